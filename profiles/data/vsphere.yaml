@@ -1,0 +1,25 @@
+# vSphere releases, oldest first. A row holds until the next one.
+#
+# newestCSI    the newest driver that starts on this release; empty means no limit
+# testedFrom,
+# testedUpTo   the Kubernetes minors that upstream supports on this release
+releases:
+  - since: 6.7U3
+    newestCSI: 3.1.2
+    testedUpTo: "1.28"
+  - since: "7.0"
+  - since: 7.0U2
+  - since: 7.0U3
+  - since: "8.0"
+  - since: "9.0"
+    testedFrom: "1.26"
+
+# Later major releases get the last row, with a warning.
+newestMajor: 9
+
+# The first release that has each feature.
+features:
+  resize: "7.0"
+  onlineResize: 7.0U2
+  fileVolumes: "7.0"
+  snapshots: 7.0U3

@@ -1,0 +1,71 @@
+package profiles
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// UnknownDistribution names the profile for a cluster that shows no known sign. It equals kubeadm's.
+const UnknownDistribution = "unknown"
+
+// Distribution is what the drivers need to know about one way of building Kubernetes.
+type Distribution struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Signs Signs  `json:"signs,omitzero"`
+	// Refusal says why the drivers must not be installed here. It is empty where they may be.
+	Refusal      string `json:"refusal,omitempty"`
+	CPINamespace string `json:"cpiNamespace"`
+	CSINamespace string `json:"csiNamespace"`
+	KubeletDir   string `json:"kubeletDir"`
+	// KubeletDirByOS replaces KubeletDir on nodes whose OS image starts with a key.
+	KubeletDirByOS map[string]string `json:"kubeletDirByOS,omitempty"`
+	// NodeDeletion is false where providerIDs of another controller are common.
+	NodeDeletion bool `json:"nodeDeletion"`
+	// ControlPlaneOnly is false where the control plane may have no Node.
+	ControlPlaneOnly   bool     `json:"controlPlaneOnly"`
+	ControlPlaneLabels []string `json:"controlPlaneLabels"`
+	// PSPClusterRole grants the distribution's privileged PodSecurityPolicy, before Kubernetes 1.25.
+	PSPClusterRole string `json:"pspClusterRole,omitempty"`
+	// ExternalProvider says how to make nodes wait for an external cloud provider.
+	ExternalProvider string `json:"externalProvider"`
+}
+
+// Signs are the marks of a distribution on a cluster. Any one of them is enough.
+type Signs struct {
+	VersionSuffix  string   `json:"versionSuffix,omitempty"`
+	NodeAnnotation string   `json:"nodeAnnotation,omitempty"`
+	NodeLabel      string   `json:"nodeLabel,omitempty"`
+	OSImagePrefix  string   `json:"osImagePrefix,omitempty"`
+	APIGroups      []string `json:"apiGroups,omitempty"`
+	Namespaces     []string `json:"namespaces,omitempty"`
+	// ConfigMap is the name of one in kube-system.
+	ConfigMap string `json:"configMap,omitempty"`
+}
+
+// Distributions lists the known distributions in the order of detection.
+func Distributions() []Distribution { return slices.Clone(table().distributions) }
+
+// FindDistribution returns the distribution of that name, in any case.
+func FindDistribution(name string) (Distribution, error) {
+	var names []string
+	for _, d := range table().distributions {
+		if strings.EqualFold(d.Name, strings.TrimSpace(name)) {
+			return d, nil
+		}
+		if d.Refusal == "" {
+			names = append(names, d.Name)
+		}
+	}
+	return Distribution{}, fmt.Errorf("%q is not a known distribution; write one of %s", name, strings.Join(names, ", "))
+}
+
+func distributionOfVersion(kubeVersion string) string {
+	for _, d := range table().distributions {
+		if s := d.Signs.VersionSuffix; s != "" && strings.Contains(kubeVersion, s) {
+			return d.Name
+		}
+	}
+	return UnknownDistribution
+}
