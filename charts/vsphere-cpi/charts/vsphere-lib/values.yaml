@@ -1,0 +1,1 @@
+# A library chart takes its values from the chart that includes it.

@@ -1,0 +1,3 @@
+{{- if include "cpi.enabled" . }}
+{{ include "vsphere.pspGrant" (list . "cloud-controller-manager") }}
+{{- end }}

@@ -1,0 +1,157 @@
+{{- if include "csi.enabled" . }}
+{{- $pod := .Values.csi.controller }}
+{{- $version := .Profile.version }}
+{{- $labels := dict "app" "vsphere-csi-controller" "role" "vsphere-csi" }}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "vsphere.metadata" (list . "vsphere-csi-controller") }}
+  annotations:
+    vsphere-install/driver-version: {{ quote $version }}
+spec:
+  replicas: {{ int $pod.replicas }}
+  selector:
+    matchLabels:
+      app: vsphere-csi-controller
+  # An old pod goes only when its successor is ready, so a bad image or setting causes no outage.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  template:
+    {{- include "vsphere.podMetadata" (dict "root" . "pod" $pod "labels" $labels "checksum" (include "csi.controllerChecksum" .)) | nindent 4 }}
+    spec:
+      serviceAccountName: vsphere-csi-controller
+      {{- include "vsphere.podSettings" (dict "root" . "pod" $pod "os" "linux" "tolerations" (include "vsphere.controlPlaneTolerations" . | fromJsonArray)) | nindent 6 }}
+      affinity:
+        {{- with $pod.affinity }}
+        {{- toYaml . | nindent 8 }}
+        {{- else }}
+        {{- include "vsphere.controlPlaneAffinity" (list . $pod) | nindent 8 }}
+        # Not required, as it is upstream: the successor must fit beside the old pod on a single node.
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {app: vsphere-csi-controller}
+        {{- end }}
+      containers:
+        # First, so that "kubectl logs" shows the driver and not a sidecar.
+        - name: vsphere-csi-controller
+          {{- include "csi.driverImage" (list . "driver") | nindent 10 }}
+          args:
+            {{- include "csi.featureStateArgs" . | nindent 12 }}
+            {{- /* An unknown flag stops the driver, so each is given only to the lines that have it. */}}
+            {{- if semverCompare "<2.6" $version }}
+            - --use-gocsi=false
+            {{- else if semverCompare ">=3.6" $version }}
+            - --enable-profile-server=false
+            {{- end }}
+            {{- include "vsphere.args" $pod.extraArgs | indent 12 }}
+          {{- include "csi.env" (list . $pod "controller") | nindent 10 }}
+          {{- include "vsphere.resources" $pod.resources | nindent 10 }}
+          {{- include "csi.controllerSecurityContext" . | nindent 10 }}
+          ports:
+            - {name: healthz, containerPort: 9808, protocol: TCP}
+            - {name: prometheus, containerPort: 2112, protocol: TCP}
+          # The driver answers only after it has logged in to vCenter.
+          readinessProbe:
+            httpGet: {path: /healthz, port: healthz}
+            timeoutSeconds: 10
+            periodSeconds: 10
+          livenessProbe:
+            httpGet: {path: /healthz, port: healthz}
+            initialDelaySeconds: 30
+            timeoutSeconds: 10
+            periodSeconds: 180
+            failureThreshold: 3
+          volumeMounts:
+            - {name: socket-dir, mountPath: /csi}
+            - {name: vsphere-config-volume, mountPath: /etc/cloud, readOnly: true}
+            {{- if .Profile.ca }}
+            - {name: vsphere-ca, mountPath: /etc/vsphere-ca, readOnly: true}
+            {{- end }}
+
+        - name: vsphere-syncer
+          {{- include "csi.driverImage" (list . "syncer") | nindent 10 }}
+          args:
+            {{- include "csi.featureStateArgs" . | nindent 12 }}
+            - --leader-election
+            {{- if semverCompare ">=3.1" $version }}
+            - --leader-election-lease-duration=30s
+            - --leader-election-renew-deadline=20s
+            - --leader-election-retry-period=10s
+            {{- else if semverCompare ">=3.0" $version }}
+            - --leader-election-lease-duration=120s
+            - --leader-election-renew-deadline=60s
+            - --leader-election-retry-period=30s
+            {{- end }}
+            {{- if semverCompare ">=3.6" $version }}
+            - --enable-profile-server=false
+            {{- end }}
+            {{- include "vsphere.args" $pod.sidecarArgs.syncer | indent 12 }}
+          {{- include "csi.env" (list . $pod "syncer") | nindent 10 }}
+          {{- include "vsphere.resources" $pod.resources | nindent 10 }}
+          {{- include "csi.controllerSecurityContext" . | nindent 10 }}
+          ports:
+            - {name: prometheus-sync, containerPort: 2113, protocol: TCP}
+          volumeMounts:
+            - {name: vsphere-config-volume, mountPath: /etc/cloud, readOnly: true}
+            {{- if .Profile.ca }}
+            - {name: vsphere-ca, mountPath: /etc/vsphere-ca, readOnly: true}
+            {{- end }}
+
+        - name: csi-provisioner
+          {{- include "csi.controllerSidecar" (list . "provisioner") | nindent 10 }}
+            # Without a filesystem on the volume, the kubelet ignores a pod's fsGroup.
+            - --default-fstype=ext4
+            {{- if .Profile.categories }}
+            - --feature-gates=Topology=true
+            - --strict-topology
+            {{- end }}
+            {{- include "vsphere.args" $pod.sidecarArgs.provisioner | indent 12 }}
+
+        - name: csi-attacher
+          {{- include "csi.controllerSidecar" (list . "attacher") | nindent 10 }}
+            {{- if semverCompare ">=3.4" $version }}
+            - --worker-threads=100
+            {{- end }}
+            {{- include "vsphere.args" $pod.sidecarArgs.attacher | indent 12 }}
+        {{- if .Profile.resizer }}
+
+        - name: csi-resizer
+          {{- include "csi.controllerSidecar" (list . "resizer") | nindent 10 }}
+            - --handle-volume-inuse-error=false
+            {{- /*
+            AnnotateFsResize keeps a pending filesystem resize when a retained volume gets a new claim.
+            The resizer of 3.8 turns on a recovery feature that the driver's own manifest turns off.
+            */}}
+            - --feature-gates=AnnotateFsResize=true{{ if semverCompare ">=3.8" $version }},RecoverVolumeExpansionFailure=false{{ end }}
+            {{- include "vsphere.args" $pod.sidecarArgs.resizer | indent 12 }}
+        {{- end }}
+        {{- if .Profile.snapshotter }}
+
+        - name: csi-snapshotter
+          {{- include "csi.controllerSidecar" (list . "snapshotter") | nindent 10 }}
+            {{- if semverCompare ">=3.6" $version }}
+            - --extra-create-metadata
+            {{- end }}
+            {{- include "vsphere.args" $pod.sidecarArgs.snapshotter | indent 12 }}
+        {{- end }}
+
+        - name: liveness-probe
+          {{- include "csi.sidecar" (list . $pod "livenessProbe" "livenessprobe") | nindent 10 }}
+          args: ["--v={{ int $pod.logLevel }}", --csi-address=/csi/csi.sock]
+          securityContext: {allowPrivilegeEscalation: false}
+          volumeMounts:
+            - {name: socket-dir, mountPath: /csi}
+      volumes:
+        - name: socket-dir
+          emptyDir: {}
+        - name: vsphere-config-volume
+          secret: {secretName: {{ quote .Profile.secret }}}
+        {{- if .Profile.ca }}
+        - name: vsphere-ca
+          configMap: {name: vsphere-csi-ca}
+        {{- end }}
+{{- end }}

@@ -1,0 +1,90 @@
+{{- if include "csi.enabled" . }}
+{{- $pod := .Values.csi.node }}
+{{- $kubelet := .Profile.kubeletDir }}
+{{- $labels := dict "app" "vsphere-csi-node" "role" "vsphere-csi" }}
+{{- $sidecarContext := dict "allowPrivilegeEscalation" false }}
+{{- if .Values.csi.seLinux }}
+{{- /* An enforcing host keeps confined containers from the privileged driver's socket. */}}
+{{- $sidecarContext = dict "seLinuxOptions" (dict "type" "spc_t") }}
+{{- end }}
+apiVersion: apps/v1
+kind: DaemonSet
+{{ include "vsphere.metadata" (list . "vsphere-csi-node") }}
+  annotations:
+    vsphere-install/driver-version: {{ quote .Profile.version }}
+spec:
+  selector:
+    matchLabels:
+      app: vsphere-csi-node
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: {{ toJson $pod.maxUnavailable }}}
+  template:
+    {{- include "vsphere.podMetadata" (dict "root" . "pod" $pod "labels" $labels "checksum" (include "csi.nodeChecksum" .)) | nindent 4 }}
+    spec:
+      serviceAccountName: vsphere-csi-node
+      hostNetwork: true
+      {{- include "vsphere.podSettings" (dict "root" . "pod" $pod "os" "linux" "tolerations" (include "csi.nodeTolerations" . | fromJsonArray)) | nindent 6 }}
+      {{- with $pod.affinity }}
+      affinity: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: vsphere-csi-node
+          {{- include "csi.driverImage" (list . "driver") | nindent 10 }}
+          args:
+            {{- include "csi.featureStateArgs" . | nindent 12 }}
+            {{- if semverCompare "<2.6" .Profile.version }}
+            - --use-gocsi=false
+            {{- end }}
+            {{- include "vsphere.args" $pod.extraArgs | indent 12 }}
+          {{- include "csi.env" (list . $pod "node") | nindent 10 }}
+          {{- include "vsphere.resources" $pod.resources | nindent 10 }}
+          {{- include "csi.nodeHealth" . | nindent 10 }}
+          # It formats and mounts the host's disks.
+          securityContext: {{ mergeOverwrite (dict "privileged" true "allowPrivilegeEscalation" true "capabilities" (dict "add" (list "SYS_ADMIN"))) ($pod.securityContext | default dict) | toJson }}
+          volumeMounts:
+            - {name: plugin-dir, mountPath: /csi}
+            - {name: pods-mount-dir, mountPath: {{ quote $kubelet }}, mountPropagation: Bidirectional}
+            - {name: device-dir, mountPath: /dev}
+            - {name: blocks-dir, mountPath: /sys/block}
+            - {name: sys-devices-dir, mountPath: /sys/devices}
+
+        - name: node-driver-registrar
+          {{- $registration := printf "--kubelet-registration-path=%s/plugins/csi.vsphere.vmware.com/csi.sock" $kubelet | quote }}
+          {{- include "csi.sidecar" (list . $pod "registrar" "csi-node-driver-registrar") | nindent 10 }}
+          args:
+            - --v={{ int $pod.logLevel }}
+            - --csi-address=/csi/csi.sock
+            - {{ $registration }}
+          {{- /* From registrar 2.9 this probe does nothing. */}}
+          {{- if semverCompare "<2.9" .Profile.line.sidecars.registrar }}
+          livenessProbe:
+            exec:
+              command: [/csi-node-driver-registrar, {{ $registration }}, --mode=kubelet-registration-probe]
+            initialDelaySeconds: 3
+          {{- end }}
+          securityContext: {{ toJson $sidecarContext }}
+          volumeMounts:
+            - {name: plugin-dir, mountPath: /csi}
+            - {name: registration-dir, mountPath: /registration}
+
+        - name: liveness-probe
+          {{- include "csi.sidecar" (list . $pod "livenessProbe" "livenessprobe") | nindent 10 }}
+          args: ["--v={{ int $pod.logLevel }}", --csi-address=/csi/csi.sock]
+          securityContext: {{ toJson $sidecarContext }}
+          volumeMounts:
+            - {name: plugin-dir, mountPath: /csi}
+      volumes:
+        - name: registration-dir
+          hostPath: {path: {{ print $kubelet "/plugins_registry" | quote }}, type: Directory}
+        - name: plugin-dir
+          hostPath: {path: {{ print $kubelet "/plugins/csi.vsphere.vmware.com" | quote }}, type: DirectoryOrCreate}
+        - name: pods-mount-dir
+          hostPath: {path: {{ quote $kubelet }}, type: Directory}
+        - name: device-dir
+          hostPath: {path: /dev}
+        - name: blocks-dir
+          hostPath: {path: /sys/block, type: Directory}
+        - name: sys-devices-dir
+          hostPath: {path: /sys/devices, type: Directory}
+{{- end }}

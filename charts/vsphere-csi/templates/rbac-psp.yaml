@@ -1,0 +1,3 @@
+{{- if include "csi.enabled" . }}
+{{ include "vsphere.pspGrant" (list . "vsphere-csi-controller" "vsphere-csi-node") }}
+{{- end }}

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+)
+
+// HasPassword reports whether the account names a password or a source for one.
+func (a Account) HasPassword() bool {
+	return a.Password != "" || a.PasswordEnv != "" || a.PasswordFile != ""
+}
+
+// WithPasswords returns a copy in which the enabled drivers' accounts hold their passwords. Only the
+// account of a driver that has an existingSecret may lack one.
+func (c *Config) WithPasswords(getenv func(string) string) (*Config, error) {
+	c = c.Clone()
+	var problems schema.Problems
+	failed := map[*Account]bool{}
+	for i := range c.VCenters {
+		for _, d := range c.Enabled() {
+			account, suffix := c.VCenters[i].AccountOf(d)
+			if failed[account] || !account.HasPassword() && c.Section(d).ExistingSecret != "" {
+				continue
+			}
+			password, key, err := account.readPassword(getenv)
+			if err != nil && c.Section(d).ExistingSecret == "" {
+				failed[account] = true
+				problems = append(problems, c.Problem(fmt.Sprintf("vcenters[%d]%s.%s", i, suffix, key), "%v", err))
+			} else if err == nil {
+				*account = Account{Username: account.Username, Password: password}
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return c, nil
+}
+
+// WithPassword returns a copy in which every account has that password and no other source for one.
+func (c *Config) WithPassword(password string) *Config {
+	c = c.Clone()
+	for i := range c.VCenters {
+		vc := &c.VCenters[i]
+		for _, account := range []*Account{&vc.Account, vc.CPI, vc.CSI} {
+			if account != nil && *account != (Account{}) {
+				*account = Account{Username: account.Username, Password: password}
+			}
+		}
+	}
+	return c
+}
+
+// readPassword also returns the key that the password comes from.
+func (a Account) readPassword(getenv func(string) string) (password, key string, err error) {
+	var empty error
+	switch {
+	case a.PasswordEnv != "":
+		key, password = "passwordEnv", getenv(a.PasswordEnv)
+		empty = fmt.Errorf("the variable %s is not set; export it with the password", a.PasswordEnv)
+	case a.PasswordFile != "":
+		key, empty = "passwordFile", fmt.Errorf("%s is empty; put the password in it", a.PasswordFile)
+		data, err := yamlfile.Read(a.PasswordFile, yamlfile.MaxSize)
+		if err == nil {
+			data, err = yamlfile.Text(a.PasswordFile, data)
+		}
+		if err != nil {
+			return "", key, fmt.Errorf("%w; name a file that holds the password", err)
+		}
+		password = string(data)
+	default:
+		key, password = "password", a.Password
+		empty = errors.New("it is missing; add passwordEnv, passwordFile or password")
+	}
+	if password, err = cleanPassword(password); err == nil && password == "" {
+		err = empty
+	}
+	return password, key, err
+}

@@ -1,0 +1,103 @@
+// Package facts holds what rendering needs to know about vCenter and the cluster, and reads it from a
+// file. Facts hold nothing secret and nothing that changes from run to run.
+package facts
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+)
+
+const (
+	// FormatVersion is the version of a facts file's format.
+	FormatVersion = 1
+	// MaxSize is the size of the largest facts file.
+	MaxSize = 64 << 20
+)
+
+// Facts is what detection found, or what the user gave in its place.
+type Facts struct {
+	FormatVersion int `json:"formatVersion" min:"1"`
+	// VSphereVersion is the lowest release among the vCenters.
+	VSphereVersion string    `json:"vsphereVersion,omitempty" format:"vsphereVersion"`
+	VCenters       []VCenter `json:"vcenters,omitempty"`
+	KubeVersion    string    `json:"kubeVersion,omitempty" format:"kubeVersion"`
+	Distribution   string    `json:"distribution,omitempty" format:"distribution"`
+	// Cluster is nil if the cluster was not asked.
+	Cluster *Cluster `json:"cluster,omitempty"`
+	CPI     Live     `json:"cpi,omitzero"`
+	CSI     Live     `json:"csi,omitzero"`
+}
+
+// VCenter is what one vCenter says of itself before a login.
+type VCenter struct {
+	Server     string `json:"server"`
+	Release    string `json:"release" format:"vsphereVersion"`
+	APIVersion string `json:"apiVersion,omitempty"`
+	Build      string `json:"build,omitempty"`
+}
+
+// Cluster is what only the cluster itself can tell.
+type Cluster struct {
+	ControlPlaneNodes int `json:"controlPlaneNodes" min:"0"`
+	// KubeletDir is set where it is not the distribution's.
+	KubeletDir string `json:"kubeletDir,omitempty" format:"linuxDir"`
+	SELinux    bool   `json:"seLinux,omitempty"`
+	CISProfile bool   `json:"cisProfile,omitempty"`
+	// SnapshotAPI is whether the snapshot CRDs are installed.
+	SnapshotAPI bool `json:"snapshotAPI,omitempty"`
+	// DefaultClasses are the default storage classes, and DriverClasses those of the CSI driver.
+	DefaultClasses []string `json:"defaultClasses,omitempty"`
+	DriverClasses  []string `json:"driverClasses,omitempty"`
+}
+
+// Live is what a driver that is already there uses. The last three fields are the CSI driver's.
+type Live struct {
+	Namespace          string `json:"namespace,omitempty" format:"namespace"`
+	Version            string `json:"version,omitempty" format:"driverVersion"`
+	ClusterID          string `json:"clusterID,omitempty"`
+	GeneratedClusterID bool   `json:"generatedClusterID,omitempty"`
+	// TopologyKeys are the node labels that its volumes are bound to.
+	TopologyKeys []string `json:"topologyKeys,omitempty"`
+}
+
+// Live returns the facts of one driver.
+func (f *Facts) Live(d config.Driver) *Live {
+	if d == config.DriverCPI {
+		return &f.CPI
+	}
+	return &f.CSI
+}
+
+var fileSchema = sync.OnceValue(func() *schema.Type { return schema.Of[Facts](config.Formats()) })
+
+// Load reads a facts file, as "detect -o yaml" or "detect -o json" prints it.
+func Load(name string, data []byte) (Facts, error) {
+	const remake = "write it again with: detect -o yaml"
+	root, err := yamlfile.ParseOne(name, data)
+	if err != nil {
+		return Facts{}, err
+	}
+	switch n, _ := yamlfile.FormatVersion(root); {
+	case n == 0:
+		return Facts{}, fmt.Errorf("%s is not a facts file, since it has no formatVersion; %s", name, remake)
+	case n > FormatVersion:
+		return Facts{}, fmt.Errorf("%s has formatVersion %d, from a newer release; upgrade vsphere-install, or %s", name, n, remake)
+	}
+	// "detect -o json" adds the profile, which is chosen anew from the facts.
+	value, problems := fileSchema().Read(yamlfile.Without(root, "profile"), schema.Source{Name: name})
+	if problems = append(problems, fileSchema().Missing(value, "")...); len(problems) > 0 {
+		return Facts{}, problems
+	}
+	var f Facts
+	text, err := json.Marshal(value)
+	if err = cmp.Or(err, json.Unmarshal(text, &f)); err != nil {
+		return Facts{}, fmt.Errorf("reading %s: %w", name, err)
+	}
+	return f, nil
+}

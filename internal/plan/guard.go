@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/version"
+)
+
+// Guard refuses a plan that would harm a driver that is already there: such a driver keeps its
+// namespace, its cluster ID and the topology keys of its volumes, and is not downgraded by accident.
+func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
+	cfg := p.Config
+	var problems schema.Problems
+	refuse := func(key, format string, args ...any) { problems = append(problems, cfg.Problem(key, format, args...)) }
+
+	for _, d := range cfg.Enabled() {
+		live, planned := f.Live(d), cfg.Section(d)
+		if live.Namespace != "" && live.Namespace != planned.Namespace {
+			refuse(string(d)+".namespace", "the %s is in %s, and moving it to %s would run two at once; keep %[2]s, or uninstall it first",
+				d.Title(), live.Namespace, planned.Namespace)
+		}
+		if version.Compare(live.Version, planned.Version) > 0 && !allowDowngrade {
+			refuse(string(d)+".version", "this would downgrade the %s from %s to %s; pass --allow-downgrade if you mean to", d.Title(), live.Version, planned.Version)
+		}
+	}
+
+	if live := f.CSI; cfg.Installs(config.DriverCSI) {
+		if live.ClusterID != "" && live.ClusterID != cfg.ClusterID {
+			refuse("clusterID", "it is %q, but this cluster's volumes are registered under %q and would be lost from view; write clusterID: %[2]q",
+				cfg.ClusterID, live.ClusterID)
+		}
+		switch generated := config.Or(cfg.CSI.GeneratedClusterID, false); {
+		case live.GeneratedClusterID && !generated:
+			refuse("csi.generatedClusterID", "the cluster has a generated ID, beside which a configured one stops the driver; remove this key")
+		case generated && !live.GeneratedClusterID && (f.Cluster != nil || live.ClusterID != ""):
+			refuse("csi.generatedClusterID", "the cluster has no generated ID, so the driver would make up a new one; remove this key")
+		}
+		keys := cfg.Topology.Keys()
+		if lost := slices.DeleteFunc(slices.Clone(live.TopologyKeys), func(key string) bool { return slices.Contains(keys, key) }); len(lost) > 0 {
+			refuse("topology", "volumes are bound to the node labels %s, which new nodes would no longer get; keep those keys (import --from-cluster prints the settings)",
+				strings.Join(lost, ", "))
+		}
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	maxDepth = 64
+	// maxAliased bounds what aliases may add to a document: a node counts 64, and its text by the byte.
+	maxAliased = 2 * MaxSize
+)
+
+// Parse returns the root of each document that is not empty. Scalars keep their text as typed.
+func Parse(name string, data []byte) ([]*yaml.Node, error) {
+	text, err := Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	var roots []*yaml.Node
+	limits := limiter{measured: map[*yaml.Node]measure{}}
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, syntaxError(name, text, err)
+		}
+		root := doc.Content[0]
+		if _, err := limits.check(root, 1); err != nil {
+			return nil, fmt.Errorf("%s:%w", name, err)
+		}
+		if !IsNull(root) {
+			roots = append(roots, root)
+		}
+	}
+}
+
+// ParseOne is Parse for a file of one document. An empty file gives nil.
+func ParseOne(name string, data []byte) (*yaml.Node, error) {
+	roots, err := Parse(name, data)
+	switch {
+	case err != nil || len(roots) == 0:
+		return nil, err
+	case len(roots) > 1:
+		return nil, fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- above it, or give it as a file of its own", name, roots[1].Line)
+	}
+	return roots[0], nil
+}
+
+type measure struct{ size, height int }
+
+// limiter measures documents as they would be with their aliases expanded, without expanding them.
+type limiter struct {
+	measured map[*yaml.Node]measure
+	aliased  int
+}
+
+func (l *limiter) check(n *yaml.Node, depth int) (measure, error) {
+	m := measure{size: 64 + len(n.Value), height: 1}
+	if n.Kind == yaml.AliasNode {
+		var complete bool
+		m, complete = l.measured[n.Alias]
+		if l.aliased += m.size; !complete || l.aliased > maxAliased {
+			return m, fmt.Errorf("%d: aliases expand to too much data here; write the values out", n.Line)
+		}
+	}
+	if depth+m.height-1 > maxDepth {
+		return m, fmt.Errorf("%d: %s", n.Line, tooDeep)
+	}
+	for _, child := range n.Content {
+		c, err := l.check(child, depth+1)
+		if err != nil {
+			return m, err
+		}
+		m = measure{size: m.size + c.size, height: max(m.height, c.height+1)}
+	}
+	if n.Anchor != "" {
+		l.measured[n] = m
+	}
+	return m, nil
+}
+
+const tooDeep = "nesting goes beyond 64 levels; check that it is the right file"
+
+var (
+	errorLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	indentingTab  = regexp.MustCompile(`(?m)^ *\t[ \t]*[^ \t\n#]`)
+)
+
+// syntaxError gives the parser's error a place and a fix. It never quotes the file, which may hold a password.
+func syntaxError(name string, text []byte, err error) error {
+	lineAt := func(offset int) int { return 1 + bytes.Count(text[:max(offset, 0)], []byte("\n")) }
+	line, cause := 1, err.Error()
+	if m := errorLine.FindStringSubmatch(cause); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		line, cause = max(line, 1), m[2]
+	}
+	fix := "check the indentation, and put values that hold : # [ ] { } or start with a symbol in single quotes"
+	switch anchor, tab := unknownAnchor.FindStringSubmatch(cause), indentingTab.FindIndex(text); {
+	case anchor != nil:
+		line = lineAt(bytes.Index(text, []byte("*"+anchor[1])))
+		cause, fix = "a value that starts with * is an alias, and this one has no anchor", "put it in single quotes"
+	case strings.Contains(cause, "exceeded max depth"):
+		return fmt.Errorf("%s:%d: %s", name, line, tooDeep)
+	case tab != nil && (lineAt(tab[0]) <= line+1 || strings.Contains(cause, "tab")):
+		line, cause, fix = lineAt(tab[0]), "the line is indented with a tab", "use spaces"
+	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
+		cause, fix = "a backslash inside double quotes starts an escape", `use single quotes, as in 'DOMAIN\user'`
+	}
+	return fmt.Errorf("%s:%d: not valid YAML: %s; %s", name, line, cause, fix)
+}

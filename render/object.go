@@ -1,0 +1,117 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+)
+
+// Object is one Kubernetes object.
+type Object struct {
+	*unstructured.Unstructured
+}
+
+// Objects is a list of them.
+type Objects []Object
+
+// String names the object, as in "DaemonSet kube-system/vsphere-csi-node". It is unique in an Output.
+func (o Object) String() string {
+	return o.GetKind() + " " + strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/")
+}
+
+// YAML returns the object with its keys sorted.
+func (o Object) YAML() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	if err := errors.Join(encoder.Encode(o.Object), encoder.Close()); err != nil {
+		return nil, fmt.Errorf("writing %s: %w", o, err)
+	}
+	return out.Bytes(), nil
+}
+
+// YAML returns the objects as one stream of documents.
+func (all Objects) YAML() ([]byte, error) {
+	var out []byte
+	for _, o := range all {
+		text, err := o.YAML()
+		if err != nil {
+			return nil, err
+		}
+		out = append(append(out, "---\n"...), text...)
+	}
+	return out, nil
+}
+
+// Split separates the objects of one kind from the rest.
+func (all Objects) Split(kind string) (matching, rest Objects) {
+	for _, o := range all {
+		if o.GetKind() == kind {
+			matching = append(matching, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	return matching, rest
+}
+
+// Parse reads a stream of YAML documents, such as Helm's output.
+func Parse(manifest []byte) (Objects, error) {
+	var all Objects
+	for reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(manifest))); ; {
+		doc, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return all, nil
+		}
+		o := Object{&unstructured.Unstructured{}}
+		if err == nil {
+			err = utilyaml.Unmarshal(doc, &o.Object)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("parsing a manifest: %w", err)
+		}
+		if len(o.Object) > 0 {
+			all = append(all, o)
+		}
+	}
+}
+
+// sort puts what pods need before the pods, and a class after its driver.
+func (all Objects) sort() {
+	order := []string{
+		"ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Secret", "ConfigMap",
+		"CSIDriver", "Service", "Deployment", "DaemonSet", "StorageClass", "VolumeSnapshotClass", "ServiceMonitor",
+	}
+	slices.SortStableFunc(all, func(a, b Object) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.GetKind()), slices.Index(order, b.GetKind())), cmp.Compare(a.GetName(), b.GetName()))
+	})
+}
+
+// namespace admits the drivers' pods, which use the host's network and, on nodes, are privileged.
+// Argo CD and Flux must not prune it: it may hold the only copy of a generated cluster ID.
+func namespace(name string) Object {
+	o := Object{&unstructured.Unstructured{}}
+	o.SetGroupVersionKind(metav1.Unversioned.WithKind("Namespace"))
+	o.SetName(name)
+	o.SetLabels(map[string]string{
+		"pod-security.kubernetes.io/enforce": "privileged",
+		"pod-security.kubernetes.io/audit":   "privileged",
+		"pod-security.kubernetes.io/warn":    "privileged",
+	})
+	o.SetAnnotations(map[string]string{
+		"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
+		"kustomize.toolkit.fluxcd.io/prune": "disabled",
+	})
+	return o
+}

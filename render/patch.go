@@ -1,0 +1,141 @@
+package render
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+)
+
+// Patch is an entry of a kustomization's "patches": a strategic merge patch or a JSON patch, as text.
+type Patch struct {
+	Patch string
+	// Target may be nil for a strategic merge patch that names its object.
+	Target *Target
+}
+
+// Target selects objects as in a kustomization. Name and Namespace are regular expressions.
+type Target struct {
+	Group, Version, Kind              string
+	Name, Namespace                   string
+	LabelSelector, AnnotationSelector string
+}
+
+// Kustomize keeps global state, so builds take turns.
+var kustomizing sync.Mutex
+
+// groupMark carries an object's group through kustomize, which takes all objects as one list.
+const groupMark = "vsphere-install/group"
+
+func (o *Output) patch(patches []Patch) error {
+	if len(patches) == 0 {
+		return nil
+	}
+	groups := []*Objects{&o.Namespaces}
+	for i := range o.Releases {
+		groups = append(groups, &o.Releases[i].Objects)
+	}
+	for i, group := range groups {
+		for _, object := range *group {
+			annotations := map[string]string{groupMark: strconv.Itoa(i)}
+			maps.Copy(annotations, object.GetAnnotations())
+			object.SetAnnotations(annotations)
+		}
+	}
+	manifest, err := o.Objects().YAML()
+	if err != nil {
+		return err
+	}
+	for i, p := range patches {
+		if manifest, err = p.apply(manifest); err != nil {
+			return Problems{{fmt.Sprintf("patches[%d]", i), strings.Join(strings.Fields(err.Error()), " ")}}
+		}
+	}
+	patched, err := Parse(manifest)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		*group = nil
+	}
+	for _, object := range patched {
+		annotations := object.GetAnnotations()
+		i, err := strconv.Atoi(annotations[groupMark])
+		if err != nil || i < 0 || i >= len(groups) {
+			return Problems{{"patches", fmt.Sprintf("one replaces all annotations of %s; set single annotations instead", object)}}
+		}
+		if delete(annotations, groupMark); len(annotations) == 0 {
+			annotations = nil
+		}
+		object.SetAnnotations(annotations)
+		*groups[i] = append(*groups[i], object)
+	}
+	return nil
+}
+
+func (p Patch) apply(manifest []byte) ([]byte, error) {
+	kustomizing.Lock()
+	defer kustomizing.Unlock()
+
+	patch := types.Patch{Patch: p.Patch}
+	if t := p.Target; t != nil {
+		patch.Target = &types.Selector{
+			ResId:         resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace},
+			LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector,
+		}
+		if err := requireMatch(manifest, *patch.Target); err != nil {
+			return nil, err
+		}
+	}
+	kustomization, err := json.Marshal(types.Kustomization{Resources: []string{"objects.yaml"}, Patches: []types.Patch{patch}})
+	if err != nil {
+		return nil, err
+	}
+	dir := filesys.MakeFsInMemory()
+	if err := errors.Join(dir.WriteFile("/kustomization.yaml", kustomization), dir.WriteFile("/objects.yaml", manifest)); err != nil {
+		return nil, err
+	}
+	result, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(dir, "/")
+	if err != nil {
+		return nil, fmt.Errorf("kustomize cannot apply it: %w; correct the patch, or give it a target", err)
+	}
+	return result.AsYaml()
+}
+
+// Kustomize itself passes over a target that matches nothing.
+func requireMatch(manifest []byte, target types.Selector) error {
+	objects, err := resmap.NewFactory(provider.NewDefaultDepProvider().GetResourceFactory()).NewResMapFromBytes(manifest)
+	if err != nil {
+		return err
+	}
+	matches, err := objects.Select(target)
+	if err != nil {
+		return fmt.Errorf("its target is malformed: %w; correct it", err)
+	}
+	if len(matches) > 0 {
+		return nil
+	}
+	var kinds, names []string
+	for _, o := range objects.Resources() {
+		kinds = append(kinds, o.GetKind())
+		if o.GetKind() == target.Kind {
+			names = append(names, o.GetName())
+		}
+	}
+	if len(names) > 0 {
+		return fmt.Errorf("its target matches no object; the objects of kind %s are %s", target.Kind, strings.Join(names, ", "))
+	}
+	slices.Sort(kinds)
+	return fmt.Errorf("its target matches no object; the kinds are %s", strings.Join(slices.Compact(kinds), ", "))
+}
