@@ -100,3 +100,10 @@ nodes:
   {{- range .Profile.vcenters }}{{ $read = concat $read (list .username .ca) }}{{ end -}}
   {{- toJson $read | sha256sum -}}
 {{- end -}}
+
+{{/* All that the Secret holds, except the passwords. It shows whether a Secret applied by itself is current. */}}
+{{- define "cpi.secretChecksum" -}}
+  {{- $held := list -}}
+  {{- range .Profile.vcenters }}{{ $held = concat $held (list .server .username) }}{{ end -}}
+  vsphere-install/secret-checksum: {{ toJson $held | sha256sum | quote }}
+{{- end -}}

@@ -20,6 +20,7 @@ kind: DaemonSet
 {{ include "vsphere.metadata" (list . "vsphere-cloud-controller-manager") }}
   annotations:
     vsphere-install/driver-version: {{ quote .Profile.version }}
+    {{ include "cpi.secretChecksum" . }}
 spec:
   selector:
     matchLabels: {{ toJson $selector }}

@@ -2,6 +2,8 @@
 apiVersion: v1
 kind: Secret
 {{ include "vsphere.metadata" (list . .Profile.secret) }}
+  annotations:
+    {{ include "cpi.secretChecksum" . }}
 type: Opaque
 {{- /* Any other key makes the CPI reject the whole Secret. */}}
 data:

@@ -159,3 +159,8 @@ granular-max-snapshots-per-block-volume-vvol = "{{ int . }}"
 {{- define "csi.nodeChecksum" -}}
   {{- list .Profile.topologyKeys .Profile.featureStates | toJson | sha256sum -}}
 {{- end -}}
+
+{{/* All that the Secret holds, except the passwords. It shows whether a Secret applied by itself is current. */}}
+{{- define "csi.secretChecksum" -}}
+  vsphere-install/secret-checksum: {{ include "csi.config" (list . false) | sha256sum | quote }}
+{{- end -}}

@@ -7,6 +7,7 @@ kind: Deployment
 {{ include "vsphere.metadata" (list . "vsphere-csi-controller") }}
   annotations:
     vsphere-install/driver-version: {{ quote $version }}
+    {{ include "csi.secretChecksum" . }}
 spec:
   replicas: {{ int $pod.replicas }}
   selector:

@@ -1,0 +1,133 @@
+// Package cluster reads a Kubernetes cluster: what it is, and which vSphere drivers it already has.
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Access says which cluster to use, and as whom.
+type Access struct {
+	// Kubeconfig is a file. If it is empty, the usual files are read.
+	Kubeconfig string
+	Overrides  clientcmd.ConfigOverrides
+	// Timeout bounds each request.
+	Timeout time.Duration
+	// Wrap, if set, sees every request.
+	Wrap func(http.RoundTripper) http.RoundTripper
+}
+
+func (a Access) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = a.Kubeconfig, nil
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.Overrides)
+}
+
+// ContextNamespace returns the namespace of the kubeconfig's context, or "default".
+func (a Access) ContextNamespace() string {
+	if namespace, _, err := a.loader().Namespace(); err == nil {
+		return namespace
+	}
+	return metav1.NamespaceDefault
+}
+
+// Client is a connection to a cluster.
+type Client struct {
+	kubernetes.Interface
+	Dynamic dynamic.Interface
+	// Server is the API server's URL.
+	Server  string
+	timeout time.Duration
+}
+
+// Connect reads the kubeconfig. It sends nothing yet.
+func Connect(access Access) (*Client, error) {
+	cfg, err := access.loader().ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no kubeconfig names a cluster; set KUBECONFIG or pass --kubeconfig (to render without one, pass --kube-version)")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w; check --kubeconfig and --kube-context", err)
+	}
+	cfg.Timeout, cfg.UserAgent, cfg.WarningHandler = access.Timeout, "vsphere-install", rest.NoWarnings{}
+	cfg.QPS = -1 // we send few requests at a time, and the server has its own fairness
+	cfg.Wrap(access.Wrap)
+	c := &Client{Server: cfg.Host, timeout: access.Timeout}
+	httpClient, err := rest.HTTPClientFor(cfg)
+	if err == nil {
+		c.Interface, err = kubernetes.NewForConfigAndClient(cfg, httpClient)
+	}
+	if err == nil {
+		c.Dynamic, err = dynamic.NewForConfigAndClient(cfg, httpClient)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	return c, nil
+}
+
+// Explain adds what was tried and what to do next to the error of a request. It passes nil through.
+func (c *Client) Explain(action string, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	netErr, isNet := errors.AsType[net.Error](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("the cluster at %s rejected the kubeconfig's credentials; log in again, or pass another --kubeconfig", c.Server)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("cannot %s: %w; use a kubeconfig with cluster-admin rights", action, err)
+	case untrusted:
+		return fmt.Errorf("cannot %s: %w; check the kubeconfig's certificate authority", action, err)
+	case isNet && netErr.Timeout(), errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("the cluster at %s did not answer within %s; check --kube-context and any VPN or firewall", c.Server, c.timeout)
+	case isNet:
+		if opErr, ok := errors.AsType[*net.OpError](err); ok {
+			err = opErr.Err
+		}
+		return fmt.Errorf("cannot reach the cluster at %s to %s: %w; check --kube-context and any VPN or firewall", c.Server, action, err)
+	}
+	return fmt.Errorf("cannot %s: %w", action, err)
+}
+
+const pageSize = 500
+
+// List follows the API's paging to the end. items returns the items of one page.
+func List[L metav1.ListInterface, T any](
+	ctx context.Context, list func(context.Context, metav1.ListOptions) (L, error), options metav1.ListOptions, items func(L) []T,
+) ([]T, error) {
+	var all []T
+	for options.Limit = pageSize; ; {
+		page, err := list(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items(page)...)
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return all, nil
+		}
+	}
+}
+
+// Optional turns "not found" into a nil object.
+func Optional[T any](object *T, err error) (*T, error) {
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return object, nil
+}

@@ -1,0 +1,144 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Names that the drivers and Kubernetes fix.
+const (
+	CSIDriverName      = "csi.vsphere.vmware.com"
+	UninitializedTaint = "node.cloudprovider.kubernetes.io/uninitialized"
+	ClusterIDConfigMap = "vsphere-csi-cluster-id"
+	CSIConfigKey       = "csi-vsphere.conf"
+)
+
+// Nodes lists the nodes.
+func (c *Client) Nodes(ctx context.Context) ([]corev1.Node, error) {
+	nodes, err := List(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{}, func(l *corev1.NodeList) []corev1.Node {
+		for i := range l.Items { // most of a node's size, and of no use here
+			l.Items[i].Status.Images, l.Items[i].ManagedFields = nil, nil
+		}
+		return l.Items
+	})
+	return nodes, c.Explain("list the nodes", err)
+}
+
+// Pods lists the pods of a workload.
+func (c *Client) Pods(ctx context.Context, w *Workload) ([]corev1.Pod, error) {
+	pods, err := List(ctx, c.CoreV1().Pods(w.Namespace).List, w.selecting(), func(l *corev1.PodList) []corev1.Pod { return l.Items })
+	return pods, c.Explain("list the pods of "+w.String(), err)
+}
+
+// Volumes lists the PersistentVolumes.
+func (c *Client) Volumes(ctx context.Context) ([]corev1.PersistentVolume, error) {
+	volumes, err := List(ctx, c.CoreV1().PersistentVolumes().List, metav1.ListOptions{},
+		func(l *corev1.PersistentVolumeList) []corev1.PersistentVolume { return l.Items })
+	return volumes, c.Explain("list the volumes", err)
+}
+
+// Classes lists the storage classes.
+func (c *Client) Classes(ctx context.Context) ([]storagev1.StorageClass, error) {
+	classes, err := List(ctx, c.StorageV1().StorageClasses().List, metav1.ListOptions{},
+		func(l *storagev1.StorageClassList) []storagev1.StorageClass { return l.Items })
+	return classes, c.Explain("list the storage classes", err)
+}
+
+// Registrations returns the CSI driver's entry in each CSINode that has one, by node.
+func (c *Client) Registrations(ctx context.Context) (map[string]storagev1.CSINodeDriver, error) {
+	nodes, err := List(ctx, c.StorageV1().CSINodes().List, metav1.ListOptions{}, func(l *storagev1.CSINodeList) []storagev1.CSINode { return l.Items })
+	registered := map[string]storagev1.CSINodeDriver{}
+	for _, node := range nodes {
+		for _, driver := range node.Spec.Drivers {
+			if driver.Name == CSIDriverName {
+				registered[node.Name] = driver
+			}
+		}
+	}
+	return registered, c.Explain("list the CSINodes", err)
+}
+
+// Secrets lists the Secrets that have the labels, in every namespace.
+func (c *Client) Secrets(ctx context.Context, labels string) ([]corev1.Secret, error) {
+	secrets, err := List(ctx, c.CoreV1().Secrets("").List, metav1.ListOptions{LabelSelector: labels}, func(l *corev1.SecretList) []corev1.Secret { return l.Items })
+	return secrets, c.Explain("list the Secrets with "+labels, err)
+}
+
+// Events lists the events that match a field selector, oldest first.
+func (c *Client) Events(ctx context.Context, namespace, fields string) ([]corev1.Event, error) {
+	events, err := List(ctx, c.CoreV1().Events(namespace).List, metav1.ListOptions{FieldSelector: fields}, func(l *corev1.EventList) []corev1.Event { return l.Items })
+	when := func(e corev1.Event) metav1.Time {
+		if e.LastTimestamp.IsZero() {
+			return e.CreationTimestamp
+		}
+		return e.LastTimestamp
+	}
+	slices.SortStableFunc(events, func(a, b corev1.Event) int { return when(a).Compare(when(b).Time) })
+	return events, c.Explain("list events", err)
+}
+
+// Snapshots counts the CSI driver's snapshots by volume handle. The cluster must serve SnapshotAPI.
+func (c *Client) Snapshots(ctx context.Context) (map[string]int, error) {
+	resource := schema.GroupVersionResource{Group: "snapshot.storage.k8s.io", Version: "v1", Resource: "volumesnapshotcontents"}
+	contents, err := List(ctx, c.Dynamic.Resource(resource).List, metav1.ListOptions{}, func(l *unstructured.UnstructuredList) []unstructured.Unstructured { return l.Items })
+	counts := map[string]int{}
+	for _, content := range contents {
+		if driver, _, _ := unstructured.NestedString(content.Object, "spec", "driver"); driver == CSIDriverName {
+			volume, _, _ := unstructured.NestedString(content.Object, "spec", "source", "volumeHandle")
+			counts[volume]++
+		}
+	}
+	return counts, c.Explain("list the volume snapshots", err)
+}
+
+// Workloads lists the Deployments and DaemonSets of the vSphere drivers, whoever installed them.
+func (c *Client) Workloads(ctx context.Context) ([]*Workload, error) {
+	notADriver := func(w *Workload) bool { return w.Role == "" }
+	deployments, err := List(ctx, c.AppsV1().Deployments("").List, metav1.ListOptions{}, func(l *appsv1.DeploymentList) (found []*Workload) {
+		for _, d := range l.Items {
+			found = append(found, OfDeployment(&d))
+		}
+		return slices.DeleteFunc(found, notADriver)
+	})
+	if err != nil {
+		return nil, c.Explain("list the Deployments", err)
+	}
+	daemonSets, err := List(ctx, c.AppsV1().DaemonSets("").List, metav1.ListOptions{}, func(l *appsv1.DaemonSetList) (found []*Workload) {
+		for _, d := range l.Items {
+			found = append(found, OfDaemonSet(&d))
+		}
+		return slices.DeleteFunc(found, notADriver)
+	})
+	return append(deployments, daemonSets...), c.Explain("list the DaemonSets", err)
+}
+
+// IsOurs reports whether the CSI driver serves a volume.
+func IsOurs(pv *corev1.PersistentVolume) bool {
+	return pv.Spec.CSI != nil && pv.Spec.CSI.Driver == CSIDriverName
+}
+
+// IsReady reports whether a node is Ready.
+func IsReady(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// IsUninitialized reports whether a node waits for a cloud provider.
+func IsUninitialized(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == UninitializedTaint })
+}
+
+// IsPodReady reports whether a pod is ready, and not being deleted.
+func IsPodReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}

@@ -1,0 +1,140 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// planAdoption adds the old install's leftovers to the step's deletions, and notes how to undo it all.
+func (r *Run) planAdoption(ctx context.Context, s *Step, f foreign) error {
+	if err := r.refuseLostFeatures(ctx, s); err != nil {
+		return err
+	}
+	if r.adoption == nil {
+		r.adoption = &adoption{FormatVersion: formatVersion, Run: r.ID}
+	}
+	a := r.adoption
+	if !a.saved {
+		a.namespace = s.Release.Namespace // the CSI driver's, if both are adopted, since its Secret is among the copies
+	}
+	a.Drivers = appendNew(a.Drivers, s.Driver)
+
+	var leftovers []ref
+	for _, w := range f.workloads {
+		leftovers = append(leftovers, refOfWorkload(w))
+	}
+	for _, h := range f.releases {
+		retired, err := r.retiredWith(ctx, h, s)
+		if err != nil {
+			return err
+		}
+		leftovers = append(leftovers, retired...)
+		for _, old := range h {
+			a.Records = appendNew(a.Records, old.record())
+		}
+	}
+	for _, leftover := range leftovers {
+		if slices.ContainsFunc(r.Steps, func(other *Step) bool { return other.has(leftover) }) {
+			continue
+		}
+		live, err := r.api.get(ctx, leftover)
+		if err != nil {
+			return err
+		}
+		if exists(live) {
+			s.Changes = append(s.Changes, Change{Action: Delete, ref: leftover, live: live})
+			a.Leftovers = appendNew(a.Leftovers, leftover)
+		}
+	}
+	for _, c := range s.Changes {
+		a.remember(c)
+	}
+	return nil
+}
+
+// retiredWith lists the objects that go with an old release. Classes and CRDs stay, and so does
+// everything else if the release also runs something that we do not replace, such as a snapshot controller.
+func (r *Run) retiredWith(ctx context.Context, h History, s *Step) ([]ref, error) {
+	objects, err := h.applied()
+	if err != nil {
+		return nil, err
+	}
+	workloads, err := cluster.WorkloadsIn(objects)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(workloads, func(w *cluster.Workload) bool {
+		return w.Role != "" && slices.ContainsFunc(r.Steps, func(step *Step) bool { return step.Driver == w.Role.Driver() })
+	})
+	if len(others) > 0 || slices.ContainsFunc(objects, func(o render.Object) bool { return o.GetKind() == "StatefulSet" }) {
+		s.Notes = append(s.Notes, fmt.Sprintf("the release %s also runs other workloads; they and its remaining objects stay, outside any release", h[0].Name))
+		return nil, nil
+	}
+	var retired []ref
+	for _, o := range objects {
+		old := refOf(o)
+		_, namespaced, err := r.api.mapping(ctx, old)
+		if namespaced && old.Namespace == "" { // Helm fills it in only when it applies
+			old.Namespace = h[0].Namespace
+		} else if !namespaced {
+			old.Namespace = ""
+		}
+		// A workload of the other driver is retired by that driver's step, when its successor is there.
+		if err == nil && !precious(old.Kind) && !isWorkload(old) && !r.keeps(old) {
+			retired = append(retired, old)
+		}
+	}
+	return retired, nil
+}
+
+func (r *Run) keeps(o ref) bool {
+	inUse := slices.ContainsFunc(r.Steps, func(s *Step) bool {
+		return o.Name == s.Settings.Section(s.Driver).ExistingSecret || slices.Contains(s.Settings.Images.PullSecrets, o.Name)
+	})
+	return o.Kind == "StorageClass" || o.Kind == "VolumeSnapshotClass" || o.Kind == "Secret" && inUse || o.Name == cluster.ClusterIDConfigMap
+}
+
+// adoptionCommitted reports whether an earlier attempt got as far as marking a revision as deployed.
+// From then on the old install is not put back.
+func (r *Run) adoptionCommitted() bool {
+	return slices.ContainsFunc(r.Steps, func(s *Step) bool {
+		last, ok := s.history.Newest()
+		return r.adoption.saved && r.adoption.covers(s.Driver) && ok && last.Ours() && last.Succeeded() && last.Run() >= r.adoption.Run
+	})
+}
+
+// finishAdoption drops the old release's records. Uninstalling it would delete what is now ours.
+func (r *Run) finishAdoption(ctx context.Context, observer Observer) error {
+	if r.adoption == nil {
+		return nil
+	}
+	for _, o := range slices.Concat(r.adoption.Records, r.adoption.Leftovers) {
+		if slices.ContainsFunc(r.Steps, func(s *Step) bool {
+			return slices.ContainsFunc(s.Changes, func(c Change) bool { return c.ref == o && (c.Action != Delete || isWorkload(o)) })
+		}) {
+			continue
+		}
+		if err := r.api.remove(ctx, o); err != nil {
+			return err
+		}
+		observer.Wrote(Change{Action: Delete, ref: o})
+	}
+	return r.api.remove(ctx, r.adoption.ref())
+}
+
+func (a *adoption) covers(d config.Driver) bool { return slices.Contains(a.Drivers, d) }
+
+// retires may be called on nil.
+func (a *adoption) retires(o ref) bool { return a != nil && slices.Contains(a.Leftovers, o) }
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

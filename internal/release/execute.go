@@ -1,0 +1,257 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"helm.sh/helm/v3/pkg/release"
+	helmtime "helm.sh/helm/v3/pkg/time"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+)
+
+// Failure means that the cluster refused a write, or that a driver did not come up. After any other
+// error, such as a lost connection, the run is merely unfinished.
+type Failure struct{ Err error }
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
+// Outcome says where a Failure has left the cluster.
+type Outcome int
+
+// The outcomes.
+const (
+	// LeftInPlace: there was no working revision to return to.
+	LeftInPlace Outcome = iota
+	// NeedsRollback: the caller should run the previous settings again.
+	NeedsRollback
+	// Restored: the install that was to be adopted is back as it was.
+	Restored
+)
+
+// RunError is a Failure that Execute has recorded.
+type RunError struct {
+	Step    *Step
+	Outcome Outcome
+	Err     error
+}
+
+func (e *RunError) Error() string { return e.Err.Error() }
+func (e *RunError) Unwrap() error { return e.Err }
+
+// Observer follows a run.
+type Observer interface {
+	// Wrote is called after each change.
+	Wrote(Change)
+	// Verify waits until a step's driver works, and returns a *Failure if it does not.
+	Verify(context.Context, *Step) error
+}
+
+// Execute writes the run. The caller holds the Lock if the run is Needed.
+//
+// The order makes every prefix safe to repeat: both revisions are recorded as pending before any object
+// changes, and are marked as deployed only when nothing else is left to do.
+func (r *Run) Execute(ctx context.Context, observer Observer) error {
+	for _, c := range r.namespaces {
+		if err := r.api.write(ctx, c); err != nil {
+			return err
+		}
+		observer.Wrote(c)
+	}
+	if err := r.api.saveAdoption(ctx, r.adoption); err != nil {
+		return err
+	}
+	for _, step := range r.Steps {
+		if err := r.begin(ctx, step); err != nil {
+			return err
+		}
+	}
+	for i, step := range r.Steps {
+		err := r.apply(ctx, step, observer)
+		if _, failed := errors.AsType[*Failure](err); failed {
+			return r.fail(ctx, i, err, observer)
+		} else if err != nil {
+			return err
+		}
+	}
+	for _, step := range r.Steps {
+		if err := r.commit(ctx, step, observer); err != nil {
+			return err
+		}
+	}
+	return r.finishAdoption(ctx, observer)
+}
+
+func (r *Run) begin(ctx context.Context, s *Step) error {
+	if !s.needsRevision() {
+		return nil
+	}
+	last, same := s.recorded()
+	s.isNew = !same || last.Succeeded()
+	info := &release.Info{FirstDeployed: helmtime.Now(), LastDeployed: helmtime.Now(), Notes: s.Release.Notes, Status: release.StatusPendingInstall}
+	number := 1
+	if last.Release != nil {
+		info.FirstDeployed, info.Status, number = last.Info.FirstDeployed, release.StatusPendingUpgrade, last.Version
+		if s.isNew {
+			number++
+		}
+	}
+	if s.isNew && last.Release != nil && last.Ours() && last.Pending() {
+		if err := r.api.setStatus(ctx, last, release.StatusFailed, fmt.Sprintf("Run %d was interrupted", last.Run())); err != nil {
+			return err
+		}
+	}
+	info.Description = fmt.Sprintf("Run %d is under way", r.ID)
+
+	// The record names the Secret that is applied beside it, and so needs no password.
+	settings := s.Settings.WithPassword("")
+	if s.ownSecret() {
+		settings.Section(s.Driver).ExistingSecret = s.Driver.Secret()
+	}
+	chart, metadata := *s.Release.Chart, *s.Release.Chart.Metadata
+	chart.Metadata, metadata.AppVersion = &metadata, settings.Section(s.Driver).Version
+	s.revision = Revision{&release.Release{
+		Name: s.Release.Name, Namespace: s.Release.Namespace, Version: number, Info: info,
+		Chart: &chart, Config: settings.Values(), Manifest: s.manifest,
+		Labels: map[string]string{
+			formatLabel: strconv.Itoa(formatVersion), runLabel: strconv.Itoa(r.ID), revisionLabel: strconv.Itoa(number),
+			ownSecretLabel: strconv.FormatBool(s.ownSecret()), rollbackLabel: strconv.Itoa(r.rollbackTo),
+			cluster.VersionAnnotation: metadata.AppVersion,
+		},
+	}}
+	return r.api.saveRevision(ctx, s.revision, s.isNew)
+}
+
+func (r *Run) apply(ctx context.Context, s *Step, observer Observer) error {
+	var again []Change
+	for _, c := range s.Changes {
+		if c.Action == None || c.Action == Delete {
+			continue
+		}
+		first, err := r.makeRoom(ctx, c)
+		if err == nil {
+			err = r.api.write(ctx, first)
+		}
+		if err != nil {
+			return err
+		}
+		if first.want != c.want {
+			again = append(again, c)
+		}
+		observer.Wrote(c)
+	}
+	// An old workload goes now, because it holds the host ports. Other deletions wait for success.
+	if err := r.deleteWhere(ctx, s, observer, isWorkload); err != nil {
+		return err
+	}
+	if err := observer.Verify(ctx, s); err != nil {
+		return err
+	}
+	for _, c := range again {
+		if err := r.api.write(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// makeRoom lets one old pod go first where the old pods forbid a successor on their nodes, as
+// upstream's do. Our own strategy would then wait forever.
+func (r *Run) makeRoom(ctx context.Context, c Change) (Change, error) {
+	live := r.state.Drivers[cluster.RoleController.Driver()].Workload(cluster.RoleController)
+	if c.Action != Update || live == nil || refOfWorkload(live) != c.ref {
+		return c, nil
+	}
+	pods, err := r.api.Pods(ctx, live)
+	if !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return cluster.RepelsPeers(pod.Spec) }) {
+		return c, err
+	}
+	c.want = copyOf(c.want)
+	return c, unstructured.SetNestedMap(c.want.Object, map[string]any{"maxUnavailable": int64(1), "maxSurge": int64(0)}, "spec", "strategy", "rollingUpdate")
+}
+
+func isWorkload(r ref) bool { return r.Kind == "Deployment" || r.Kind == "DaemonSet" || r.Kind == "StatefulSet" }
+
+func (r *Run) deleteWhere(ctx context.Context, s *Step, observer Observer, selected func(ref) bool) error {
+	for _, c := range s.Changes {
+		if c.Action == Delete && selected(c.ref) {
+			if err := r.api.remove(ctx, c.ref); err != nil {
+				return err
+			}
+			observer.Wrote(c)
+		}
+	}
+	return nil
+}
+
+func (r *Run) commit(ctx context.Context, s *Step, observer Observer) error {
+	if err := r.deleteWhere(ctx, s, observer, func(o ref) bool { return !isWorkload(o) && !r.adoption.retires(o) }); err != nil {
+		return err
+	}
+	if s.revision.Release == nil {
+		return nil
+	}
+	older := slices.DeleteFunc(s.history.ours(), func(old Revision) bool { return old.Version == s.revision.Version })
+	previous, _ := older.Last(Revision.Succeeded)
+	for i, old := range older {
+		var err error
+		if i < len(older)+1-maxHistory && old != previous {
+			err = r.api.remove(ctx, old.record())
+		} else if old.Info.Status == release.StatusDeployed {
+			err = r.api.setStatus(ctx, old, release.StatusSuperseded, "")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	description := fmt.Sprintf("Run %d complete", r.ID)
+	if r.rollbackTo != 0 {
+		description = fmt.Sprintf("Run %d: rollback to run %d", r.ID, r.rollbackTo)
+	}
+	return r.api.setStatus(ctx, s.revision, release.StatusDeployed, description)
+}
+
+// fail records the failure of step i, and undoes an adoption.
+func (r *Run) fail(ctx context.Context, i int, cause error, observer Observer) error {
+	failed := &RunError{Step: r.Steps[i], Err: cause}
+	if _, worked := r.Previous(failed.Step); worked && failed.Step.revision.Release != nil && r.rollbackTo == 0 {
+		failed.Outcome = NeedsRollback
+	}
+	undo := r.adoption != nil && !r.adoptionCommitted()
+	if undo {
+		if err := r.api.restore(ctx, r.adoption); err != nil {
+			return fmt.Errorf("%w\nputting the old install back failed too: %w", cause, err)
+		}
+		if r.adoption.covers(failed.Step.Driver) {
+			failed.Outcome = Restored
+		}
+	}
+	for j, s := range r.Steps {
+		var err error
+		_, worked := r.Previous(s)
+		switch {
+		case s.revision.Release == nil:
+		case undo && r.adoption.covers(s.Driver), j > i && s.isNew:
+			err = r.api.remove(ctx, s.revision.record())
+		case j < i && (failed.Outcome != NeedsRollback || !worked):
+			err = r.commit(ctx, s, observer)
+		default:
+			err = r.api.setStatus(ctx, s.revision, release.StatusFailed, fmt.Sprintf("Run %d failed at the %s", r.ID, failed.Step.Driver.Title()))
+		}
+		if err != nil {
+			return fmt.Errorf("%w\nrecording that failed too: %w", cause, err)
+		}
+	}
+	if undo {
+		if err := r.api.remove(ctx, r.adoption.ref()); err != nil {
+			return errors.Join(cause, err)
+		}
+	}
+	return failed
+}

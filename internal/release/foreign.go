@@ -1,0 +1,176 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/vsphere-install/vsphere-install/charts"
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// foreign is what a step finds in the cluster that is not ours.
+type foreign struct {
+	workloads []*cluster.Workload
+	// releases are the Helm releases that own the workloads or have our name, without our own revisions.
+	releases []History
+	// objects are others that we would overwrite.
+	objects []ref
+}
+
+// findForeign refuses to touch what is not ours, unless asked to adopt it.
+func (r *Run) findForeign(ctx context.Context, adopt bool) error {
+	var found []string
+	all := map[*Step]foreign{}
+	for _, s := range r.Steps {
+		f, err := r.foreignOf(ctx, s)
+		if err != nil {
+			return err
+		}
+		if s.Found = f.describe(); len(s.Found) == 0 {
+			continue
+		}
+		if err := r.refuseControllers(ctx, f.workloads); err != nil {
+			return err
+		}
+		all[s] = f
+		for _, what := range s.Found {
+			found = append(found, fmt.Sprintf("  %s: %s", s.Driver.Title(), what))
+		}
+	}
+	switch {
+	case !adopt && r.adoption != nil:
+		return errors.New("an adoption was interrupted; finish it with: install --adopt")
+	case !adopt && len(found) > 0:
+		return fmt.Errorf("the cluster has what this tool did not install:\n%s\n"+
+			"To take it over in place, compare with: diff --adopt, then run: install --adopt (import --from-cluster prints its settings)", strings.Join(found, "\n"))
+	}
+	for _, s := range r.Steps {
+		if f, ok := all[s]; ok {
+			if err := r.planAdoption(ctx, s, f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
+	if others := slices.DeleteFunc(slices.Clone(s.history), Revision.Ours); len(others) > 0 {
+		f.releases = append(f.releases, others)
+	}
+	isOurs := func(o ref, meta metav1.Object) bool {
+		if len(f.releases) > 0 && f.releases[0][0].Name == s.Release.Name {
+			return false
+		}
+		owner := meta.GetAnnotations()[releaseNameKey]
+		recorded := slices.ContainsFunc(s.earlier, func(e render.Object) bool { return refOf(e) == o })
+		return meta.GetLabels()[managedByLabel] == fieldManager || recorded && (owner == "" || owner == s.Release.Name) ||
+			owner == s.Release.Name && meta.GetLabels()[partOfLabel] == fieldManager
+	}
+	if installed := r.state.Drivers[s.Driver]; installed != nil {
+		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool { return isOurs(refOfWorkload(w), w) })
+	}
+	for _, c := range s.Changes {
+		if exists(c.live) && c.Action != Delete && !isWorkload(c.ref) && !isOurs(c.ref, c.live) {
+			f.objects = append(f.objects, c.ref)
+			if err := refuseOthersObject(c, f.workloads, s); err != nil {
+				return f, err
+			}
+		}
+	}
+	for _, w := range f.workloads {
+		name, namespace := w.Annotations[releaseNameKey], w.Annotations[releaseNamespaceKey]
+		if name == "" || name == s.Release.Name && namespace == s.Release.Namespace || f.releaseOf(w) != nil {
+			continue
+		}
+		records, err := r.api.Secrets(ctx, "owner=helm,name="+name)
+		if err != nil {
+			return f, err
+		}
+		h, err := decode(records, namespace, name)
+		if err != nil {
+			return f, err
+		}
+		// A release that holds both drivers may have the name of ours for the other one.
+		if h = slices.DeleteFunc(h, Revision.Ours); len(h) > 0 {
+			f.releases = append(f.releases, h)
+		}
+	}
+	return f, nil
+}
+
+// An object of an unrelated release would be deleted with that release, so it cannot become ours.
+func refuseOthersObject(c Change, workloads []*cluster.Workload, s *Step) error {
+	owner := c.live.GetAnnotations()[releaseNameKey]
+	if owner == "" || owner == s.Release.Name || slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return w.Annotations[releaseNameKey] == owner }) {
+		return nil
+	}
+	return fmt.Errorf("%s belongs to the Helm release %s/%s, which runs no %s; take it out of that release, or give ours another name",
+		c.ref, c.live.GetAnnotations()[releaseNamespaceKey], owner, s.Driver.Title())
+}
+
+func (f foreign) releaseOf(w *cluster.Workload) History {
+	for _, h := range f.releases {
+		if h[0].Name == w.Annotations[releaseNameKey] && h[0].Namespace == w.Annotations[releaseNamespaceKey] {
+			return h
+		}
+	}
+	return nil
+}
+
+func (f foreign) describe() (found []string) {
+	for _, w := range f.workloads {
+		origin := "upstream's manifests"
+		if h := f.releaseOf(w); h != nil {
+			last, _ := h.Newest()
+			origin = fmt.Sprintf("%s, as Helm release %s/%s", chartOrigin(last, w), last.Namespace, last.Name)
+		} else if w.Labels[partOfLabel] == fieldManager {
+			origin = "manifests that vsphere-install rendered"
+		}
+		found = append(found, fmt.Sprintf("%s, version %s, from %s", w, versionOf(w), origin))
+	}
+	if len(found) > 0 {
+		return found
+	}
+	for _, h := range f.releases {
+		found = append(found, fmt.Sprintf("Helm release %s/%s", h[0].Namespace, h[0].Name))
+	}
+	for _, o := range f.objects {
+		found = append(found, o.String())
+	}
+	return found
+}
+
+func versionOf(w *cluster.Workload) string {
+	if v := w.Version(); v != "" {
+		return v
+	}
+	return "unknown"
+}
+
+// Several charts share their names, so the selectors tell them apart.
+func chartOrigin(last Revision, w *cluster.Workload) string {
+	if last.Chart == nil || last.Chart.Metadata == nil {
+		return "an unknown chart"
+	}
+	chart, selector := last.Chart.Metadata, w.Selector.MatchLabels
+	switch {
+	case chart.Annotations[charts.Mark] != "":
+		return "our chart, installed by plain Helm"
+	case strings.HasPrefix(chart.Name, "rancher-vsphere"):
+		return "Rancher's chart"
+	case selector["app.kubernetes.io/component"] != "":
+		return "vsphere-tmm's chart"
+	case selector["app"] == "vsphere-cpi":
+		return "upstream's chart"
+	case chart.Name == "vsphere-csi" || chart.Name == "vsphere-csi-helmchart":
+		return "cormachogan's chart"
+	}
+	return "the chart " + chart.Name
+}

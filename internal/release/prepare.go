@@ -1,0 +1,264 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"helm.sh/helm/v3/pkg/release"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// Target is what one driver is to become.
+type Target struct {
+	Driver config.Driver
+	// Settings is the configuration that Release was rendered from. Its passwords are not recorded.
+	Settings *config.Config
+	// Release holds the objects, the credential Secret among them.
+	Release render.Release
+}
+
+// Request describes a run.
+type Request struct {
+	Namespaces render.Objects
+	Targets    []Target
+	// Adopt allows taking over what someone else has installed.
+	Adopt bool
+	// RollbackTo is the run whose settings the targets have, or 0.
+	RollbackTo int
+}
+
+// Run is a request that has been compared with the cluster. Nothing has been written yet.
+type Run struct {
+	ID    int
+	Steps []*Step
+
+	api        *api
+	state      *cluster.State
+	namespaces []Change
+	rollbackTo int
+	adoption   *adoption
+	// othersLock is true if another run holds the lock, or has died with it.
+	othersLock bool
+}
+
+// Step is one driver's part of a run.
+type Step struct {
+	Target
+	// Changes has an entry for every object, changed or not.
+	Changes   []Change
+	Workloads []*cluster.Workload
+	// Found describes the install that the step takes over. It is empty if there is none.
+	Found []string
+	// Notes tell of what is left in place.
+	Notes []string
+
+	history  History
+	earlier  render.Objects
+	manifest string
+	// revision is the record that this run writes, if it needs one. isNew is false if an earlier attempt made it.
+	revision Revision
+	isNew    bool
+}
+
+// Prepare compares a request with the cluster, and refuses what cannot be done safely. It writes nothing.
+func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, req Request) (*Run, error) {
+	histories, err := LoadHistories(state)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{api: newAPI(client), state: state, rollbackTo: req.RollbackTo}
+	for _, target := range req.Targets {
+		step, err := newStep(target, state)
+		if err != nil {
+			return nil, err
+		}
+		r.Steps = append(r.Steps, step)
+	}
+	r.ID = r.chooseID(histories)
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	group.Go(func() (err error) { r.adoption, err = r.api.loadAdoption(groupCtx); return err })
+	group.Go(func() (err error) { r.othersLock, err = r.api.locked(groupCtx); return err })
+	group.Go(func() error { return r.compareNamespaces(groupCtx, req.Namespaces) })
+	group.Go(func() error { return r.refuseHelmCharts(groupCtx) })
+	for _, step := range r.Steps {
+		for i := range step.Changes {
+			group.Go(func() error { return explainKind(r.api.compare(groupCtx, &step.Changes[i])) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, step := range r.Steps {
+		if err := r.findObsolete(ctx, step); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.findForeign(ctx, req.Adopt); err != nil {
+		return nil, err
+	}
+	if r.Needed() {
+		return r, r.checkRights(ctx)
+	}
+	return r, nil
+}
+
+func explainKind(err error) error {
+	if errors.Is(err, errNoKind) {
+		return fmt.Errorf("%w; install its CRD first, or turn off the setting that asks for it", err)
+	}
+	return err
+}
+
+func newStep(target Target, state *cluster.State) (step *Step, err error) {
+	rel := target.Release
+	step = &Step{Target: target}
+	if step.history, err = decode(state.Records, rel.Namespace, rel.Name); err != nil {
+		return nil, err
+	}
+	if step.earlier, err = step.history.ours().applied(); err != nil {
+		return nil, err
+	}
+	if step.Workloads, err = cluster.WorkloadsIn(rel.Objects); err != nil {
+		return nil, err
+	}
+	_, recorded := rel.Objects.Split("Secret")
+	manifest, err := recorded.YAML()
+	step.manifest = string(manifest)
+	for _, o := range rel.Objects {
+		step.Changes = append(step.Changes, Change{ref: refOf(o), want: owned(o, rel.Name, rel.Namespace), dropped: droppedKeys(step.earlier, refOf(o))})
+	}
+	return step, err
+}
+
+func (s *Step) ownSecret() bool { return s.Settings.Section(s.Driver).ExistingSecret == "" }
+
+// recorded reports whether the newest revision has this step's manifest.
+func (s *Step) recorded() (Revision, bool) {
+	last, ok := s.history.Newest()
+	return last, ok && last.Ours() && last.Manifest == s.manifest && last.ownSecret() == s.ownSecret()
+}
+
+func (s *Step) needsRevision() bool {
+	last, same := s.recorded()
+	return !same || last.Info.Status != release.StatusDeployed
+}
+
+// chooseID gives a run that finishes an interrupted or failed one the same ID.
+func (r *Run) chooseID(histories Histories) int {
+	newest := 0
+	if runs := histories.Runs(); len(runs) > 0 {
+		newest = runs[0]
+	}
+	for _, step := range r.Steps {
+		if last, same := step.recorded(); same && !last.Succeeded() && last.Run() == newest {
+			return newest
+		}
+	}
+	return newest + 1
+}
+
+// An existing namespace is never edited.
+func (r *Run) compareNamespaces(ctx context.Context, namespaces render.Objects) error {
+	for _, o := range namespaces {
+		c := Change{ref: refOf(o), want: o, Action: Create}
+		live, err := r.api.get(ctx, c.ref)
+		if err == nil && !exists(live) {
+			err = r.api.compare(ctx, &c)
+			r.namespaces = append(r.namespaces, c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Step) has(r ref) bool {
+	return slices.ContainsFunc(s.Changes, func(c Change) bool { return c.ref == r })
+}
+
+// findObsolete adds the deletion of what earlier revisions had and this one has not.
+func (r *Run) findObsolete(ctx context.Context, s *Step) error {
+	var candidates []ref
+	for _, o := range s.earlier {
+		candidates = append(candidates, refOf(o))
+	}
+	if theirs := s.Settings.Section(s.Driver).ExistingSecret; theirs != "" && theirs != s.Driver.Secret() && len(s.earlier) > 0 {
+		candidates = append(candidates, ref{"v1", "Secret", s.Release.Namespace, s.Driver.Secret()})
+	}
+	for _, candidate := range candidates {
+		if s.has(candidate) {
+			continue
+		}
+		live, err := r.api.get(ctx, candidate)
+		switch {
+		case err != nil:
+			return err
+		case !exists(live) || !markedAsOurs(live, s.Release.Name):
+		case candidate.Kind == "StorageClass" && classInUse(r.state, candidate.Name):
+			if note := fmt.Sprintf("%s stays, because volumes use it and could not grow without it", candidate); !slices.Contains(s.Notes, note) {
+				s.Notes = append(s.Notes, note)
+			}
+		default:
+			s.Changes = append(s.Changes, Change{Action: Delete, ref: candidate, live: live})
+		}
+	}
+	return nil
+}
+
+func markedAsOurs(live render.Object, releaseName string) bool {
+	labels := live.GetLabels()
+	return labels[managedByLabel] == fieldManager || labels[partOfLabel] == fieldManager && live.GetAnnotations()[releaseNameKey] == releaseName
+}
+
+func classInUse(state *cluster.State, name string) bool {
+	return slices.ContainsFunc(state.Volumes, func(pv corev1.PersistentVolume) bool { return pv.Spec.StorageClassName == name })
+}
+
+// Changes lists what the run would change, in order.
+func (r *Run) Changes() []Change {
+	all := slices.Clone(r.namespaces)
+	for _, step := range r.Steps {
+		all = append(all, step.Changes...)
+	}
+	return slices.DeleteFunc(all, func(c Change) bool { return c.Action == None })
+}
+
+// Needed reports whether the run has anything to write.
+func (r *Run) Needed() bool {
+	return len(r.Changes()) > 0 || r.adoption != nil || r.othersLock || slices.ContainsFunc(r.Steps, (*Step).needsRevision)
+}
+
+// Changed reports whether the step changes an object.
+func (s *Step) Changed() bool {
+	return slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Action != None })
+}
+
+// Restarts reports whether the step starts new pods of the workload that has a role.
+func (s *Step) Restarts(role cluster.Role) bool {
+	return slices.ContainsFunc(s.Changes, func(c Change) bool {
+		if !slices.ContainsFunc(s.Workloads, func(w *cluster.Workload) bool { return w.Role == role && refOfWorkload(w) == c.ref }) {
+			return false
+		}
+		return c.Action == Create || c.Action == Replace || c.Action == Update && !sameField(c.live, c.result, "spec", "template")
+	})
+}
+
+// Previous returns the revision that worked before this run.
+func (r *Run) Previous(s *Step) (Revision, bool) { return s.history.AsOf(r.ID - 1) }
+
+// Revision returns the number of the revision that the driver is at once the run has finished.
+func (s *Step) Revision() int {
+	last, _ := s.history.Newest()
+	return cmp.Or(s.revision.Release, last.Release).Version
+}

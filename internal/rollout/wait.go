@@ -1,0 +1,104 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+)
+
+// Options tune Wait.
+type Options struct {
+	// Timeout is how long to wait without progress. A rollout over many nodes takes as long as it needs.
+	Timeout time.Duration
+	// Settle is how long everything must stay up.
+	Settle time.Duration
+	// Unchanged means that nothing was applied, so that pods which are up and have not just restarted need not settle.
+	Unchanged bool
+	Progress  func(*Status)
+}
+
+// TimeoutError says what was still stuck.
+type TimeoutError struct {
+	After   time.Duration
+	Reasons []string
+}
+
+func (e *TimeoutError) Error() string {
+	const most = 8
+	reasons := e.Reasons
+	if len(reasons) > most {
+		reasons = append(reasons[:most:most], fmt.Sprintf("and %d more", len(reasons)-most))
+	}
+	return fmt.Sprintf("no progress for %s:\n  %s", e.After, strings.Join(reasons, "\n  "))
+}
+
+// patience is how long the cluster may be out of reach before the wait gives up.
+const patience = 30 * time.Second
+
+// Wait returns once a driver works, or with a *TimeoutError.
+func Wait(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload, options Options) (*Status, error) {
+	start := time.Now()
+	progressed, reached, up := start, start, time.Time{}
+	best, restarts := -1, int32(0)
+	for first := true; ; first = false {
+		status, err := Observe(ctx, c, workloads)
+		now := time.Now()
+		switch {
+		case err != nil && (ctx.Err() != nil || now.Sub(reached) > min(patience, options.Timeout)):
+			return nil, err
+		case err == nil:
+			if reached = now; status.Done > best {
+				best, progressed = status.Done, now
+			}
+			works := len(status.Waiting) == 0
+			if !works || up.IsZero() || status.restarts != restarts {
+				up = time.Time{}
+				if works {
+					up = now
+				}
+			}
+			restarts = status.restarts
+			calm := first && options.Unchanged && now.Sub(status.lastRestart) > options.Settle
+			if works && (calm || status.Done == 0 || now.Sub(up) >= options.Settle) {
+				return status, nil
+			}
+			if stalled := now.Sub(progressed); !works && stalled > options.Timeout || stalled > options.Timeout+2*options.Settle {
+				return status, &TimeoutError{options.Timeout, explain(ctx, c, status, workloads)}
+			}
+			options.Progress(status)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(min(max(now.Sub(start)/10, 25*time.Millisecond), 2*time.Second)):
+		}
+	}
+}
+
+// explain adds the last warning about each stuck pod and each workload: a missing Secret or a refused
+// pod shows nowhere else.
+func explain(ctx context.Context, c *cluster.Client, status *Status, workloads []*cluster.Workload) []string {
+	if len(status.Waiting) == 0 {
+		return []string{"containers keep restarting"}
+	}
+	var reasons []string
+	add := func(namespace, name string) {
+		// Without events, the reasons are merely shorter.
+		if events, _ := c.Events(ctx, namespace, "type=Warning,involvedObject.name="+name); len(events) > 0 {
+			last := events[len(events)-1]
+			reasons = append(reasons, fmt.Sprintf("%s/%s: %s: %s", namespace, name, last.Reason, last.Message))
+		}
+	}
+	for _, pod := range status.stuck[:min(len(status.stuck), 2)] {
+		add(pod.Namespace, pod.Name)
+	}
+	for _, w := range workloads {
+		add(w.Namespace, w.Name)
+	}
+	// Pods come first: the outcomes that follow them are their consequences.
+	pods := min(len(status.Waiting), 3)
+	return append(append(status.Waiting[:pods:pods], reasons...), status.Waiting[pods:]...)
+}

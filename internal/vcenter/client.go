@@ -1,0 +1,115 @@
+// Package vcenter reads from vCenter, and never writes to it. It is the only package that imports govmomi.
+package vcenter
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"time"
+
+	"github.com/vmware/govmomi/fault"
+	"github.com/vmware/govmomi/session"
+	"github.com/vmware/govmomi/vim25"
+	"github.com/vmware/govmomi/vim25/soap"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// Client is a verified connection to a vCenter, without a login.
+type Client struct {
+	About facts.VCenter
+	// Windows is true for vCenter on Windows, which has no Cloud Native Storage.
+	Windows bool
+	// Certificate is the one that vCenter presented.
+	Certificate *x509.Certificate
+
+	target  config.VCenter
+	timeout time.Duration
+	content types.ServiceContent
+}
+
+// Dial verifies a vCenter's certificate and asks what it is. timeout bounds this and each later request.
+func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*Client, error) {
+	c := &Client{target: target, timeout: timeout}
+	transport, peer := c.newSOAP()
+	defer transport.CloseIdleConnections()
+	vim, err := vim25.NewClient(ctx, transport)
+	if err != nil {
+		return nil, c.dialError(ctx, err)
+	}
+	about := vim.ServiceContent.About
+	if about.ApiType != "VirtualCenter" {
+		return nil, fmt.Errorf("%s is an ESXi host (%s), and the drivers need vCenter; set server to the vCenter that manages it", target.Address(), about.FullName)
+	}
+	release, err := profiles.ReleaseOfAPI(about.ApiVersion)
+	if err != nil {
+		return nil, fmt.Errorf("vCenter %s: %w; set vsphereVersion", target.Address(), err)
+	}
+	c.About = facts.VCenter{Server: target.Server, Release: release.String(), APIVersion: about.ApiVersion, Build: about.Build}
+	c.Windows, c.Certificate, c.content = about.OsType == "win32-x64" || about.OsType == "win32-x86", peer.Load(), vim.ServiceContent
+	return c, nil
+}
+
+func (c *Client) dialError(ctx context.Context, err error) error {
+	address := c.target.Address()
+	if untrusted, ok := errors.AsType[*CertificateError](err); ok {
+		return untrusted
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		return fmt.Errorf("vCenter %s did not answer within %s; check server, port and any VPN or firewall", address, c.timeout)
+	}
+	if opErr, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("cannot reach vCenter %s: %w; check server, port and any VPN or firewall", address, opErr.Err)
+	}
+	return fmt.Errorf("%s does not answer like a vCenter: %w; check server and port", address, err)
+}
+
+// Session is a login. Close it.
+type Session struct {
+	vim     *vim25.Client
+	account config.Account
+}
+
+// LoginError means that vCenter rejected a user name or password.
+type LoginError struct{ Server, Username string }
+
+func (e *LoginError) Error() string {
+	return fmt.Sprintf("vCenter %s rejected the login of %s: the user name or password is wrong, or the account is locked", e.Server, e.Username)
+}
+
+// Login tries once. Never call it again after a LoginError: single sign-on locks the account.
+func (c *Client) Login(ctx context.Context, account config.Account) (*Session, error) {
+	transport, _ := c.newSOAP()
+	transport.Namespace, transport.Version = "urn:"+vim25.Namespace, c.About.APIVersion
+	vim := &vim25.Client{Client: transport, RoundTripper: transport, ServiceContent: c.content}
+	err := session.NewManager(vim).Login(ctx, url.UserPassword(account.Username, account.Password))
+	switch {
+	case fault.Is(err, &types.InvalidLogin{}), fault.Is(err, &types.NoPermission{}):
+		return nil, &LoginError{c.target.Server, account.Username}
+	case soap.IsSoapFault(err):
+		return nil, fmt.Errorf("logging in to vCenter %s: %w", c.target.Address(), err)
+	case err != nil:
+		return nil, c.dialError(ctx, err)
+	}
+	return &Session{vim, account}, nil
+}
+
+// logoutTimeout is short, since a logout also runs after Ctrl-C.
+const logoutTimeout = 2 * time.Second
+
+// Close logs out. If that fails, vCenter ends the idle session by itself.
+func (s *Session) Close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
+	defer cancel()
+	_ = session.NewManager(s.vim).Logout(ctx)
+	s.vim.CloseIdleConnections()
+}
