@@ -104,6 +104,30 @@ func (c *Client) readConf(ctx context.Context, in *Installed) error {
 	return nil
 }
 
+// ExistingSecret returns the config that a driver would have with the user's own Secret.
+func (c *Client) ExistingSecret(ctx context.Context, d config.Driver, cfg *config.Config) (*Installed, error) {
+	ref := driverconf.SecretRef{Namespace: cfg.Section(d).Namespace, Name: cfg.Section(d).ExistingSecret}
+	in := &Installed{Driver: d, Namespace: ref.Namespace, SecretFaults: map[string]string{}}
+	text, source, err := c.secretKey(ctx, ref.Namespace, ref.Name, CSIConfigKey)
+	if in.Source = source; d == config.DriverCPI {
+		in.Conf = &driverconf.Conf{Config: *cfg.Clone()}
+	} else if text != nil {
+		in.Conf = driverconf.ParseCSI(string(text))
+	}
+	for i := 0; err == nil && in.Conf != nil && i < len(in.Conf.Config.VCenters); i++ {
+		switch vc := &in.Conf.Config.VCenters[i]; {
+		case d == config.DriverCPI:
+			vc.Account, vc.CPI = config.Account{}, nil
+			in.SecretFaults[vc.Server], err = c.readLogin(ctx, ref, vc)
+		case vc.CAFile != "": // the chart mounts the CAs of vsphere.yaml
+			for _, own := range cfg.VCenters {
+				vc.CA, vc.CAFile = vc.CA+own.CA, ""
+			}
+		}
+	}
+	return in, c.Explain("read "+source, err)
+}
+
 // readLogin fills in a vCenter's account from the CPI's Secret, or says why the CPI cannot.
 func (c *Client) readLogin(ctx context.Context, ref driverconf.SecretRef, vc *config.VCenter) (fault string, err error) {
 	if ref.Namespace == "" {

@@ -86,16 +86,30 @@ func (c *Client) Events(ctx context.Context, namespace, fields string) ([]corev1
 
 // Snapshots counts the CSI driver's snapshots by volume handle. The cluster must serve SnapshotAPI.
 func (c *Client) Snapshots(ctx context.Context) (map[string]int, error) {
-	resource := schema.GroupVersionResource{Group: "snapshot.storage.k8s.io", Version: "v1", Resource: "volumesnapshotcontents"}
-	contents, err := List(ctx, c.Dynamic.Resource(resource).List, metav1.ListOptions{}, func(l *unstructured.UnstructuredList) []unstructured.Unstructured { return l.Items })
+	contents, err := c.snapshotObjects(ctx, "volumesnapshotcontents", "spec", "driver")
 	counts := map[string]int{}
 	for _, content := range contents {
-		if driver, _, _ := unstructured.NestedString(content.Object, "spec", "driver"); driver == CSIDriverName {
-			volume, _, _ := unstructured.NestedString(content.Object, "spec", "source", "volumeHandle")
-			counts[volume]++
-		}
+		volume, _, _ := unstructured.NestedString(content.Object, "spec", "source", "volumeHandle")
+		counts[volume]++
 	}
-	return counts, c.Explain("list the volume snapshots", err)
+	return counts, err
+}
+
+// HasSnapshotClass reports whether the CSI driver has one. The cluster must serve SnapshotAPI.
+func (c *Client) HasSnapshotClass(ctx context.Context) (bool, error) {
+	classes, err := c.snapshotObjects(ctx, "volumesnapshotclasses", "driver")
+	return len(classes) > 0, err
+}
+
+func (c *Client) snapshotObjects(ctx context.Context, plural string, driverField ...string) ([]unstructured.Unstructured, error) {
+	resource := schema.GroupVersionResource{Group: "snapshot.storage.k8s.io", Version: "v1", Resource: plural}
+	found, err := List(ctx, c.Dynamic.Resource(resource).List, metav1.ListOptions{}, func(l *unstructured.UnstructuredList) []unstructured.Unstructured {
+		return slices.DeleteFunc(l.Items, func(o unstructured.Unstructured) bool {
+			driver, _, _ := unstructured.NestedString(o.Object, driverField...)
+			return driver != CSIDriverName
+		})
+	})
+	return found, c.Explain("list the "+plural, err)
 }
 
 // Workloads lists the Deployments and DaemonSets of the vSphere drivers, whoever installed them.

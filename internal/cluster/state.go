@@ -143,3 +143,12 @@ func (c *Client) readDrivers(ctx context.Context, s *State, all []*Workload) (fi
 
 // Serves reports whether the server has an API, such as "snapshot.storage.k8s.io/v1".
 func (s *State) Serves(groupVersion string) bool { return slices.Contains(s.APIVersions, groupVersion) }
+
+// Unreachable returns the state of a cluster of which nothing could be read.
+func Unreachable(cause error) *State {
+	s := &State{Unseen: map[Part]error{}}
+	for _, part := range []Part{PartNodes, PartDistribution, PartClasses, PartVolumes, PartWorkloads, PartConfig} {
+		s.Unseen[part] = cause
+	}
+	return s
+}

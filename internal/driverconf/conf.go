@@ -23,6 +23,8 @@ type Conf struct {
 	Unsupported []string
 	// Ignored lists the keys that the driver passes over silently, though they look as if they worked.
 	Ignored []string
+	// Misread lists the values that the driver reads otherwise than their author will have meant.
+	Misread []string
 	// Fault is why the driver cannot read the file. The other fields then hold what could be made out.
 	Fault error
 	// Folded is true if the fault is that the file is on one line.

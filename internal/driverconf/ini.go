@@ -120,10 +120,25 @@ func parseINI(text string) (*Conf, iniFile) {
 		own[name] = *section
 	}
 	c.addVCenters(file.Global.Login, own)
+	c.Misread = misread(text, c.Config.VCenters)
 	c.Config.Topology = config.Topology{Region: file.Labels.Region, Zone: file.Labels.Zone}
 	n := file.Nodes
 	c.Config.CPI.Nodes = nodeAddresses(n.Internal, n.External, n.ExcludeInternal, n.ExcludeExternal, n.InternalNetwork, n.ExternalNetwork)
 	return c, file
+}
+
+var cutPassword = regexp.MustCompile(`(?im)^\s*password\s*=\s*[^"\s#;]+[#;]`)
+
+func misread(text string, vcenters []config.VCenter) (found []string) {
+	if cutPassword.MatchString(text) {
+		found = append(found, "the password is not in quotes, so it ends at its first # or ;")
+	}
+	for _, vc := range vcenters {
+		if strings.ContainsAny(vc.Username+vc.Password, "\t\n") {
+			found = append(found, "the login of "+vc.Server+` has a tab or a line break, as an unescaped \t or \n gives`)
+		}
+	}
+	return found
 }
 
 func readINI(text string) (file iniFile, err error) {

@@ -197,7 +197,9 @@ const (
 // Secret is ours instead, and outside the release.
 func owned(o render.Object, name, namespace string) render.Object {
 	o = copyOf(o)
-	mark := func(field, key, value string) { _ = unstructured.SetNestedField(o.Object, value, "metadata", field, key) }
+	mark := func(field, key, value string) {
+		_ = unstructured.SetNestedField(o.Object, value, "metadata", field, key)
+	}
 	if o.GetKind() == "Secret" {
 		mark("labels", managedByLabel, fieldManager)
 		return o

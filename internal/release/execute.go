@@ -176,7 +176,9 @@ func (r *Run) makeRoom(ctx context.Context, c Change) (Change, error) {
 	return c, unstructured.SetNestedMap(c.want.Object, map[string]any{"maxUnavailable": int64(1), "maxSurge": int64(0)}, "spec", "strategy", "rollingUpdate")
 }
 
-func isWorkload(r ref) bool { return r.Kind == "Deployment" || r.Kind == "DaemonSet" || r.Kind == "StatefulSet" }
+func isWorkload(r ref) bool {
+	return r.Kind == "Deployment" || r.Kind == "DaemonSet" || r.Kind == "StatefulSet"
+}
 
 func (r *Run) deleteWhere(ctx context.Context, s *Step, observer Observer, selected func(ref) bool) error {
 	for _, c := range s.Changes {

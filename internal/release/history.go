@@ -77,6 +77,15 @@ func (r Revision) Settings(d config.Driver) (*config.Config, error) {
 	return cfg, err
 }
 
+// Workloads returns the workloads in the revision's manifest.
+func (r Revision) Workloads() ([]*cluster.Workload, error) {
+	objects, err := History{r}.applied()
+	if err != nil {
+		return nil, err
+	}
+	return cluster.WorkloadsIn(objects)
+}
+
 func (r Revision) key() string { return fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.Name, r.Version) }
 
 // History is the revisions of one release, oldest first.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ type Request struct {
 	Adopt bool
 	// RollbackTo is the run whose settings the targets have, or 0.
 	RollbackTo int
+	// CredentialsOnly leaves alone what renders as it did in the last revision that worked, drift included.
+	CredentialsOnly bool
 }
 
 // Run is a request that has been compared with the cluster. Nothing has been written yet.
@@ -105,6 +108,11 @@ func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, 
 	}
 	if err := r.findForeign(ctx, req.Adopt); err != nil {
 		return nil, err
+	}
+	if req.CredentialsOnly {
+		for _, step := range r.Steps {
+			step.ignoreDrift()
+		}
 	}
 	if r.Needed() {
 		return r, r.checkRights(ctx)
@@ -223,6 +231,27 @@ func markedAsOurs(live render.Object, releaseName string) bool {
 
 func classInUse(state *cluster.State, name string) bool {
 	return slices.ContainsFunc(state.Volumes, func(pv corev1.PersistentVolume) bool { return pv.Spec.StorageClassName == name })
+}
+
+func (s *Step) ignoreDrift() {
+	for i, o := range s.Release.Objects {
+		// The objects of the last revision that worked come last.
+		for _, earlier := range slices.Backward(s.earlier) {
+			if refOf(earlier) == refOf(o) {
+				if reflect.DeepEqual(earlier.Object, o.Object) {
+					s.Changes[i].Action = None
+				}
+				break
+			}
+		}
+	}
+}
+
+// ChangesSecret reports whether the step gives a running driver another credential Secret.
+func (s *Step) ChangesSecret() bool {
+	return slices.ContainsFunc(s.Changes, func(c Change) bool {
+		return c.ref.Kind == "Secret" && c.Action == Update && !sameField(c.live, c.result, "data")
+	})
 }
 
 // Changes lists what the run would change, in order.

@@ -36,7 +36,9 @@ type Status struct {
 	lastRestart time.Time
 }
 
-func (s *Status) wait(format string, args ...any) { s.Waiting = append(s.Waiting, fmt.Sprintf(format, args...)) }
+func (s *Status) wait(format string, args ...any) {
+	s.Waiting = append(s.Waiting, fmt.Sprintf(format, args...))
+}
 
 // Observe looks at the workloads of one driver.
 func Observe(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload) (*Status, error) {

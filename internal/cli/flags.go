@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// flags holds the flags that several commands have.
+type flags struct {
+	files, sets []string
+	namespace   string
+
+	facts, vsphereVersion, kubeVersion, distribution string
+
+	kubeconfig, kubeContext string
+	timeout, settle         time.Duration
+	skipChecks              []string
+
+	output     string
+	yes, debug bool
+}
+
+const defaultTimeout = 5 * time.Minute
+
+func outputs() []string { return []string{"text", "json", "yaml"} }
+
+func (f *flags) validate() error {
+	switch {
+	case f.output != "" && !slices.Contains(outputs(), f.output):
+		return fmt.Errorf("-o %s is not a format; use text, json or yaml", f.output)
+	case f.timeout <= 0 || f.settle < 0:
+		return errors.New("--timeout must be more than zero, and --settle not less; write a duration such as 5m")
+	}
+	return doctor.ValidateIDs(f.skipChecks)
+}
+
+func complete(c *cobra.Command, flag string, values []string) {
+	// This fails only for a flag that does not exist, which the test of completion would show.
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *flags) addConfig(c *cobra.Command) {
+	c.Flags().StringArrayVarP(&f.files, "config", "f", nil, "configuration `FILE`, or - for standard input; repeat it to merge several (default ./vsphere.yaml)")
+	c.Flags().StringArrayVar(&f.sets, "set", nil, "set a `KEY=VALUE`, as in Helm; repeatable")
+	c.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of both drivers, instead of the profile's")
+}
+
+func (f *flags) addVersions(c *cobra.Command) {
+	c.Flags().StringVar(&f.facts, "facts", "", "take the facts from a `FILE` that \"detect -o yaml\" wrote")
+	c.Flags().StringVar(&f.vsphereVersion, "vsphere-version", "", "the vSphere `RELEASE`, such as 7.0U3, instead of asking vCenter")
+	c.Flags().StringVar(&f.kubeVersion, "kube-version", "", "the Kubernetes `VERSION`, such as 1.34, instead of asking the cluster")
+	c.Flags().StringVar(&f.distribution, "distribution", "", "the distribution's `NAME`, such as rke2, instead of detecting it")
+	var distributions, releases []string
+	for _, d := range profiles.Distributions() {
+		if d.Refusal == "" {
+			distributions = append(distributions, d.Name)
+		}
+	}
+	for _, release := range profiles.Releases() {
+		releases = append(releases, release.String())
+	}
+	complete(c, "distribution", distributions)
+	complete(c, "vsphere-version", releases)
+	complete(c, "kube-version", profiles.KubernetesMinors())
+}
+
+func (f *flags) addCluster(c *cobra.Command) {
+	c.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, or ~/.kube/config)")
+	c.Flags().StringVar(&f.kubeContext, "kube-context", "", "the kubeconfig's `CONTEXT` to use")
+	c.Flags().DurationVar(&f.timeout, "timeout", defaultTimeout, "how long to wait without progress; one request gets at most 20s, or a fifteenth of this")
+}
+
+func (f *flags) addWait(c *cobra.Command) {
+	c.Flags().DurationVar(&f.settle, "settle", 10*time.Second, "how long new pods must stay up")
+	f.addSkipChecks(c)
+}
+
+func (f *flags) addSkipChecks(c *cobra.Command) {
+	c.Flags().StringSliceVar(&f.skipChecks, "skip-checks", nil, "the `ID,…` of checks to leave out")
+	var ids []string
+	for _, check := range doctor.Checks() {
+		ids = append(ids, check.ID)
+	}
+	complete(c, "skip-checks", ids)
+}
+
+func (f *flags) addOutput(c *cobra.Command) {
+	c.Flags().StringVarP(&f.output, "output", "o", "text", "the output's `FORMAT`: text, json or yaml")
+	complete(c, "output", outputs())
+}
+
+func (f *flags) addYes(c *cobra.Command, usage string) {
+	c.Flags().BoolVarP(&f.yes, "yes", "y", false, usage)
+}
+
+// with registers groups of flags.
+func with(c *cobra.Command, groups ...func(*cobra.Command)) *cobra.Command {
+	for _, add := range groups {
+		add(c)
+	}
+	return c
+}
+
+// addUnusedConfig lets a script pass the same flags to every command. The releases say where they are.
+func (f *flags) addUnusedConfig(c *cobra.Command) {
+	f.addConfig(c)
+	for _, name := range []string{"config", "set", "namespace"} {
+		c.Flags().Lookup(name).Hidden = true
+	}
+}

@@ -1,0 +1,143 @@
+// Package discover asks vCenter and the cluster what they are, side by side. It needs no vCenter login.
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// Systems reaches the vCenters and the cluster for one command. It asks each vCenter what it is only once.
+type Systems struct {
+	// Access.Timeout also bounds each request to vCenter.
+	Access cluster.Access
+
+	mu    sync.Mutex
+	dials map[endpoint]func() (*vcenter.Client, error)
+}
+
+type endpoint struct {
+	address string
+	trust   config.Trust
+}
+
+// Dial returns the verified connection to a vCenter.
+func (s *Systems) Dial(ctx context.Context, vc config.VCenter) (*vcenter.Client, error) {
+	key := endpoint{vc.Address(), vc.Trust}
+	s.mu.Lock()
+	if s.dials == nil {
+		s.dials = map[endpoint]func() (*vcenter.Client, error){}
+	}
+	if s.dials[key] == nil {
+		s.dials[key] = sync.OnceValues(func() (*vcenter.Client, error) { return vcenter.Dial(ctx, vc, s.Access.Timeout) })
+	}
+	dial := s.dials[key]
+	s.mu.Unlock()
+	return dial()
+}
+
+// Cluster is a connection and one look through it.
+type Cluster struct {
+	Client *cluster.Client
+	State  *cluster.State
+}
+
+// Inspect reads the cluster as far as it can; see cluster.State.Err.
+func (s *Systems) Inspect(ctx context.Context) (Cluster, error) {
+	client, err := cluster.Connect(s.Access)
+	if err != nil {
+		return Cluster{}, err
+	}
+	state, err := client.Inspect(ctx)
+	if err != nil {
+		return Cluster{}, err
+	}
+	return Cluster{client, state}, nil
+}
+
+// InspectAll fails unless it can read all of the cluster.
+func (s *Systems) InspectAll(ctx context.Context) (Cluster, error) {
+	c, err := s.Inspect(ctx)
+	if err == nil {
+		err = c.State.Err()
+	}
+	return c, err
+}
+
+// Found is the result of discovery. Cluster is zero if the cluster was not asked.
+type Found struct {
+	Facts facts.Facts
+	Cluster
+}
+
+// Discover completes the given facts. What the configuration or those facts say is not asked for, unless
+// needCluster is set: a command that writes must see the cluster as it is. Any failure is an error,
+// because a guess could remove the resizer from a working cluster.
+func (s *Systems) Discover(ctx context.Context, cfg *config.Config, given facts.Facts, needCluster bool) (Found, error) {
+	// The first failure is the answer, so the other side need not run into its time limit.
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	found := Found{Facts: given}
+	var wg sync.WaitGroup
+	if needCluster || cmp.Or(cfg.KubeVersion, given.KubeVersion) == "" {
+		wg.Go(func() {
+			var err error
+			if found.Cluster, err = s.InspectAll(ctx); err != nil {
+				stop(err)
+			}
+		})
+	}
+	lowest, vcenters := given.VSphereVersion, given.VCenters
+	if cmp.Or(cfg.VSphereVersion, lowest) == "" {
+		var err error
+		if lowest, vcenters, err = s.Releases(ctx, cfg); err != nil {
+			stop(err)
+		}
+	}
+	wg.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return Found{}, err
+	}
+	if found.State != nil {
+		found.Facts = found.State.Facts(cfg.Distribution)
+	}
+	f := &found.Facts
+	f.FormatVersion, f.VSphereVersion, f.VCenters = facts.FormatVersion, cmp.Or(cfg.VSphereVersion, lowest), vcenters
+	f.KubeVersion, f.Distribution = cmp.Or(f.KubeVersion, cfg.KubeVersion), cmp.Or(cfg.Distribution, f.Distribution)
+	return found, nil
+}
+
+// Releases asks every vCenter what it is, and returns the lowest release among them.
+func (s *Systems) Releases(ctx context.Context, cfg *config.Config) (lowest string, all []facts.VCenter, err error) {
+	if len(cfg.VCenters) == 0 {
+		return "", nil, cfg.Errorf("vcenters", "it is missing, so there is no vCenter to ask for its release; add it, or pass --vsphere-version")
+	}
+	all, errs := make([]facts.VCenter, len(cfg.VCenters)), make([]error, len(cfg.VCenters))
+	var wg sync.WaitGroup
+	for i, vc := range cfg.VCenters {
+		wg.Go(func() {
+			var client *vcenter.Client
+			if client, errs[i] = s.Dial(ctx, vc); client != nil {
+				all[i] = client.About
+			}
+		})
+	}
+	wg.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return "", nil, err
+	}
+	var oldest profiles.Release
+	for i, vc := range all {
+		if release, _ := profiles.ParseRelease(vc.Release); i == 0 || release.Compare(oldest) < 0 {
+			oldest = release
+		}
+	}
+	return oldest.String(), all, nil
+}

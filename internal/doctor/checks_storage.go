@@ -1,0 +1,247 @@
+package doctor
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+func storageChecks() []Check {
+	return []Check{{
+		ID: "cluster-id-unique", Title: "the cluster ID has this cluster's volumes, and no others", Stage: Blocks, needs: config.DriverCSI, run: checkRegisteredVolumes,
+		Errors: []string{"not found in QueryVolume", "not a CNS volume"},
+		Cause:  "Two clusters with one ID unregister each other's volumes. After a change of ID, the driver no longer sees the cluster's own.",
+		Fix:    "Give the newer cluster an ID of its own. Keep the ID that a cluster's volumes are registered under.",
+	}, {
+		ID: "shared-datastore", Title: "all nodes (of a zone) share a datastore", Stage: Advises, needs: config.DriverCSI, run: checkSharedDatastore,
+		Errors: []string{"failed to get shared datastores", "No shared datastores found"},
+		Cause:  "The driver uses only datastores that the hosts of all nodes mount, the control plane's included.",
+		Fix:    "Mount one datastore on all those hosts, or divide the nodes into zones with topology.",
+	}, {
+		ID: "class-datastore", Title: "each class's datastore is shared by the nodes", Stage: Advises, needs: config.DriverCSI, run: checkClassDatastores,
+		Errors: []string{"is not accessible to all nodes"},
+		Cause:  "datastoreurl is compared as text with the URLs of the shared datastores, so a name or a missing final slash fails.",
+		Fix:    "Write the exact URL as datastoreURL, and run: vsphere-install install",
+	}, {
+		ID: "class-policy", Title: "each class's storage policy has a shared datastore", Stage: Advises, needs: config.DriverCSI, run: checkClassPolicies,
+		Errors: []string{"no pbm profile found", "No compatible datastore"},
+		Cause:  "No policy has that name, or none of its datastores is shared by the nodes.",
+		Fix:    "Correct the name or the policy's rules. For a datastore cluster, use a policy that selects by tag.",
+	}, {
+		ID: "file-service", Title: "ReadWriteMany claims have vSAN File Service", needs: config.DriverCSI, run: checkFileService,
+		Errors: []string{"no datastores found to create file volume"},
+		Cause:  "The driver serves ReadWriteMany and ReadOnlyMany only from vSAN File Service, on vSphere 7.0 and later.",
+		Fix:    "Turn on vSAN File Service, or ask for ReadWriteOnce.",
+	}}
+}
+
+// zone is a set of nodes that must share a datastore. Without topology, that is all nodes.
+type zone struct {
+	name     string
+	login    *Login
+	machines []machine
+	shared   []vcenter.Ref
+}
+
+// zones passes over the machines whose host or tags cannot be seen, which other checks report.
+func (e *Evidence) zones(machines []machine) []*zone {
+	var all []*zone
+	for _, m := range machines {
+		host, visible := m.login.Inventory.Value.Entities[m.vm.Host]
+		var tags []string
+		for _, category := range e.csi().categories() {
+			tags = append(tags, m.tagOf(config.DriverCSI, category))
+		}
+		if !visible || slices.Contains(tags, "") {
+			continue
+		}
+		name := strings.Join(tags, "/")
+		i := slices.IndexFunc(all, func(z *zone) bool { return z.name == name && z.login == m.login })
+		if i < 0 {
+			i, all = len(all), append(all, &zone{name: name, login: m.login, shared: slices.Clone(host.Datastores)})
+		}
+		all[i].machines = append(all[i].machines, m)
+		all[i].shared = slices.DeleteFunc(all[i].shared, func(ds vcenter.Ref) bool { return !slices.Contains(host.Datastores, ds) })
+	}
+	return all
+}
+
+func (e *Evidence) seenZones(r *report) []*zone {
+	for _, l := range e.loginsOf(config.DriverCSI) {
+		if len(e.csi().categories()) > 0 && !r.sees(l.Tags.Err) {
+			return nil
+		}
+	}
+	return e.zones(e.storageMachines(r))
+}
+
+// The driver reads parameters in any case.
+func parameter(class storagev1.StorageClass, name string) string {
+	for key, value := range class.Parameters {
+		if strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e *Evidence) datastoreURLs() (urls []string) {
+	for _, class := range e.Classes {
+		if url := parameter(class, "datastoreurl"); url != "" {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+func checkSharedDatastore(e *Evidence, r *report) {
+	for _, z := range e.seenZones(r) {
+		if len(z.shared) > 0 {
+			continue
+		}
+		inventory, mounts := z.login.Inventory.Value, map[string]bool{}
+		for _, m := range z.machines {
+			var names []string
+			for _, ds := range inventory.Entities[m.vm.Host].Datastores {
+				names = append(names, inventory.Entities[ds].Name)
+			}
+			mounts[inventory.Entities[m.vm.Host].Name+" has "+some(names)] = true
+		}
+		r.fail(strings.TrimSuffix("the nodes of zone "+z.name, " of zone "), "their hosts have no datastore in common: %s", some(slices.Sorted(maps.Keys(mounts))))
+	}
+}
+
+func checkClassDatastores(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartClasses)) || len(e.datastoreURLs()) == 0 {
+		return
+	}
+	shared := map[string]string{}
+	for _, z := range e.seenZones(r) {
+		for _, ds := range z.shared {
+			datastore := z.login.Inventory.Value.Entities[ds]
+			shared[datastore.URL] = datastore.Name
+		}
+	}
+	for _, class := range e.Classes {
+		url := parameter(class, "datastoreurl")
+		if _, ok := shared[url]; ok || url == "" || len(shared) == 0 {
+			continue
+		}
+		f := r.fail("StorageClass "+class.Name, "%q is not the URL of a datastore that the nodes share; those are: %s", url, some(slices.Sorted(maps.Keys(shared))))
+		for exact, name := range shared {
+			if name == url || exact == url+"/" {
+				f.fix("Write datastoreURL: %s, and run: vsphere-install install", exact)
+			}
+		}
+	}
+}
+
+func checkClassPolicies(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartClasses)) || len(e.policies()) == 0 {
+		return
+	}
+	zones := e.seenZones(r)
+	for _, class := range e.Classes {
+		name := parameter(class, "storagepolicyname")
+		known, usable, shares := map[string][]vcenter.Ref{}, false, false
+		for _, z := range zones {
+			if !r.sees(z.login.Policies.Err) {
+				return
+			}
+			maps.Copy(known, z.login.Policies.Value)
+			shares = shares || len(z.shared) > 0
+			usable = usable || slices.ContainsFunc(z.login.Policies.Value[name], func(ds vcenter.Ref) bool { return slices.Contains(z.shared, ds) })
+		}
+		switch _, found := known[name]; {
+		case name == "" || len(zones) == 0:
+		case !found:
+			r.fail("StorageClass "+class.Name, "there is no storage policy %q; the policies are: %s", name, some(slices.Sorted(maps.Keys(known))))
+		case !usable && shares:
+			r.fail("StorageClass "+class.Name, "no datastore that the nodes share satisfies the policy %q", name)
+		}
+	}
+}
+
+// fileClaims lists the unbound claims that ask the driver for a file volume.
+func (e *Evidence) fileClaims() []corev1.PersistentVolumeClaim {
+	return slices.DeleteFunc(slices.Clone(e.Claims.Value), func(claim corev1.PersistentVolumeClaim) bool {
+		shared := slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(claim.Spec.AccessModes, corev1.ReadOnlyMany)
+		ours := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == config.Or(claim.Spec.StorageClassName, "") })
+		return !shared || !ours || claim.Spec.VolumeName != ""
+	})
+}
+
+func claimSubject(claim *corev1.PersistentVolumeClaim) string {
+	return "claim " + claim.Namespace + "/" + claim.Name
+}
+
+func checkFileService(e *Evidence, r *report) {
+	if !r.sees(e.Claims.Err) || len(e.fileClaims()) == 0 {
+		return
+	}
+	release, err := e.vsphere()
+	if !r.sees(err) {
+		return
+	}
+	fault := "no vSAN cluster runs File Service"
+	if since := profiles.FeatureMinimums().FileVolumes; !release.AtLeast(since) {
+		fault = "that needs vSphere " + since.String()
+	} else {
+		for _, l := range e.loginsOf(config.DriverCSI) {
+			if !r.sees(l.FileService.Err, l.Privileges.Err) || slices.ContainsFunc(l.FileService.Value, func(c vcenter.Ref) bool { return len(l.lacks(c, fileRole)) == 0 }) {
+				return
+			}
+			for _, c := range l.FileService.Value {
+				l.requireRole(r, "cluster "+l.Inventory.Value.Entities[c].Name, c, fileRole)
+			}
+		}
+	}
+	if len(r.findings) > 0 {
+		return
+	}
+	for _, claim := range e.fileClaims() {
+		r.fail(claimSubject(&claim), "it asks for a file volume, but %s", fault)
+	}
+}
+
+func checkRegisteredVolumes(e *Evidence, r *report) {
+	id := e.clusterID()
+	if id == "" || !r.sees(e.unseen(cluster.PartVolumes)) {
+		return
+	}
+	own := e.volumesByHandle()
+	// A volume that is being made has no PersistentVolume yet.
+	making := map[string]bool{}
+	for _, claim := range e.Claims.Value {
+		making["pvc-"+string(claim.UID)] = true
+	}
+	for _, l := range e.loginsOf(config.DriverCSI) {
+		if !r.sees(l.Volumes.Err) {
+			continue
+		}
+		var foreign []string
+		for _, volume := range l.Volumes.Value {
+			switch pv, underID := own[volume.ID], slices.Contains(volume.ClusterIDs, id); {
+			case pv == nil && underID && !making[volume.Name]:
+				foreign = append(foreign, volume.Name)
+			case pv != nil && !underID:
+				// An install that keeps a live driver's ID makes this no worse.
+				r.fail("volume "+pv.Name, "it is registered under the cluster ID %s, not %q", some(volume.ClusterIDs), id).
+					fix("If all volumes have that ID, write it as clusterID.").harmless = e.csi().Runs
+			}
+		}
+		if len(foreign) > 0 {
+			slices.Sort(foreign)
+			r.fail("cluster ID "+id, "%s has volumes under it that this cluster lacks (%s), so another cluster uses it", l.Target.Server, some(foreign)).
+				fix("Write another clusterID in the newer cluster. If the volumes are left from a deleted cluster, pass --skip-checks %s.", r.check.ID).harmless = e.csi().Runs
+		}
+	}
+}

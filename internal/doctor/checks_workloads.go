@@ -1,0 +1,299 @@
+package doctor
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/version"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+func workloadChecks() []Check {
+	return []Check{{
+		ID: "single-install", Title: "each driver is installed once", run: checkSingleInstall,
+		Errors: []string{"invalid ownership metadata", "field is immutable", "updates to parameters are forbidden"},
+		Cause:  "An earlier install is still there, or owns objects of the same names. Helm can neither take those over nor change their immutable fields; the installer does both.",
+		Fix:    reinstall,
+	}, {
+		ID: "pod-security", Title: "the namespaces admit the drivers' pods", Stage: Blocks, run: checkPodSecurity,
+		Errors: []string{"violates PodSecurity"},
+		Cause:  "The drivers need the host's network and privileged containers. Talos and RKE2's CIS profile forbid that outside kube-system.",
+		Fix:    "Label the namespace pod-security.kubernetes.io/enforce=privileged.",
+	}, {
+		ID: "placement", Title: "the pods have nodes to run on", Stage: Advises, run: checkPlacement,
+		Errors: []string{"didn't match node selector", "didn't match Pod's node affinity", "didn't match pod anti-affinity", "untolerated taint"},
+		Cause:  `The control-plane label is "" on kubeadm and "true" on RKE2, a taint is not tolerated, or three replicas must not share a node and there are fewer nodes.`,
+		Fix:    reinstall,
+	}, {
+		ID: "authentication-reader", Title: "the CPI may read the API server's authentication settings", needs: config.DriverCPI, byLog: true, run: checkAuthenticationReader,
+		Errors: []string{authenticationConfigMap + `" is forbidden`},
+		Cause:  "The RoleBinding must be in kube-system, where its Role is. Some charts put it in the CPI's own namespace.",
+		Fix:    "Bind the Role extension-apiserver-authentication-reader in kube-system.",
+	}, {
+		ID: "rbac", Title: "the drivers have their rights in the cluster", run: checkRBAC,
+		Errors: []string{"is forbidden: User"},
+		Cause:  "The roles are older than the images, or are bound to an account in another namespace.",
+		Fix:    reinstall,
+	}, {
+		ID: "images", Title: "the images can be pulled", Stage: Advises, run: checkImages,
+		Errors: []string{"Project cloud-provider-vsphere has been deleted", "ImagePullBackOff", "ErrImagePull"},
+		Cause:  "Upstream deleted gcr.io/cloud-provider-vsphere in 2024. Nodes that have the image cached hide that until one is replaced. Or a mirror lacks the image.",
+		Fix:    "Install the published images. For a mirror, copy all that this prints: vsphere-install images",
+	}, {
+		ID: "versions", Title: "the drivers, their flags and their feature states fit together", run: checkVersions,
+		Errors: []string{"flag provided but not defined"},
+		Cause:  "An image was changed without the flags, sidecars and feature states of its version.",
+		Fix:    reinstall,
+	}, {
+		ID: "kubelet-dir", Title: "the node plugin uses the kubelet's directory", Stage: Advises, needs: config.DriverCSI, run: checkKubeletDir,
+		Errors: []string{"not pre-created", "hostPath type check failed"},
+		Cause:  "k0s, MicroK8s and some RKE1 nodes keep it elsewhere than /var/lib/kubelet. A symbolic link is not enough.",
+		Fix:    "Set csi.kubeletDir, and run: vsphere-install install",
+	}, {
+		ID: "resizer", Title: "csi-resizer runs exactly where volumes can grow", needs: config.DriverCSI, run: checkResizer,
+		Errors: []string{"unknown service csi.v1.Node", "didn't find a plugin capable of expanding"},
+		Cause:  "vSphere 6.7 cannot grow volumes, and csi-resizer crashes there. From 7.0, an expandable class needs it.",
+		Fix:    reinstall,
+	}, {
+		ID: "topology-flags", Title: "csi-provisioner's topology flag agrees with the config", needs: config.DriverCSI, run: checkTopologyFlags,
+		Errors: []string{"no available topology found", "no topology key found"},
+		Cause:  "Topology is set in two places. csi-provisioner 5 turns its side on by default.",
+		Fix:    reinstall,
+	}, {
+		ID: "snapshots", Title: "snapshots have all their parts, or none is asked for", needs: config.DriverCSI, run: checkSnapshotParts,
+		Cause: "A snapshot that never becomes ready lacks vSphere 7.0U3, csi-snapshotter, the snapshot CRDs or the snapshot controller.",
+		Fix:   "Add the missing part, but never a second snapshot controller.",
+	}}
+}
+
+func checkSingleInstall(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+		return
+	}
+	first := map[cluster.Role]*cluster.Workload{}
+	for _, w := range e.live() {
+		if other := first[w.Role]; other != nil {
+			r.fail(w.String(), "it is a second %s, beside %s", w.Role, other).stopping(w.Role.Driver())
+		}
+		first[w.Role] = cmp.Or(first[w.Role], w)
+	}
+}
+
+func checkPodSecurity(e *Evidence, r *report) {
+	for _, w := range e.workloads() {
+		refusal := e.PodSecurity[w]
+		if r.sees(e.unseen(cluster.PartWorkloads), refusal.Err) && refusal.Value != "" {
+			r.fail("namespace "+w.Namespace, "%s, which refuses the drivers' pods", refusal.Value).stopping(w.Role.Driver()).
+				fix("kubectl label namespace %s pod-security.kubernetes.io/enforce=privileged --overwrite", w.Namespace)
+		}
+	}
+}
+
+func checkPlacement(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartNodes), e.unseen(cluster.PartWorkloads)) || len(e.Cluster.Nodes) == 0 {
+		return
+	}
+	for _, w := range e.workloads() {
+		fitting, why := 0, "no node has the labels that it selects"
+		for _, node := range e.Cluster.Nodes {
+			if w.Role != cluster.RoleCPI { // the CPI will take this taint off
+				node.Spec.Taints = slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == cluster.UninitializedTaint })
+			}
+			if taint, tainted := w.Untolerated(&node); w.Selects(&node) && tainted {
+				why = "it does not tolerate the taint " + taint.ToString()
+			} else if w.Selects(&node) {
+				fitting++
+			}
+		}
+		var f *Finding
+		switch {
+		case fitting == 0 && w.Role != cluster.RoleWindows:
+			f = r.fail(w.String(), "no node can run it: %s", why).stopping(w.Role.Driver())
+		case w.Kind == "Deployment" && fitting > 0 && w.Desired > fitting && cluster.RepelsPeers(w.Pod.Spec):
+			r.fail(w.String(), "its %d replicas may not share a node, and only %d fit", w.Desired, fitting).stopping(w.Role.Driver()).
+				fix("kubectl -n %s scale deployment %s --replicas=%d", w.Namespace, w.Name, fitting)
+		}
+		if f != nil && w.Annotations[cluster.VersionAnnotation] != "" {
+			f.fix("Correct its nodeSelector, affinity or tolerations in vsphere.yaml.")
+		}
+	}
+}
+
+func (e *Evidence) eachDenied(r *report, visit func(w *cluster.Workload, denied []Right)) {
+	if r.sees(e.unseen(cluster.PartWorkloads)) {
+		for _, w := range e.live() {
+			if denied := e.Running[w].Denied; r.sees(denied.Err) {
+				visit(w, slices.Clone(denied.Value))
+			}
+		}
+	}
+}
+
+func readsAuthentication(right Right) bool { return right.Name == authenticationConfigMap }
+
+func checkAuthenticationReader(e *Evidence, r *report) {
+	e.eachDenied(r, func(w *cluster.Workload, denied []Right) {
+		if slices.ContainsFunc(denied, readsAuthentication) {
+			r.fail(w.String(), "its account may not read the ConfigMap kube-system/%s, so the CPI exits at start", authenticationConfigMap).stopping(config.DriverCPI).
+				fix("kubectl -n kube-system create rolebinding vsphere-cpi-%s-reader --role=%s-reader --serviceaccount=%[1]s:%[3]s", w.Namespace, authenticationConfigMap, w.ServiceAccount())
+		}
+	})
+}
+
+func checkRBAC(e *Evidence, r *report) {
+	e.eachDenied(r, func(w *cluster.Workload, denied []Right) {
+		var names []string
+		for _, right := range slices.DeleteFunc(denied, readsAuthentication) {
+			names = append(names, right.String())
+		}
+		if len(names) > 0 {
+			r.fail(w.String(), "its account %s may not %s", w.ServiceAccount(), some(names)).stopping(w.Role.Driver())
+		}
+	})
+}
+
+func checkImages(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+		return
+	}
+	for _, w := range e.workloads() {
+		failing := map[string]bool{}
+		if running := e.Running[w]; running != nil && r.sees(running.Pods.Err) {
+			for _, pod := range running.Pods.Value {
+				for _, status := range pod.Status.ContainerStatuses {
+					if waiting := status.State.Waiting; waiting != nil && strings.Contains(waiting.Reason, "Image") {
+						failing[status.Image] = true
+					}
+				}
+			}
+		}
+		for _, c := range w.Pod.Spec.Containers {
+			switch {
+			case strings.HasPrefix(c.Image, "gcr.io/cloud-provider-vsphere/"):
+				r.fail("image "+c.Image, "its registry has been deleted, so only nodes that have it cached can start it").stopping(w.Role.Driver()).fix(reinstall)
+			case failing[c.Image]:
+				r.fail("image "+c.Image, "nodes cannot pull it").stopping(w.Role.Driver()).
+					fix("Check its name and images.pullSecrets. A mirror needs all that this prints: vsphere-install images")
+			}
+		}
+	}
+}
+
+func checkVersions(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+		return
+	}
+	minors := profiles.KubernetesMinors()
+	for _, w := range e.live() {
+		v, kube := w.Version(), version.Minor(e.Cluster.Version)
+		syncer, _ := w.Container("syncer")
+		switch {
+		case v == "":
+		case w.Role == cluster.RoleCPI:
+			if slices.Contains(minors, kube) && version.Compare(v, kube) < 0 {
+				r.warn(w.String(), "CPI %s is older than Kubernetes %s, and upstream supports only equal minors", v, kube).fix("vsphere-install install")
+			}
+		case version.OfImage(syncer.Image) != "" && version.OfImage(syncer.Image) != v:
+			r.fail(w.String(), "its driver is %s, but its syncer is %s", v, version.OfImage(syncer.Image)).of(config.DriverCSI)
+		case cluster.Flag(w.Main, "use-gocsi") != "" && version.AtLeast(v, "2.6"):
+			r.fail(w.String(), "CSI %s no longer has the flag --use-gocsi, and exits on it", v).stopping(config.DriverCSI)
+		case cluster.Flag(w.Main, "enable-profile-server") != "" && !version.AtLeast(v, "3.6"):
+			r.fail(w.String(), "CSI %s does not yet have the flag --enable-profile-server, and exits on it", v).stopping(config.DriverCSI)
+		case w.Role != cluster.RoleController && e.csi().Version != "" && version.Minor(v) != version.Minor(e.csi().Version):
+			r.warn(w.String(), "it runs CSI %s, but the controller runs %s", v, e.csi().Version)
+		}
+	}
+	controller := e.workload(cluster.RoleController)
+	if e.Running[controller] == nil || cluster.Flag(controller.Main, "fss-name") == "" || !r.sees(e.FeatureStates.Err) {
+		return
+	}
+	if states := e.FeatureStates.Value; states == nil {
+		r.fail(controller.String(), "its ConfigMap of feature states does not exist, and the driver exits without it").stopping(config.DriverCSI)
+	} else if version.Minor(controller.Version()) == "3.1" && states.Data["multi-vcenter-csi-topology"] != "true" {
+		r.fail("ConfigMap "+states.Namespace+"/"+states.Name, "CSI 3.1 needs multi-vcenter-csi-topology to be on").stopping(config.DriverCSI).
+			fix(`kubectl -n %s patch configmap %s -p '{"data":{"multi-vcenter-csi-topology":"true"}}'`, states.Namespace, states.Name)
+	}
+}
+
+func checkKubeletDir(e *Evidence, r *report) {
+	plugin, dist := e.workload(cluster.RoleNode), e.distribution()
+	if !r.sees(e.unseen(cluster.PartNodes), e.unseen(cluster.PartDistribution)) || plugin == nil {
+		return
+	}
+	for _, node := range e.Cluster.Nodes {
+		// Any directory but the usual one is somebody's decision, which only the node itself can refute.
+		want, have := cluster.KubeletDirOf(&node, dist), plugin.KubeletDir()
+		if want == "" && have == "/var/lib/kubelet" {
+			want = dist.KubeletDir
+		}
+		if plugin.Targets(&node) && want != "" && have != "" && want != have {
+			r.fail("node "+node.Name, "its kubelet uses %s, but the node plugin mounts %s", want, have).stopping(config.DriverCSI).
+				fix("Set csi.kubeletDir to %s, and run: vsphere-install install", want)
+		}
+	}
+}
+
+func checkResizer(e *Evidence, r *report) {
+	controller := e.workload(cluster.RoleController)
+	if !r.sees(e.unseen(cluster.PartWorkloads)) || e.Running[controller] == nil {
+		return
+	}
+	resizer, runs := e.sidecar("resizer")
+	if !runs {
+		for _, class := range e.Classes {
+			if config.Or(class.AllowVolumeExpansion, false) {
+				r.warn("StorageClass "+class.Name, "it allows expansion, but no csi-resizer runs, so a request to grow would wait forever")
+			}
+		}
+		return
+	}
+	release, err := e.vsphere()
+	if since := profiles.FeatureMinimums().Resize; r.sees(err) && !release.AtLeast(since) {
+		r.fail("container "+resizer.Name+" of "+controller.String(), "vSphere %s cannot grow volumes (that needs %s), so it must not run", release, since).stopping(config.DriverCSI)
+	}
+}
+
+func checkTopologyFlags(e *Evidence, r *report) {
+	provisioner, runs := e.sidecar("provisioner")
+	in := e.csi().Mounted
+	if !r.sees(e.unseen(cluster.PartWorkloads), in.Err) || !runs || !e.csi().Runs || in.Value.Conf == nil || in.Value.Conf.Fault != nil {
+		return
+	}
+	gates := cluster.Flag(provisioner, "feature-gates")
+	on := strings.Contains(gates, "Topology=true") || version.AtLeast(version.OfImage(provisioner.Image), "5.0") && !strings.Contains(gates, "Topology=false")
+	switch configured := len(in.Value.Conf.Config.Topology.AllCategories()) > 0; {
+	case on && !configured:
+		r.fail("container "+provisioner.Name, "it has topology on, but the driver's config names no categories, so no volume can be made")
+	case configured && !on:
+		r.fail("container "+provisioner.Name, "it has topology off, but the driver's config names categories, so volumes ignore their pods' zones")
+	}
+}
+
+func checkSnapshotParts(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartWorkloads), e.Snapshots.Err, e.SnapshotClass.Err, e.SnapshotController.Err) {
+		return
+	}
+	csi := e.csi()
+	asked := config.Or(csi.Config.CSI.Snapshots.Enabled, false) || len(e.Snapshots.Value) > 0 || e.SnapshotClass.Value
+	if !asked {
+		return
+	}
+	install := plan.SnapshotSupport(profiles.Profile{Distribution: e.distribution().Name, CSI: profiles.Driver{Version: csi.Version}})
+	release, err := e.vsphere()
+	switch _, sidecar := e.sidecar("snapshotter"); {
+	case r.sees(err) && !release.AtLeast(profiles.FeatureMinimums().Snapshots):
+		r.fail("snapshots", "they need vSphere %s, and this is %s", profiles.FeatureMinimums().Snapshots, release).fix("Upgrade vSphere.")
+	case !e.Cluster.Serves(cluster.SnapshotAPI):
+		r.fail("snapshots", "the cluster has no snapshot CRDs").fix("%s", install)
+	case !e.SnapshotController.Value:
+		r.fail("snapshots", "no snapshot controller runs").fix("%s", install)
+	case !sidecar:
+		r.fail("snapshots", "the CSI controller has no csi-snapshotter").fix("Set csi.snapshots.enabled to true, and run: vsphere-install install")
+	}
+}

@@ -1,0 +1,272 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/profiles"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// Seen is something that was looked for, or the reason why it could not be seen.
+type Seen[T any] struct {
+	Value T
+	Err   error
+}
+
+func seen[T any](value T, err error) Seen[T] { return Seen[T]{value, err} }
+
+// Evidence is all that the checks read. It holds passwords, and is never saved.
+type Evidence struct {
+	Now time.Time
+	// Preflight is true when an install is about to replace what runs.
+	Preflight bool
+	// Settings is why vsphere.yaml cannot be installed as it is.
+	Settings error
+	// Cluster is never nil. What could not be read is in its Unseen.
+	Cluster *cluster.State
+	// Drivers has an entry for each driver that runs or is planned.
+	Drivers map[config.Driver]*Driver
+	Logins  []*Login
+	// Classes are the CSI driver's, live and planned.
+	Classes []storagev1.StorageClass
+
+	// Leases are those in kube-system.
+	Leases      Seen[[]coordinationv1.Lease]
+	PodSecurity map[*cluster.Workload]Seen[string]
+
+	// The rest is not gathered before an install.
+	Running            map[*cluster.Workload]*Running
+	Registered         Seen[map[string]storagev1.CSINodeDriver]
+	FeatureStates      Seen[*corev1.ConfigMap]
+	Claims             Seen[[]corev1.PersistentVolumeClaim]
+	ClaimEvents        Seen[[]corev1.Event]
+	Attachments        Seen[[]storagev1.VolumeAttachment]
+	Snapshots          Seen[map[string]int]
+	SnapshotController Seen[bool]
+	SnapshotClass      Seen[bool]
+	FSGroupPolicy      Seen[storagev1.FSGroupPolicy]
+}
+
+// Driver is one driver, as it runs or else as it is planned.
+type Driver struct {
+	Name    config.Driver
+	Version string
+	// Config is the file's settings if there is a file, and otherwise the live ones.
+	Config *config.Config
+	// Workloads are live if Runs is true and no install is about to replace them.
+	Workloads []*cluster.Workload
+	Runs      bool
+	// Mounted is the config that the driver reads, if that is not about to be rendered anew.
+	Mounted Seen[*cluster.Installed]
+	// Secret is the live credential Secret, and Rendered the one that the file gives.
+	Secret   Seen[*corev1.Secret]
+	Rendered render.Object
+}
+
+// Login is what one account sees in one vCenter.
+type Login struct {
+	Target  config.VCenter
+	Account config.Account
+	Drivers []config.Driver
+	Client  Seen[*vcenter.Client]
+	// Err is why there was no session.
+	Err       error
+	Inventory Seen[*vcenter.Inventory]
+	VMs       Seen[[]*vcenter.VM]
+	Tags      Seen[map[string]map[vcenter.Ref]string]
+
+	// These are gathered for the CSI driver's account.
+	Privileges  Seen[map[vcenter.Grant]bool]
+	Policies    Seen[map[string][]vcenter.Ref]
+	FileService Seen[[]vcenter.Ref]
+	// Volumes are those under the cluster's ID, and those of its PersistentVolumes that are under another.
+	Volumes Seen[[]vcenter.Volume]
+
+	byUUID     map[string]*vcenter.VM
+	byHostname map[string][]*vcenter.VM
+	listed     map[vcenter.Ref]bool
+}
+
+// Running is what a live workload shows.
+type Running struct {
+	Pods          Seen[[]corev1.Pod]
+	Events        Seen[[]corev1.Event]
+	MissingMounts Seen[[]string]
+	Denied        Seen[[]Right]
+	Logs          []Log
+}
+
+// Log is the end of one container's log, its previous run first.
+type Log struct {
+	Pod, Container string
+	// Healthy is true if the pod is ready.
+	Healthy bool
+	Lines   Seen[[]string]
+}
+
+func (e *Evidence) cpi() *Driver { return e.Drivers[config.DriverCPI] }
+func (e *Evidence) csi() *Driver { return e.Drivers[config.DriverCSI] }
+
+func (e *Evidence) unseen(part cluster.Part) error { return e.Cluster.Unseen[part] }
+
+// drivers yields the CPI, then the CSI driver.
+func (e *Evidence) drivers() iter.Seq[*Driver] {
+	return func(yield func(*Driver) bool) {
+		for _, name := range config.Drivers() {
+			if d := e.Drivers[name]; d != nil && !yield(d) {
+				return
+			}
+		}
+	}
+}
+
+func (e *Evidence) workloads() (all []*cluster.Workload) {
+	for d := range e.drivers() {
+		all = append(all, d.Workloads...)
+	}
+	return all
+}
+
+// live lists the workloads that run.
+func (e *Evidence) live() []*cluster.Workload {
+	return slices.DeleteFunc(e.workloads(), func(w *cluster.Workload) bool { return e.Running[w] == nil })
+}
+
+func (e *Evidence) workload(role cluster.Role) *cluster.Workload {
+	return (&cluster.Installed{Workloads: e.workloads()}).Workload(role)
+}
+
+func (e *Evidence) sidecar(name string) (corev1.Container, bool) {
+	if controller := e.workload(cluster.RoleController); controller != nil {
+		return controller.Container(name)
+	}
+	return corev1.Container{}, false
+}
+
+func (e *Evidence) loginsOf(d config.Driver) []*Login {
+	return slices.DeleteFunc(slices.Clone(e.Logins), func(l *Login) bool { return !slices.Contains(l.Drivers, d) })
+}
+
+func (e *Evidence) distribution() profiles.Distribution {
+	name := e.Cluster.Distribution
+	for d := range e.drivers() {
+		name = cmp.Or(d.Config.Distribution, name)
+	}
+	dist, _ := profiles.FindDistribution(cmp.Or(name, profiles.UnknownDistribution))
+	return dist
+}
+
+var errNoVCenter = errors.New("no readable config names a vCenter; give a vsphere.yaml with -f")
+
+// vsphere returns the lowest release among the vCenters.
+func (e *Evidence) vsphere() (lowest profiles.Release, err error) {
+	if len(e.Logins) == 0 {
+		return lowest, errNoVCenter
+	}
+	for i, l := range e.Logins {
+		if l.Client.Err != nil {
+			return lowest, l.Client.Err
+		}
+		if release, _ := profiles.ParseRelease(l.Client.Value.About.Release); i == 0 || release.Compare(lowest) < 0 {
+			lowest = release
+		}
+	}
+	return lowest, nil
+}
+
+// machine is a node and the VM behind it.
+type machine struct {
+	node *corev1.Node
+	// vm is nil if the account sees none. login is where it was found.
+	vm    *vcenter.VM
+	login *Login
+}
+
+func (m machine) subject() string { return "node " + m.node.Name }
+
+// listed reports whether the VM is in a datacenter that the driver searches.
+func (m machine) listed() bool { return m.vm != nil && m.login.lists(m.vm) }
+
+func (l *Login) lists(vm *vcenter.VM) bool {
+	return len(l.Target.Datacenters) == 0 || l.listed[l.Inventory.Value.DatacenterOf(vm)]
+}
+
+var providerID = regexp.MustCompile(`^vsphere://([0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})$`)
+
+func providerUUID(node *corev1.Node) string {
+	if m := providerID.FindStringSubmatch(node.Spec.ProviderID); m != nil {
+		return strings.ToLower(m[1])
+	}
+	return ""
+}
+
+// uuids lists what a node's VM may be known by, in the order in which the CPI tries.
+func uuids(node *corev1.Node) []string {
+	system := strings.ToLower(node.Status.NodeInfo.SystemUUID)
+	var all []string
+	for _, uuid := range []string{providerUUID(node), vcenter.SwapUUID(system), system} {
+		if uuid != "" && !slices.Contains(all, uuid) {
+			all = append(all, uuid)
+		}
+	}
+	return all
+}
+
+// machines pairs every node with its VM, as one driver's accounts see it.
+func (e *Evidence) machines(r *report, d config.Driver) []machine {
+	logins := e.loginsOf(d)
+	errs := []error{e.unseen(cluster.PartNodes)}
+	for _, l := range logins {
+		errs = append(errs, l.Inventory.Err, l.VMs.Err)
+	}
+	if len(logins) == 0 {
+		errs = append(errs, errNoVCenter)
+	}
+	if !r.sees(errs...) {
+		return nil
+	}
+	all := make([]machine, len(e.Cluster.Nodes))
+	for i := range all {
+		all[i] = findMachine(&e.Cluster.Nodes[i], logins)
+	}
+	return all
+}
+
+func findMachine(node *corev1.Node, logins []*Login) machine {
+	for _, uuid := range uuids(node) {
+		for _, l := range logins {
+			if vm := l.byUUID[uuid]; vm != nil {
+				return machine{node, vm, l}
+			}
+		}
+	}
+	for _, l := range logins {
+		if named := l.byHostname[strings.ToLower(node.Name)]; len(named) > 0 {
+			return machine{node, named[0], l}
+		}
+	}
+	return machine{node: node}
+}
+
+// storageMachines are the VMs that the CSI driver attaches disks to.
+func (e *Evidence) storageMachines(r *report) []machine {
+	return slices.DeleteFunc(e.machines(r, config.DriverCSI), func(m machine) bool { return !m.listed() || !e.hasNodePlugin(m.node) })
+}
+
+func (e *Evidence) hasNodePlugin(node *corev1.Node) bool {
+	plugins := slices.DeleteFunc(e.workloads(), func(w *cluster.Workload) bool { return w.Role != cluster.RoleNode && w.Role != cluster.RoleWindows })
+	return len(plugins) == 0 || slices.ContainsFunc(plugins, func(w *cluster.Workload) bool { return w.Targets(node) })
+}

@@ -1,0 +1,70 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+)
+
+// Fixable splits the nodes that were never initialized into those that may be tainted and, with the
+// reason, those that may not: a taint that no CPI removes would keep all new pods off the node.
+func (e *Evidence) Fixable() (nodes []string, refused map[string]string) {
+	refused = map[string]string{}
+	all := Diagnose(e, nil)
+	for i := range e.Cluster.Nodes {
+		node := &e.Cluster.Nodes[i]
+		if !neverInitialized(node) {
+			continue
+		}
+		obstacle := slices.IndexFunc(all.Checks, func(f *Finding) bool {
+			own := f.Subject == "node "+node.Name && f.ID != nodeInitializedCheck && f.driver == config.DriverCPI
+			general := f.Status == Fail && f.stops && f.driver != config.DriverCSI && !strings.HasPrefix(f.Subject, "node ")
+			return own || general || f.Status == Unknown && f.ID == "topology-tags"
+		})
+		switch {
+		case !e.cpiIsReady():
+			refused[node.Name] = "no CPI is ready to remove the taint"
+		case !e.cpiSees(node):
+			refused[node.Name] = "its VM was not found"
+		case obstacle >= 0:
+			refused[node.Name] = "the check " + all.Checks[obstacle].ID + " shows that the CPI could not initialize it"
+		default:
+			nodes = append(nodes, node.Name)
+		}
+	}
+	return nodes, refused
+}
+
+func (e *Evidence) cpiIsReady() bool {
+	running := e.Running[e.workload(cluster.RoleCPI)]
+	return running != nil && slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return cluster.IsPodReady(&pod) })
+}
+
+// Taint gives a node the taint that makes the CPI initialize it. It evicts nothing.
+func Taint(ctx context.Context, c *cluster.Client, name string) error {
+	return c.Explain("taint the node "+name, retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		node, err := c.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
+		if err != nil || !neverInitialized(node) {
+			return err
+		}
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: cluster.UninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule})
+		_, err = c.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
+		return err
+	}))
+}
+
+// Tainted brings the evidence up to date after Taint, which spares a second login.
+func (e *Evidence) Tainted(names []string) {
+	for i := range e.Cluster.Nodes {
+		if node := &e.Cluster.Nodes[i]; slices.Contains(names, node.Name) {
+			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: cluster.UninitializedTaint, Effect: corev1.TaintEffectNoSchedule})
+		}
+	}
+}

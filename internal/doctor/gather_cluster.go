@@ -1,0 +1,162 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+)
+
+// gatherCluster closes claims once they are read.
+func (e *Evidence) gatherCluster(ctx context.Context, from Sources, claims chan<- struct{}) {
+	e.PodSecurity, e.Running = map[*cluster.Workload]Seen[string]{}, map[*cluster.Workload]*Running{}
+	c := from.Client
+	if c == nil {
+		err := from.ClusterErr
+		e.Leases.Err, e.Registered.Err, e.Claims.Err, e.ClaimEvents.Err, e.Attachments.Err, e.Snapshots.Err = err, err, err, err, err, err
+		close(claims)
+		return
+	}
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	var mu sync.Mutex
+	for _, w := range e.workloads() {
+		wg.Go(func() {
+			refusal := seen(c.PodSecurityRefusal(ctx, w))
+			mu.Lock()
+			defer mu.Unlock()
+			e.PodSecurity[w] = refusal
+		})
+	}
+	wg.Go(func() {
+		leases, err := cluster.List(ctx, c.CoordinationV1().Leases(metav1.NamespaceSystem).List, metav1.ListOptions{},
+			func(l *coordinationv1.LeaseList) []coordinationv1.Lease { return l.Items })
+		e.Leases = seen(leases, c.Explain("list the leases", err))
+	})
+	if e.Preflight {
+		close(claims)
+		return
+	}
+
+	wg.Go(func() {
+		defer close(claims)
+		all, err := cluster.List(ctx, c.CoreV1().PersistentVolumeClaims("").List, metav1.ListOptions{},
+			func(l *corev1.PersistentVolumeClaimList) []corev1.PersistentVolumeClaim { return l.Items })
+		e.Claims = seen(all, c.Explain("list the claims", err))
+	})
+	wg.Go(func() { e.ClaimEvents = seen(c.Events(ctx, "", "involvedObject.kind=PersistentVolumeClaim")) })
+	wg.Go(func() { e.Registered = seen(c.Registrations(ctx)) })
+	wg.Go(func() {
+		all, err := cluster.List(ctx, c.StorageV1().VolumeAttachments().List, metav1.ListOptions{},
+			func(l *storagev1.VolumeAttachmentList) []storagev1.VolumeAttachment { return l.Items })
+		e.Attachments = seen(all, c.Explain("list the volume attachments", err))
+	})
+	wg.Go(func() {
+		driver, err := cluster.Optional(c.StorageV1().CSIDrivers().Get(ctx, cluster.CSIDriverName, metav1.GetOptions{}))
+		if e.FSGroupPolicy.Err = c.Explain("read the CSIDriver", err); driver != nil {
+			e.FSGroupPolicy.Value = config.Or(driver.Spec.FSGroupPolicy, "")
+		}
+	})
+	if e.Cluster.Serves(cluster.SnapshotAPI) {
+		wg.Go(func() { e.SnapshotClass = seen(c.HasSnapshotClass(ctx)) })
+		wg.Go(func() { e.Snapshots = seen(c.Snapshots(ctx)) })
+		wg.Go(func() { e.SnapshotController = seen(hasSnapshotController(ctx, c)) })
+	}
+	for d := range e.drivers() {
+		if !d.Runs {
+			continue
+		}
+		for _, w := range d.Workloads {
+			running := &Running{}
+			e.Running[w] = running
+			wg.Go(func() { running.gather(ctx, c, w, d) })
+		}
+		wg.Go(func() { e.gatherObjects(ctx, c, d) })
+	}
+}
+
+func (e *Evidence) gatherObjects(ctx context.Context, c *cluster.Client, d *Driver) {
+	main := d.Workloads[0]
+	secret, err := cluster.Optional(c.CoreV1().Secrets(main.Namespace).Get(ctx, d.Name.Secret(), metav1.GetOptions{}))
+	d.Secret = seen(secret, c.Explain("read the Secret "+d.Name.Secret(), err))
+	if name := cluster.Flag(main.Main, "fss-name"); name != "" && main.Role != cluster.RoleCPI {
+		namespace := strings.ReplaceAll(cluster.Flag(main.Main, "fss-namespace"), "$(CSI_NAMESPACE)", cmp.Or(cluster.Env(main.Main, "CSI_NAMESPACE"), main.Namespace))
+		states, err := cluster.Optional(c.CoreV1().ConfigMaps(cmp.Or(namespace, "vmware-system-csi")).Get(ctx, name, metav1.GetOptions{}))
+		e.FeatureStates = seen(states, c.Explain("read the feature states", err))
+	}
+}
+
+func hasSnapshotController(ctx context.Context, c *cluster.Client) (bool, error) {
+	runsIt := func(pod corev1.PodSpec) (found []bool) {
+		if slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool { return strings.Contains(c.Image, "snapshot-controller") }) {
+			return []bool{true}
+		}
+		return nil
+	}
+	found, err := cluster.List(ctx, c.AppsV1().Deployments("").List, metav1.ListOptions{}, func(l *appsv1.DeploymentList) (found []bool) {
+		for _, d := range l.Items {
+			found = append(found, runsIt(d.Spec.Template.Spec)...)
+		}
+		return found
+	})
+	if err == nil && len(found) == 0 { // its first releases were a StatefulSet
+		found, err = cluster.List(ctx, c.AppsV1().StatefulSets("").List, metav1.ListOptions{}, func(l *appsv1.StatefulSetList) (found []bool) {
+			for _, s := range l.Items {
+				found = append(found, runsIt(s.Spec.Template.Spec)...)
+			}
+			return found
+		})
+	}
+	return len(found) > 0, c.Explain("look for a snapshot controller", err)
+}
+
+func (r *Running) gather(ctx context.Context, c *cluster.Client, w *cluster.Workload, d *Driver) {
+	r.Pods, r.MissingMounts = seen(c.Pods(ctx, w)), seen(c.MissingMounts(ctx, w))
+	r.Denied = seen(deniedRights(ctx, c, w, d))
+	if w.Ready < w.Desired {
+		r.Events = seen(c.Events(ctx, w.Namespace, "type=Warning"))
+	}
+	// Three pods tell as much as three hundred. Failing ones come first.
+	pods := slices.DeleteFunc(slices.Clone(r.Pods.Value), func(pod corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil || (w.Role == cluster.RoleNode || w.Role == cluster.RoleWindows) && cluster.IsPodReady(&pod)
+	})
+	slices.SortStableFunc(pods, func(a, b corev1.Pod) int { return cmp.Compare(readiness(&a), readiness(&b)) })
+	for _, pod := range pods[:min(len(pods), 3)] {
+		healthy := cluster.IsPodReady(&pod)
+		for _, status := range pod.Status.ContainerStatuses {
+			if started := status.State.Waiting == nil || status.RestartCount > 0; started && (!healthy || status.Name == w.Main.Name || strings.Contains(status.Name, "syncer")) {
+				r.Logs = append(r.Logs, Log{pod.Name, status.Name, healthy, seen(readLog(ctx, c, &pod, status))})
+			}
+		}
+	}
+}
+
+func readiness(pod *corev1.Pod) int {
+	if cluster.IsPodReady(pod) {
+		return 1
+	}
+	return 0
+}
+
+// The cause of a crash is in the previous run's log; the current one may still be empty.
+func readLog(ctx context.Context, c *cluster.Client, pod *corev1.Pod, status corev1.ContainerStatus) ([]string, error) {
+	current, err := c.Log(ctx, pod, status.Name, false)
+	if status.RestartCount == 0 || cluster.IsPodReady(pod) {
+		return current, err
+	}
+	previous, previousErr := c.Log(ctx, pod, status.Name, true)
+	if previousErr != nil {
+		return current, err
+	}
+	return append(previous, current...), nil
+}

@@ -1,0 +1,156 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+)
+
+func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, claims <-chan struct{}) {
+	l.Client = seen(from.Dial(ctx, l.Target))
+	var session *vcenter.Session
+	if l.Err = cmp.Or(l.Client.Err, l.Err, from.NoLogin); l.Err == nil {
+		session, l.Err = l.Client.Value.Login(ctx, l.Account)
+	}
+	if err := l.Err; err != nil {
+		l.Inventory.Err, l.VMs.Err, l.Tags.Err, l.Privileges.Err, l.Policies.Err, l.FileService.Err, l.Volumes.Err = err, err, err, err, err, err, err
+		return
+	}
+	defer session.Close(ctx)
+
+	var wanted []vcenter.Wanted
+	for i := range e.Cluster.Nodes {
+		node := &e.Cluster.Nodes[i]
+		wanted = append(wanted, vcenter.Wanted{UUIDs: uuids(node), Hostname: node.Name})
+	}
+	var categories []string
+	for _, d := range l.Drivers {
+		categories = append(categories, e.Drivers[d].categories()...)
+	}
+	storage := slices.Contains(l.Drivers, config.DriverCSI)
+
+	var located, rest sync.WaitGroup
+	located.Go(func() { l.Inventory = seen(session.Inventory(ctx)) })
+	located.Go(func() { l.VMs = seen(session.FindVMs(ctx, wanted)) })
+	if len(categories) > 0 {
+		rest.Go(func() { l.Tags = seen(session.Tags(ctx, categories)) })
+	}
+	if policies := e.policies(); storage && len(policies) > 0 {
+		rest.Go(func() { l.Policies = seen(session.Policies(ctx, policies)) })
+	}
+	if storage && e.clusterID() != "" {
+		rest.Go(func() { l.Volumes = seen(e.registeredVolumes(ctx, session)) })
+	}
+	located.Wait()
+	if err := cmp.Or(l.Inventory.Err, l.VMs.Err); err != nil {
+		l.Privileges.Err, l.FileService.Err = err, err
+	} else if l.index(); storage {
+		l.Privileges = seen(session.Privileges(ctx, l.securedObjects(), neededPrivileges()))
+		if <-claims; len(e.fileClaims()) > 0 {
+			l.FileService = seen(session.FileService(ctx, l.Inventory.Value.OfType("ClusterComputeResource")))
+		}
+	}
+	rest.Wait()
+}
+
+func (l *Login) index() {
+	l.byUUID, l.byHostname, l.listed = map[string]*vcenter.VM{}, map[string][]*vcenter.VM{}, map[vcenter.Ref]bool{}
+	for _, name := range l.Target.Datacenters {
+		if ref, ok := l.Inventory.Value.FindDatacenter(name); ok {
+			l.listed[ref] = true
+		}
+	}
+	for _, vm := range l.VMs.Value {
+		// A replica in another datacenter has the same UUID.
+		if l.byUUID[vm.UUID] == nil || l.lists(vm) && !l.lists(l.byUUID[vm.UUID]) {
+			l.byUUID[vm.UUID] = vm
+		}
+		if name := strings.ToLower(vm.Hostname); name != "" {
+			l.byHostname[name] = append(l.byHostname[name], vm)
+		}
+	}
+}
+
+// securedObjects lists what the CSI driver needs privileges on.
+func (l *Login) securedObjects() []vcenter.Ref {
+	inventory := l.Inventory.Value
+	objects := append([]vcenter.Ref{inventory.Root}, inventory.OfType("ClusterComputeResource")...)
+	listed := map[vcenter.Ref]bool{}
+	for _, vm := range l.VMs.Value {
+		for _, ref := range append([]vcenter.Ref{vm.Ref}, inventory.Entities[vm.Host].Datastores...) {
+			if _, visible := inventory.Entities[ref]; !listed[ref] && (visible || ref == vm.Ref) {
+				listed[ref], objects = true, append(objects, ref)
+			}
+		}
+	}
+	return objects
+}
+
+func (e *Evidence) registeredVolumes(ctx context.Context, session *vcenter.Session) ([]vcenter.Volume, error) {
+	volumes, err := session.VolumesOf(ctx, e.clusterID())
+	if err != nil {
+		return nil, err
+	}
+	elsewhere := e.volumesByHandle()
+	for _, volume := range volumes {
+		delete(elsewhere, volume.ID)
+	}
+	var handles []string
+	for handle := range elsewhere {
+		handles = append(handles, handle)
+	}
+	for chunk := range slices.Chunk(handles, 500) {
+		more, err := session.Volumes(ctx, chunk)
+		if err != nil {
+			return nil, err
+		}
+		volumes = append(volumes, more...)
+	}
+	return volumes, nil
+}
+
+func (e *Evidence) volumesByHandle() map[string]*corev1.PersistentVolume {
+	volumes := map[string]*corev1.PersistentVolume{}
+	for i := range e.Cluster.Volumes {
+		if pv := &e.Cluster.Volumes[i]; cluster.IsOurs(pv) {
+			volumes[pv.Spec.CSI.VolumeHandle] = pv
+		}
+	}
+	return volumes
+}
+
+func (e *Evidence) clusterID() string {
+	if id := e.Cluster.GeneratedID; id != nil {
+		return cmp.Or(e.csi().Config.ClusterID, id.Data["clusterID"])
+	}
+	return e.csi().Config.ClusterID
+}
+
+// categories lists the tag categories that every node of the driver needs.
+func (d *Driver) categories() []string {
+	t := d.Config.Topology
+	if d.Name == config.DriverCSI {
+		return t.AllCategories()
+	}
+	if t.Region == "" || t.Zone == "" {
+		return nil
+	}
+	return []string{t.Region, t.Zone}
+}
+
+func (e *Evidence) policies() (names []string) {
+	for _, class := range e.Classes {
+		if name := parameter(class, "storagepolicyname"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,107 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/version"
+)
+
+// Right is something that a driver does in the cluster.
+type Right authorizationv1.ResourceAttributes
+
+func (r Right) String() string {
+	text := r.Verb + " " + strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/")
+	if r.Namespace != "" {
+		text += " in " + r.Namespace
+	}
+	return text
+}
+
+const authenticationConfigMap = "extension-apiserver-authentication"
+
+// rightsOf lists the rights without which a workload cannot start or do its main job.
+func rightsOf(w *cluster.Workload, d *Driver) []Right {
+	var rights []Right
+	switch w.Role {
+	case cluster.RoleCPI:
+		lock := cmp.Or(cluster.Flag(w.Main, "leader-elect-resource-namespace"), metav1.NamespaceSystem)
+		rights = []Right{
+			{Verb: "list", Resource: "nodes"}, {Verb: "patch", Resource: "nodes"}, {Verb: "patch", Resource: "nodes", Subresource: "status"},
+			{Verb: "update", Group: "coordination.k8s.io", Resource: "leases", Namespace: lock, Name: "cloud-controller-manager"},
+		}
+		if cluster.Flag(w.Main, "authentication-skip-lookup") != "true" {
+			rights = append(rights, Right{Verb: "get", Resource: "configmaps", Namespace: metav1.NamespaceSystem, Name: authenticationConfigMap})
+		}
+		if in := d.Mounted.Value; in != nil && in.Conf != nil {
+			for _, ref := range in.Conf.Secrets {
+				if d.Version != "" && !version.AtLeast(d.Version, "1.32") {
+					ref.Namespace = ""
+				}
+				rights = append(rights, Right{Verb: "list", Resource: "secrets", Namespace: ref.Namespace})
+			}
+		}
+	case cluster.RoleController:
+		rights = []Right{
+			{Verb: "create", Resource: "persistentvolumes"}, {Verb: "list", Resource: "nodes"},
+			{Verb: "patch", Group: "storage.k8s.io", Resource: "volumeattachments", Subresource: "status"},
+			{Verb: "update", Group: "coordination.k8s.io", Resource: "leases", Namespace: w.Namespace},
+			{Verb: "list", Resource: "configmaps", Namespace: w.Namespace},
+		}
+		if _, resizes := w.Container("resizer"); resizes {
+			rights = append(rights, Right{Verb: "patch", Resource: "persistentvolumeclaims", Subresource: "status"})
+		}
+		if version.AtLeast(d.Version, "2.4") {
+			rights = append(rights, Right{Verb: "create", Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"},
+				Right{Verb: "update", Group: "cns.vmware.com", Resource: "csinodetopologies"})
+		}
+	default:
+		if version.AtLeast(d.Version, "2.4") {
+			rights = []Right{{Verb: "list", Resource: "configmaps", Namespace: w.Namespace}, {Verb: "create", Group: "cns.vmware.com", Resource: "csinodetopologies"}}
+		}
+	}
+	return rights
+}
+
+func deniedRights(ctx context.Context, c *cluster.Client, w *cluster.Workload, d *Driver) (denied []Right, err error) {
+	for _, right := range rightsOf(w, d) {
+		allowed, err := c.May(ctx, w, authorizationv1.ResourceAttributes(right))
+		if err != nil {
+			return nil, err
+		}
+		if !allowed {
+			denied = append(denied, right)
+		}
+	}
+	return denied, nil
+}
+
+// Role is a vCenter role that the CSI driver's account needs.
+type Role struct {
+	Name       string
+	Privileges []string
+	// On says where to grant it.
+	On string
+}
+
+var (
+	rootRole      = Role{"CNS-SEARCH-AND-SPBM", []string{"Cns.Searchable", "StorageProfile.View"}, "vCenter's root"}
+	vmRole        = Role{"CNS-VM", []string{"VirtualMachine.Config.AddExistingDisk", "VirtualMachine.Config.AddRemoveDevice"}, "every node's VM, or their folder"}
+	datastoreRole = Role{"CNS-DATASTORE", []string{"Datastore.FileManagement"}, "each datastore that is to hold volumes"}
+	fileRole      = Role{"CNS-HOST-CONFIG-STORAGE", []string{"Host.Config.Storage"}, "the vSAN cluster, for file volumes only"}
+)
+
+// Roles lists the vCenter roles to create.
+func Roles() []Role { return []Role{rootRole, vmRole, datastoreRole, fileRole} }
+
+func neededPrivileges() (all []string) {
+	for _, role := range Roles() {
+		all = append(all, role.Privileges...)
+	}
+	return all
+}

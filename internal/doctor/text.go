@@ -1,0 +1,75 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// groups puts together the findings that are the same but for their subject.
+func groups(findings []*Finding) (all [][]*Finding) {
+	index := map[[3]string]int{}
+	for _, f := range findings {
+		key := [3]string{f.ID, string(f.Status), f.kind}
+		switch {
+		case f.Status == Unknown: // one reason often blinds many checks
+			key[0] = ""
+		case f.kind == "%s":
+			key[2] = f.Message
+		}
+		if _, ok := index[key]; !ok {
+			index[key], all = len(all), append(all, nil)
+		}
+		all[index[key]] = append(all[index[key]], f)
+	}
+	return all
+}
+
+func subjects(group []*Finding) string {
+	if len(group) == 1 {
+		return group[0].Subject
+	}
+	return fmt.Sprintf("%s and %d more", group[0].Subject, len(group)-1)
+}
+
+// Text returns the findings that are not passes. paint may colour a status.
+func (r Report) Text(paint func(Status, string) string) string {
+	var b strings.Builder
+	for _, group := range groups(r.Only(func(f *Finding) bool { return f.Status != Pass }).Checks) {
+		f := group[0]
+		label := paint(f.Status, strings.ToUpper(string(f.Status)))
+		var others, symptoms []string
+		for _, member := range group {
+			symptoms = append(symptoms, member.Symptoms...)
+			if f.Status == Unknown {
+				others = append(others, member.ID)
+			} else if member != f {
+				others = append(others, member.Subject)
+			}
+		}
+		if f.Status == Unknown {
+			fmt.Fprintf(&b, "%s %s\n    not checked: %s\n", label, f.Message, strings.Join(slices.Compact(others), ", "))
+		} else if fmt.Fprintf(&b, "%s [%s] %s: %s\n", label, f.ID, f.Subject, f.Message); len(others) > 0 {
+			fmt.Fprintf(&b, "    likewise: %s\n", some(others))
+		}
+		for _, symptom := range symptoms[:min(len(symptoms), 6)] {
+			fmt.Fprintf(&b, "    seen as: %s\n", symptom)
+		}
+		if f.Remedy != "" {
+			fmt.Fprintf(&b, "    fix: %s\n", f.Remedy)
+		}
+	}
+	return b.String()
+}
+
+// Summary counts the checks by their worst status.
+func (r Report) Summary() string {
+	counts, counted := map[Status]int{}, map[string]bool{}
+	for _, f := range r.Checks {
+		if !counted[f.ID] {
+			counted[f.ID] = true
+			counts[f.Status]++
+		}
+	}
+	return fmt.Sprintf("Checks: %d failed, %d warned, %d unknown, %d passed.", counts[Fail], counts[Warn], counts[Unknown], counts[Pass])
+}

@@ -1,0 +1,241 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/discover"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+)
+
+var errNotInstalled = errors.New("this cluster has no release of ours; install with: vsphere-install install")
+
+func (in *Installer) inspect(ctx context.Context) (discover.Cluster, release.Histories, error) {
+	in.UI.Working("Reading the cluster")
+	c, err := in.Systems.InspectAll(ctx)
+	if err != nil {
+		return c, nil, err
+	}
+	histories, err := release.LoadHistories(c.State)
+	return c, histories, err
+}
+
+func (in *Installer) locked(ctx context.Context, c discover.Cluster, write func(context.Context) error) error {
+	return release.Locked(ctx, c.Client, c.State, func(holder string) {
+		in.UI.Say("Another run (%s) has the lock; watching whether it is alive.", holder)
+	}, write)
+}
+
+// recordedPlan is the plan of a revision, with its own chart and no passwords.
+func recordedPlan(r release.Revision, d config.Driver) (*plan.Plan, error) {
+	settings, err := r.Settings(d)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.New(settings, facts.Facts{})
+	if err == nil {
+		p.Charts = map[string]*chart.Chart{d.Release(): r.Chart}
+	}
+	return p, err
+}
+
+// planRecorded renders each driver as it was after a run, but with the logins and certificates of the
+// first of credentials that has them. An old password would lock the account.
+func (in *Installer) planRecorded(c discover.Cluster, histories release.Histories, run int, credentials func(config.Driver) []*config.Config) (*Job, error) {
+	job := &Job{Installer: in, cluster: c}
+	for _, d := range config.Drivers() {
+		revision, ok := histories[d].AsOf(run)
+		if !ok {
+			continue
+		}
+		p, err := recordedPlan(revision, d)
+		if err != nil {
+			return nil, err
+		}
+		// The other driver is rendered too, since patches may target it.
+		settings := p.Config.WithPassword("not used")
+		if err := useCredentials(settings, d, credentials(d)); err != nil {
+			return nil, err
+		}
+		out, err := p.Render(settings)
+		if err != nil {
+			return nil, err
+		}
+		live := c.State.Facts("")
+		for _, other := range config.Drivers() {
+			p.Config.Section(other).Enabled = new(other == d)
+		}
+		if err := p.Guard(live, true); err != nil {
+			return nil, err
+		}
+		if settings.Section(d).ExistingSecret != "" {
+			settings = settings.WithPassword("") // so that the stand-in is never tried
+		}
+		job.request.Targets = append(job.request.Targets, release.Target{Driver: d, Settings: settings, Release: releaseOf(out, d)})
+	}
+	return job, nil
+}
+
+func useCredentials(settings *config.Config, d config.Driver, sources []*config.Config) error {
+	needsLogin := settings.Section(d).ExistingSecret == ""
+	for i := range settings.VCenters {
+		vc := &settings.VCenters[i]
+		account, _ := vc.AccountOf(d)
+		var current *config.VCenter
+		for _, source := range slices.Backward(sources) {
+			for j, candidate := range source.VCenters {
+				if theirs, _ := candidate.AccountOf(d); candidate.Server == vc.Server && (theirs.Password != "" || !needsLogin) {
+					current = &source.VCenters[j]
+				}
+			}
+		}
+		if current == nil {
+			return fmt.Errorf("there is no current login of the %s for %s; put the settings that you want in vsphere.yaml, and run: vsphere-install install", d.Title(), vc.Server)
+		}
+		login, _ := current.AccountOf(d)
+		if vc.Trust = current.Trust; needsLogin {
+			*account = config.Account{Username: login.Username, Password: login.Password}
+		}
+	}
+	return nil
+}
+
+func liveCredentials(c discover.Cluster, d config.Driver) []*config.Config {
+	if in := c.State.Drivers[d]; in != nil && in.Conf != nil && in.Conf.Fault == nil {
+		return []*config.Config{&in.Conf.Config}
+	}
+	return nil
+}
+
+func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*Job, error) {
+	c, histories, err := in.inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs := histories.Runs()
+	if len(runs) == 0 {
+		return nil, errNotInstalled
+	}
+	job, err := in.planRecorded(c, histories, runs[0], func(d config.Driver) []*config.Config {
+		if cfg.Installs(d) {
+			return []*config.Config{cfg}
+		}
+		return liveCredentials(c, d)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(job.request.Targets) == 0 {
+		return nil, errors.New("no install has succeeded here yet; run install without --credentials-only")
+	}
+	job.request.CredentialsOnly = true
+	return job, nil
+}
+
+// PlanRollback renders the settings and versions of a run, or with 0 of the one before the current.
+func (in *Installer) PlanRollback(ctx context.Context, run int) (*Job, error) {
+	c, histories, err := in.inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch runs := histories.Runs(); {
+	case len(runs) == 0:
+		return nil, errNotInstalled
+	case run == 0:
+		if run = previousRun(histories); run == 0 {
+			return nil, errors.New("no earlier run with other settings has succeeded here, so there is nothing to roll back to")
+		}
+	case !slices.Contains(runs, run) || !succeeded(histories, run):
+		return nil, fmt.Errorf("run %d is not among the recorded runs that succeeded; they are listed by: vsphere-install status", run)
+	}
+	job, err := in.planRecorded(c, histories, run, func(d config.Driver) []*config.Config { return liveCredentials(c, d) })
+	if err != nil {
+		return nil, err
+	}
+	job.request.RollbackTo = run
+	in.UI.Say("Rolling back to the settings and versions of run %d, with the current logins and certificates.", run)
+	return job, nil
+}
+
+func succeeded(histories release.Histories, run int) bool {
+	for _, h := range histories {
+		if _, failed := h.Last(func(r release.Revision) bool { return r.Ours() && r.Run() == run && !r.Succeeded() }); failed {
+			return false
+		}
+	}
+	return true
+}
+
+// previousRun passes over the runs that failed or changed only credentials. It returns 0 if none is left.
+func previousRun(histories release.Histories) int {
+	runs := histories.Runs()
+	for _, h := range histories {
+		if last, ok := h.Newest(); ok && last.Ours() && last.Run() == runs[0] && !last.Succeeded() && last.RollbackTo() != 0 {
+			return last.RollbackTo() // finish that rollback
+		}
+	}
+	for _, run := range runs[1:] {
+		if succeeded(histories, run) && (!succeeded(histories, runs[0]) || differs(histories, run, runs[0])) {
+			return run
+		}
+	}
+	return 0
+}
+
+func differs(histories release.Histories, earlier, current int) bool {
+	kept := func(r release.Revision, d config.Driver) *config.Config {
+		settings, err := r.Settings(d)
+		if err != nil {
+			return &config.Config{}
+		}
+		for i, vc := range settings.VCenters {
+			settings.VCenters[i] = config.VCenter{Server: vc.Server, Port: vc.Port, Datacenters: vc.Datacenters}
+		}
+		return settings
+	}
+	for d, h := range histories {
+		was, existed := h.AsOf(earlier)
+		is, _ := h.AsOf(current)
+		if existed && was != is && (!reflect.DeepEqual(kept(was, d).Values(), kept(is, d).Values()) || !reflect.DeepEqual(was.Chart.Templates, is.Chart.Templates)) {
+			return true
+		}
+	}
+	return false
+}
+
+// rollBackFailed returns to what worked before the job. The lock is held, and the job's logins have been checked.
+func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
+	c, histories, err := j.inspect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, h := range histories {
+		if r, ok := h.AsOf(j.run.ID - 1); ok {
+			to = max(to, r.Run())
+		}
+	}
+	back, err := j.planRecorded(c, histories, to, func(d config.Driver) (sources []*config.Config) {
+		for _, target := range j.request.Targets {
+			if target.Driver == d {
+				sources = append(sources, target.Settings)
+			}
+		}
+		return slices.Concat(sources, liveCredentials(c, d), liveCredentials(j.cluster, d))
+	})
+	if err != nil {
+		return 0, err
+	}
+	back.request.RollbackTo = to
+	if _, err := back.Compare(ctx); err != nil {
+		return 0, err
+	}
+	return to, back.run.Execute(ctx, &observer{Job: back, verified: map[config.Driver]bool{}})
+}

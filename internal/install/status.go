@@ -1,0 +1,161 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/discover"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// Status is what "status" shows.
+type Status struct {
+	Releases []ReleaseStatus `json:"releases"`
+	// Profile is the one that the newest run used.
+	Profile profiles.Profile `json:"profile"`
+	// UpgradeDue is nil if that could not be told, and Upgrade then says why.
+	UpgradeDue *bool    `json:"upgradeDue"`
+	Upgrade    []string `json:"upgrade"`
+}
+
+// ReleaseStatus is one driver's part of a Status.
+type ReleaseStatus struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	Revision  int    `json:"revision"`
+	Status    string `json:"status"`
+	Version   string `json:"version"`
+	Ready     bool   `json:"ready"`
+	// Waiting says what keeps it from being ready.
+	Waiting   []string         `json:"waiting,omitempty"`
+	Workloads []WorkloadStatus `json:"workloads"`
+	History   []RevisionStatus `json:"history"`
+}
+
+// WorkloadStatus counts a workload's pods.
+type WorkloadStatus struct {
+	Name    string `json:"name"`
+	Ready   int    `json:"ready"`
+	Desired int    `json:"desired"`
+}
+
+// RevisionStatus is one revision of a release.
+type RevisionStatus struct {
+	Revision int       `json:"revision"`
+	Run      int       `json:"run,omitempty"`
+	Status   string    `json:"status"`
+	Updated  time.Time `json:"updated"`
+}
+
+// Status reads the releases. cfg, which may be empty, supplies the versions that the user has pinned.
+func (in *Installer) Status(ctx context.Context, cfg *config.Config) (*Status, error) {
+	c, histories, err := in.inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Status{UpgradeDue: new(false), Upgrade: []string{}}
+	newest := 0
+	for _, d := range config.Drivers() {
+		last, ok := histories[d].Last(release.Revision.Ours)
+		if !ok {
+			continue
+		}
+		p, err := recordedPlan(last, d)
+		if err != nil {
+			return nil, err
+		}
+		if last.Run() >= newest {
+			newest, s.Profile = last.Run(), p.Profile
+		}
+		status, err := releaseStatus(ctx, c, d, histories[d])
+		if err != nil {
+			return nil, err
+		}
+		s.Releases = append(s.Releases, status)
+
+		in.UI.Working("Asking vCenter for its release")
+		now, err := in.currentProfile(ctx, c, cfg, p.Config, d)
+		if now.Reasons != nil {
+			if changes := differences(p.Profile, now, d); len(changes) > 0 {
+				s.UpgradeDue, s.Upgrade = new(true), append(s.Upgrade, changes...)
+			}
+		}
+		if err != nil && !config.Or(s.UpgradeDue, true) {
+			s.UpgradeDue, s.Upgrade = nil, []string{err.Error()}
+		}
+	}
+	if len(s.Releases) == 0 {
+		for _, installed := range c.State.Drivers {
+			return nil, fmt.Errorf("the drivers here, such as %s, are not from a release of ours; check them with: vsphere-install doctor", installed.Workloads[0])
+		}
+		return nil, errNotInstalled
+	}
+	s.Profile.Reasons = []profiles.Reason{} // they were not recorded
+	return s, nil
+}
+
+func releaseStatus(ctx context.Context, c discover.Cluster, d config.Driver, h release.History) (ReleaseStatus, error) {
+	last, _ := h.Newest()
+	installed := c.State.Drivers[d]
+	s := ReleaseStatus{Name: last.Name, Namespace: last.Namespace, Revision: last.Version, Status: last.Info.Status.String(), Version: installed.Version()}
+	for _, r := range h {
+		revision := RevisionStatus{Revision: r.Version, Status: r.Info.Status.String(), Updated: r.Info.LastDeployed.Time.UTC().Truncate(time.Second)}
+		if r.Ours() {
+			revision.Run = r.Run()
+		}
+		s.History = append(s.History, revision)
+	}
+	expected, err := last.Workloads()
+	if err != nil {
+		return s, err
+	}
+	for _, w := range expected {
+		live := installed.Workload(w.Role)
+		if live == nil {
+			s.Waiting = append(s.Waiting, w.String()+" does not exist")
+			continue
+		}
+		s.Workloads = append(s.Workloads, WorkloadStatus{live.String(), live.Ready, live.Desired})
+	}
+	if installed != nil {
+		observed, err := rollout.Observe(ctx, c.Client, installed.Workloads)
+		if err != nil {
+			return s, err
+		}
+		s.Waiting = append(append(s.Waiting, observed.Waiting...), observed.HeldUp...)
+		for _, workload := range observed.Unverified {
+			s.Waiting = append(s.Waiting, "no Ready node can run "+workload)
+		}
+	}
+	s.Ready = len(s.Waiting) == 0
+	return s, nil
+}
+
+// currentProfile is what install would choose today. If vCenter cannot be asked, it is the profile for the
+// recorded release, beside the error.
+func (in *Installer) currentProfile(ctx context.Context, c discover.Cluster, cfg, recorded *config.Config, d config.Driver) (profiles.Profile, error) {
+	var unseen error
+	vsphere := recorded.VSphereVersion
+	if d == config.DriverCSI {
+		if lowest, _, err := in.Systems.Releases(ctx, recorded); err == nil {
+			vsphere = lowest
+		} else {
+			unseen = err
+		}
+	}
+	release, _ := profiles.ParseRelease(vsphere)
+	request := func(d config.Driver) profiles.DriverRequest {
+		return profiles.DriverRequest{Set: profiles.Driver{Version: cfg.PinnedVersion(d)}, Live: profiles.Driver{Version: recorded.Section(d).Version}}
+	}
+	now, err := profiles.Choose(profiles.Request{
+		VSphere: release, Kubernetes: c.State.Version, Distribution: recorded.Distribution, CPI: request(config.DriverCPI), CSI: request(config.DriverCSI),
+	})
+	if err != nil {
+		return now, err
+	}
+	return now, unseen
+}

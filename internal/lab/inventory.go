@@ -1,0 +1,183 @@
+package lab
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vapi/rest"
+	"github.com/vmware/govmomi/vapi/tags"
+	"github.com/vmware/govmomi/vim25"
+	"github.com/vmware/govmomi/vim25/methods"
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/soap"
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+func all[T mo.Reference](v *VCenter, refs ...types.ManagedObjectReference) []T {
+	objects := make([]T, len(refs))
+	for i, ref := range refs {
+		objects[i], _ = v.model.Map().Get(ref).(T)
+	}
+	return objects
+}
+
+// ofType returns the objects of a type, sorted by their IDs, which is the order of their creation.
+func ofType[T mo.Reference](v *VCenter, kind string) []T {
+	var refs []types.ManagedObjectReference
+	for _, entity := range v.model.Map().All(kind) {
+		refs = append(refs, entity.Reference())
+	}
+	slices.SortFunc(refs, func(a, b types.ManagedObjectReference) int {
+		return strings.Compare(fmt.Sprintf("%20s", a.Value), fmt.Sprintf("%20s", b.Value))
+	})
+	return all[T](v, refs...)
+}
+
+func editObject[T mo.Reference](v *VCenter, object T, edit func(T)) {
+	v.model.Map().WithLock(&simulator.Context{Map: v.model.Map()}, object, func() { edit(object) })
+}
+
+// Hosts 0 and 1 are in Datacenter, 2 and 3 in OtherDatacenter.
+func (v *VCenter) host(i int) *simulator.HostSystem {
+	return ofType[*simulator.HostSystem](v, "HostSystem")[i]
+}
+
+func (v *VCenter) datastore() *simulator.Datastore {
+	return all[*simulator.Datastore](v, v.host(0).Datastore...)[0]
+}
+
+func (v *VCenter) nameInventory() {
+	for i, datacenter := range ofType[*simulator.Datacenter](v, "Datacenter") {
+		datacenter.Name = []string{Datacenter, OtherDatacenter}[i]
+	}
+	shared := v.datastore()
+	shared.Name, shared.Summary.Url = "shared", DatastoreURL
+	v.host(1).Datastore = []types.ManagedObjectReference{shared.Self}
+}
+
+// SetHostRelease sets the release of host 0 or 1.
+func (v *VCenter) SetHostRelease(i int, name string) {
+	release, _ := ReleaseNamed(name)
+	editObject(v, v.host(i), func(host *simulator.HostSystem) {
+		host.Summary.Config.Product = &types.AboutInfo{Version: release.Version, ApiVersion: release.APIVersion}
+	})
+}
+
+// Unmount takes the shared datastore off a host.
+func (v *VCenter) Unmount(i int) {
+	editObject(v, v.host(i), func(host *simulator.HostSystem) { host.Datastore = nil })
+}
+
+// UUID returns the BIOS UUID of the lab's VM of that name.
+func UUID(name string) string {
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+	return strings.Join([]string{sum[:8], sum[8:12], sum[12:16], sum[16:20], sum[20:32]}, "-")
+}
+
+// AddVM adds a healthy VM whose guest has the same name, on host 0 to 3. It has no files, which keeps
+// thousands of them cheap.
+func (v *VCenter) AddVM(name string, host int) {
+	on := v.host(host)
+	vm := &simulator.VirtualMachine{}
+	vm.Name = name
+	vm.Runtime = types.VirtualMachineRuntimeInfo{Host: &on.Self, PowerState: types.VirtualMachinePowerStatePoweredOn}
+	vm.Guest = &types.GuestInfo{HostName: name, Net: []types.GuestNicInfo{{DeviceConfigId: 4000, IpAddress: []string{"192.0.2.10"}}}}
+	vm.Config = &types.VirtualMachineConfigInfo{
+		Uuid: UUID(name), Version: "vmx-15", ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "disk.enableUUID", Value: "TRUE"}},
+	}
+	folder := all[*simulator.Folder](v, ofType[*simulator.Datacenter](v, "Datacenter")[host/2].VmFolder)[0]
+	vm.Self = types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name}
+	v.model.Map().PutEntity(folder, vm)
+	editObject(v, folder, func(folder *simulator.Folder) { folder.ChildEntity = append(folder.ChildEntity, vm.Self) })
+}
+
+func (v *VCenter) vm(name string) *simulator.VirtualMachine {
+	return all[*simulator.VirtualMachine](v, types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name})[0]
+}
+
+// EditVM changes a VM that AddVM has added.
+func (v *VCenter) EditVM(name string, edit func(*mo.VirtualMachine)) {
+	editObject(v, v.vm(name), func(vm *simulator.VirtualMachine) { edit(&vm.VirtualMachine) })
+}
+
+// guestUUID returns the UUID of the VM that the CPI would find for a node's name, or "".
+func (v *VCenter) guestUUID(node string) (uuid string) {
+	if vm := v.vm(node); vm != nil {
+		editObject(v, vm, func(vm *simulator.VirtualMachine) {
+			if vm.Guest.HostName == node && len(vm.Guest.Net) > 0 {
+				uuid = vm.Config.Uuid
+			}
+		})
+	}
+	return uuid
+}
+
+// Tag attaches a new tag to hosts, and creates its category if need be.
+func (v *VCenter) Tag(ctx context.Context, category, tag string, hosts ...int) error {
+	vim, err := vim25.NewClient(ctx, soap.NewClient(v.backend.URL, true))
+	if err != nil {
+		return err
+	}
+	client := rest.NewClient(vim)
+	if err := client.Login(ctx, url.UserPassword(Username, Password)); err != nil {
+		return err
+	}
+	v.Logins.Add(-1)
+	manager := tags.NewManager(client)
+	var id string
+	if existing, notFound := manager.GetCategory(ctx, category); notFound == nil {
+		id = existing.ID
+	} else if id, err = manager.CreateCategory(ctx, &tags.Category{Name: category, Cardinality: "SINGLE"}); err != nil {
+		return err
+	}
+	if id, err = manager.CreateTag(ctx, &tags.Tag{Name: tag, CategoryID: id}); err != nil {
+		return err
+	}
+	for _, host := range hosts {
+		if err := manager.AttachTag(ctx, id, v.host(host).Self); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Deny takes a privilege away on all objects of a type, such as "Datastore". The simulator itself grants all.
+func (v *VCenter) Deny(kind, privilege string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.denied[[2]string{kind, privilege}] = true
+}
+
+func (v *VCenter) intercept(_ *simulator.Context, method *simulator.Method) (mo.Reference, types.BaseMethodFault) {
+	switch method.Name {
+	case "Logout":
+		v.Logouts.Add(1)
+	case "HasUserPrivilegeOnEntities":
+		return &authorization{method.This, v}, nil
+	}
+	return nil, nil
+}
+
+type authorization struct {
+	types.ManagedObjectReference
+	v *VCenter
+}
+
+func (a *authorization) HasUserPrivilegeOnEntities(request *types.HasUserPrivilegeOnEntities) soap.HasFault {
+	a.v.mu.Lock()
+	defer a.v.mu.Unlock()
+	response := &types.HasUserPrivilegeOnEntitiesResponse{}
+	for _, entity := range request.Entities {
+		granted := types.EntityPrivilege{Entity: entity}
+		for _, id := range request.PrivId {
+			granted.PrivAvailability = append(granted.PrivAvailability, types.PrivilegeAvailability{PrivId: id, IsGranted: !a.v.denied[[2]string{entity.Type, id}]})
+		}
+		response.Returnval = append(response.Returnval, granted)
+	}
+	return &methods.HasUserPrivilegeOnEntitiesBody{Res: response}
+}

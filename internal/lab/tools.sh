@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Gets the programs that the lab, the tests and the linter need: tools.sh GROUP...
+#
+# Each package goes to $LAB_TOOLS/NAME-VERSION/bin, from the first source that works:
+#   1. the directory $LAB_BIN, if it has the package's programs in that version;
+#   2. conda-forge, through micromamba;
+#   3. the makers' own downloads.
+set -euo pipefail
+
+tools=${LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/vsphere-install/tools}
+os=$(go env GOHOSTOS)
+arch=$(go env GOHOSTARCH)
+
+# A line for each package: group, name, version, programs.
+packages='
+lab  etcd              3.4.16 etcd
+lab  kubernetes-server 1.34.3 kube-apiserver kube-controller-manager kube-scheduler
+test kubernetes-server 1.20.3 kube-apiserver kube-controller-manager kube-scheduler
+test kubernetes-server 1.24.3 kube-apiserver kube-controller-manager kube-scheduler
+test kubernetes-server 1.29.4 kube-apiserver kube-controller-manager kube-scheduler
+test kubernetes-client 1.34.3 kubectl
+helm kubernetes-helm   3.19.0 helm
+test kubernetes-helm   4.2.0  helm
+test kustomize         5.8.1  kustomize
+test go-sops           3.13.1 sops
+lint golangci-lint     2.12.2 golangci-lint
+lint chart-testing     3.14.0 ct yamllint yamale
+'
+
+from_user() {
+  [[ -n ${LAB_BIN:-} ]] || return 1
+  local program reported
+  for program in "${programs[@]}"; do
+    [[ -x $LAB_BIN/$program ]] || return 1
+  done
+  reported=$("$LAB_BIN/${programs[0]}" --version 2>&1 || "$LAB_BIN/${programs[0]}" version --client 2>&1 || "$LAB_BIN/${programs[0]}" version 2>&1)
+  [[ $name == etcd || $reported == *"${version%.*}."* ]] || return 1
+  for program in "${programs[@]}"; do
+    cp "$LAB_BIN/$program" "$dir/bin/"
+  done
+}
+
+from_conda() {
+  command -v micromamba >/dev/null || return 1
+  local specs=("$name=$version")
+  [[ $name != chart-testing ]] || specs+=(yamllint yamale)
+  rm -rf "$dir"
+  micromamba create --quiet --yes --prefix "$dir" --override-channels --channel conda-forge "${specs[@]}" >&2
+}
+
+download() { curl --fail --silent --show-error --location --connect-timeout 10 "$@"; }
+
+from_makers() {
+  mkdir -p "$dir/bin"
+  local program
+  case $name in
+  kubernetes-server | kubernetes-client)
+    for program in "${programs[@]}"; do
+      download --output "$dir/bin/$program" "https://dl.k8s.io/release/v$version/bin/$os/$arch/$program" || return 1
+      chmod +x "$dir/bin/$program"
+    done
+    ;;
+  etcd) # envtest's archive has an etcd for every platform
+    download "https://github.com/kubernetes-sigs/controller-tools/releases/download/envtest-v1.34.0/envtest-v1.34.0-$os-$arch.tar.gz" |
+      tar -xz -C "$dir/bin" --strip-components 2 controller-tools/envtest/etcd
+    ;;
+  kubernetes-helm) GOBIN=$dir/bin go install "helm.sh/helm/v${version%%.*}/cmd/helm@v$version" ;;
+  kustomize) GOBIN=$dir/bin go install "sigs.k8s.io/kustomize/kustomize/v5@v$version" ;;
+  go-sops) GOBIN=$dir/bin go install "github.com/getsops/sops/v3/cmd/sops@v$version" ;;
+  golangci-lint) GOBIN=$dir/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version" ;;
+  *) return 1 ;;
+  esac
+}
+
+status=0
+while read -r -u 3 group name version rest; do
+  [[ -n $group && " $* " == *" $group "* ]] || continue
+  read -r -a programs <<<"$rest"
+  dir=$tools/$name-$version
+  [[ ! -e $dir/complete ]] || continue
+  echo "Getting $name $version" >&2
+  mkdir -p "$dir/bin"
+  if from_user || from_conda || from_makers; then
+    touch "$dir/complete"
+  else
+    rm -rf "$dir"
+    echo "Cannot get $name $version. Install micromamba, or set LAB_BIN to a directory that has: $rest" >&2
+    status=1
+  fi
+done 3<<<"$packages"
+exit $status

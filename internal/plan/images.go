@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// Images lists what a plan pulls.
+type Images struct {
+	Images []Image `json:"images"`
+}
+
+// Image is an image, and the one to copy it from.
+type Image struct {
+	Image  string `json:"image"`
+	Source string `json:"source"`
+}
+
+func (all Images) String() string {
+	var b strings.Builder
+	for _, image := range all.Images {
+		b.WriteString(image.Image + "\n")
+	}
+	return b.String()
+}
+
+// Images takes the images from the rendered objects, so it cannot disagree with them. The source is
+// what the same container has without the registry override or, if there is none, without the repositories'.
+func (p *Plan) Images() (Images, error) {
+	used, err := p.Preview()
+	if err != nil {
+		return Images{}, err
+	}
+	public := *p
+	public.Config = p.Config.Clone()
+	if set := &public.Config.Images; set.Registry != "" {
+		set.Registry = ""
+	} else {
+		for _, image := range []*config.Image{
+			&set.CPI, &set.Driver, &set.Syncer, &set.Provisioner, &set.Attacher, &set.Resizer, &set.Snapshotter, &set.Registrar, &set.LivenessProbe,
+		} {
+			image.Repository = ""
+		}
+	}
+	unmirrored, err := public.Preview()
+	if err != nil {
+		return Images{}, err
+	}
+	sources := imagesByContainer(unmirrored)
+	var all []Image
+	for container, image := range imagesByContainer(used) {
+		all = append(all, Image{image, cmp.Or(sources[container], image)})
+	}
+	slices.SortFunc(all, func(a, b Image) int { return cmp.Or(cmp.Compare(a.Image, b.Image), cmp.Compare(a.Source, b.Source)) })
+	return Images{slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })}, nil
+}
+
+func imagesByContainer(out render.Output) map[string]string {
+	images := map[string]string{}
+	for _, o := range out.Objects() {
+		for _, field := range []string{"initContainers", "containers"} {
+			containers, _, _ := unstructured.NestedSlice(o.Object, "spec", "template", "spec", field)
+			for _, container := range containers {
+				fields, _ := container.(map[string]any)
+				name, _, _ := unstructured.NestedString(fields, "name")
+				images[o.String()+"/"+name], _, _ = unstructured.NestedString(fields, "image")
+			}
+		}
+	}
+	return images
+}
