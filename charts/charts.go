@@ -20,6 +20,11 @@ const (
 // Mark is the chart annotation that tells our charts from others of the same name.
 const Mark = "vsphere-install/chart"
 
+// EditorSchema is the JSON Schema of vsphere.yaml by itself, without the charts' defaults.
+//
+//go:embed vsphere.schema.json
+var EditorSchema string
+
 //go:embed all:vsphere-lib/templates
 //go:embed vsphere-cpi/Chart.yaml vsphere-cpi/values.yaml vsphere-cpi/values.schema.json all:vsphere-cpi/templates
 //go:embed vsphere-csi/Chart.yaml vsphere-csi/values.yaml vsphere-csi/values.schema.json all:vsphere-csi/templates

@@ -41,7 +41,7 @@ const (
 	// VersionAnnotation holds the driver's version, for images whose tag does not show it.
 	VersionAnnotation = "vsphere-install/driver-version"
 	// SecretChecksum is the same on a credential Secret and on the workload that it was rendered with.
-	SecretChecksum = "vsphere-install/secret-checksum" //nolint:gosec // a name, not a credential
+	SecretChecksum = "vsphere-install/secret-checksum"
 )
 
 // Workload is a Deployment or a DaemonSet.

@@ -26,11 +26,6 @@ func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, cl
 	}
 	defer session.Close(ctx)
 
-	var wanted []vcenter.Wanted
-	for i := range e.Cluster.Nodes {
-		node := &e.Cluster.Nodes[i]
-		wanted = append(wanted, vcenter.Wanted{UUIDs: uuids(node), Hostname: node.Name})
-	}
 	var categories []string
 	for _, d := range l.Drivers {
 		categories = append(categories, e.Drivers[d].categories()...)
@@ -39,7 +34,7 @@ func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, cl
 
 	var located, rest sync.WaitGroup
 	located.Go(func() { l.Inventory = seen(session.Inventory(ctx)) })
-	located.Go(func() { l.VMs = seen(session.FindVMs(ctx, wanted)) })
+	located.Go(func() { l.VMs = seen(session.FindVMs(ctx, wanted(e.Cluster.Nodes))) })
 	if len(categories) > 0 {
 		rest.Go(func() { l.Tags = seen(session.Tags(ctx, categories)) })
 	}
@@ -59,6 +54,26 @@ func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, cl
 		}
 	}
 	rest.Wait()
+}
+
+func wanted(nodes []corev1.Node) (all []vcenter.Wanted) {
+	for i := range nodes {
+		all = append(all, vcenter.Wanted{UUIDs: uuids(&nodes[i]), Hostname: nodes[i].Name})
+	}
+	return all
+}
+
+// DatacentersOf names the datacenters that hold the nodes' VMs.
+func DatacentersOf(ctx context.Context, session *vcenter.Session, inventory *vcenter.Inventory, nodes []corev1.Node) (names []string, err error) {
+	l := &Login{Inventory: seen(inventory, nil), VMs: seen(session.FindVMs(ctx, wanted(nodes)))}
+	l.index()
+	for i := range nodes {
+		if vm := findMachine(&nodes[i], []*Login{l}).vm; vm != nil && inventory.DatacenterOf(vm) != (vcenter.Ref{}) {
+			names = append(names, inventory.DatacenterName(inventory.DatacenterOf(vm)))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), l.VMs.Err
 }
 
 func (l *Login) index() {

@@ -57,8 +57,7 @@ func ParseCSI(text string) *Conf {
 	if categories := SplitList(file.Labels.Categories); len(categories) > 0 {
 		cfg.Topology = config.Topology{Categories: categories}
 	} else if t := &cfg.Topology; t.Region != "" && t.Zone != "" {
-		// This older form has other default keys, which the volumes are bound to.
-		t.Labels = map[string]string{t.Region: "failure-domain.beta.kubernetes.io/region", t.Zone: "failure-domain.beta.kubernetes.io/zone"}
+		t.Labels = OldTopologyKeys(t.Region, t.Zone)
 		for category, section := range file.TopologyCategory {
 			if _, used := t.Labels[category]; used && section.Label != "" {
 				t.Labels[category] = section.Label
@@ -78,6 +77,12 @@ func ParseCSI(text string) *Conf {
 	limits.MaxPerVSANVolume, _ = strconv.Atoi(file.Snapshot.VSAN)
 	limits.MaxPerVVolVolume, _ = strconv.Atoi(file.Snapshot.VVol)
 	return c
+}
+
+// OldTopologyKeys returns the node labels that the CSI driver uses, and binds volumes to, when its config
+// names a region and a zone instead of topology-categories.
+func OldTopologyKeys(region, zone string) map[string]string {
+	return map[string]string{region: "failure-domain.beta.kubernetes.io/region", zone: "failure-domain.beta.kubernetes.io/zone"}
 }
 
 var (

@@ -22,7 +22,7 @@ func main() {
 // generate returns every generated file by its path from the repository's root.
 func generate(root string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for _, step := range []func(root string, files map[string][]byte) error{library, references, support} {
+	for _, step := range []func(root string, files map[string][]byte) error{library, references, support, troubleshooting} {
 		if err := step(root, files); err != nil {
 			return nil, err
 		}

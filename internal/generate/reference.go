@@ -55,6 +55,10 @@ func references(root string, files map[string][]byte) error {
 		return err
 	}
 	files["docs/configuration.md"] = []byte(generatedPage + referenceIntro + table(all))
+	var err error
+	if files["charts/vsphere.schema.json"], err = chartSchema(all, values{}); err != nil {
+		return err
+	}
 	for chart, what := range map[string]string{"vsphere-cpi": "cloud provider (CPI)", "vsphere-csi": "storage driver (CSI)"} {
 		files["charts/"+chart+"/README.md"] = []byte(generatedPage + fmt.Sprintf(chartIntro, chart, what) + table(own[chart]))
 		text, err := chartSchema(all, own[chart])

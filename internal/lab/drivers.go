@@ -20,7 +20,7 @@ import (
 // This file is what the lab believes of the drivers. It shares no code with the product's own reading of
 // their configs, so that one mistake cannot be in both.
 
-// MissingImage, as part of an image's name, makes its pull fail.
+// MissingImage makes the pull of an image fail if it is part of its name.
 const MissingImage = "missing"
 
 func pullable(image string) bool { return !strings.Contains(image, MissingImage) }

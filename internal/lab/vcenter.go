@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"archive/zip"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -98,12 +99,19 @@ func StartVCenter(release string) (*VCenter, error) {
 	for _, pattern := range patterns {
 		service.Handle(pattern, tagging)
 	}
+	service.HandleFunc("/certs/download.zip", v.serveCA)
 	v.front = serveTLS(&v.cert, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v.Requests.Add(1)
 		time.Sleep(time.Duration(v.Latency.Load()))
 		service.ServeMux.ServeHTTP(w, r)
 	}))
 	return v, nil
+}
+
+func (v *VCenter) serveCA(w http.ResponseWriter, _ *http.Request) {
+	archive := zip.NewWriter(w)
+	fmt.Fprint(must(archive.Create("certs/lin/lab.0")), v.CA.PEM)
+	_ = archive.Close() // the client may be gone
 }
 
 func serveTLS(cert *atomic.Pointer[tls.Certificate], handler http.Handler) *httptest.Server {

@@ -1,0 +1,58 @@
+# The programs that the lab, the tests and the linter need are fetched to here; see internal/lab/tools.sh.
+export LAB_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vsphere-install/tools
+export CGO_ENABLED = 0
+
+VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell git rev-parse --short HEAD 2>/dev/null))
+TOOLS := internal/lab/tools.sh
+HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
+
+.PHONY: build test lint demo lab tools generate golden charts dist bench fuzz clean
+
+build: ## bin/vsphere-install
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
+
+test: tools ## all tests, those in the lab included
+	go test -timeout 18m ./...
+
+lint: ## golangci-lint, go vet, and Helm's and ct's linters
+	$(TOOLS) lint helm
+	$(LAB_TOOLS)/golangci-lint-2.12.2/bin/golangci-lint run
+	go vet ./...
+	for chart in charts/vsphere-cpi charts/vsphere-csi; do $(HELM)/helm lint --strict $$chart -f $$chart/ci/minimal-values.yaml || exit; done
+	PATH="$(LAB_TOOLS)/chart-testing-3.14.0/bin:$(HELM):$$PATH" ct lint --config ct.yaml --all
+
+demo: build ## the whole job in the lab, on vSphere 6.7U3 and 7.0
+	-@$(TOOLS) lab
+	@go run ./internal/lab/cmd/lab -demo bin/vsphere-install
+
+lab: build ## keep a lab running; VSPHERE=6.7U3 picks the release
+	@$(TOOLS) lab
+	@go build -o bin/ ./internal/lab/cmd/lab
+	@bin/lab -vsphere $(or $(VSPHERE),7.0U3)
+
+tools: ## what the tests need
+	@$(TOOLS) lab helm test
+
+generate: ## the files that are derived from profiles/, the values and the checks
+	go run ./internal/generate
+
+golden: build ## the expected manifests, and those of the example fleet
+	go test ./golden -update
+	bin/vsphere-install render -f examples/fleet/base.yaml --fleet examples/fleet
+
+charts: ## dist/vsphere-cpi-*.tgz and dist/vsphere-csi-*.tgz
+	@$(TOOLS) helm
+	$(HELM)/helm package --destination dist charts/vsphere-cpi charts/vsphere-csi
+
+dist: charts ## binaries, plugin archives, charts and checksums; PLATFORMS=linux/amd64 builds fewer
+	hack/dist.sh $(VERSION) $(PLATFORMS)
+
+bench: tools ## the figures of docs/performance.md
+	go test ./e2e -run '^$$' -bench . -benchtime 1x -timeout 30m
+
+fuzz: ## each fuzzer for FUZZTIME, by default 20s
+	for target in config:Load facts:Load driverconf:Parse importer:Files; do \
+		go test ./internal/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(or $(FUZZTIME),20s) || exit; done
+
+clean:
+	rm -rf bin dist .lab

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/gitops"
+)
+
+func (r *renderer) renderFleet(ctx context.Context) error {
+	base, err := r.readAll(r.flags.files)
+	if err != nil {
+		return err
+	}
+	members, err := gitops.Fleet{
+		Dir: r.fleet, Base: base, Settings: r.settings(), Options: r.options,
+		Progress: func(started, total int) { r.ui.Working("Rendering cluster %d of %d", started, total) },
+	}.Sync(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []string
+	changed, omitted := 0, ""
+	for _, m := range members {
+		if m.Err != nil {
+			failures = append(failures, m.Name+": "+strings.ReplaceAll(m.Err.Error(), "\n", "\n    "))
+			continue
+		}
+		for _, warning := range m.Warnings {
+			r.ui.Warn("%s: %s", m.Name, warning)
+		}
+		if !m.Result.Changed() {
+			continue
+		}
+		changed++
+		dir := filepath.Join(r.fleet, m.Name)
+		if err := r.report(filepath.Join(dir, "manifests"), m.Result, r.memberInputs(dir)); err != nil {
+			return err
+		}
+		if len(m.Result.Omitted) > 0 && omitted == "" {
+			omitted = dir
+		}
+	}
+	if omitted != "" && !r.options.Check {
+		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", secretsCommand(r.memberInputs(omitted)))
+	}
+	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", changed, map[bool]string{true: "stale", false: "written"}[r.options.Check],
+		len(members)-changed-len(failures), len(failures))
+	switch {
+	case len(failures) > 0:
+		return fmt.Errorf("these clusters failed, and keep their old output:\n  %s", strings.Join(failures, "\n  "))
+	case r.options.Check && changed > 0:
+		return errFound
+	}
+	return nil
+}
+
+func (r *renderer) memberInputs(dir string) string {
+	inputs := r.inputs + " -f " + filepath.Join(dir, "vsphere.yaml")
+	if _, err := os.Stat(filepath.Join(dir, "facts.yaml")); err == nil {
+		inputs += " --facts " + filepath.Join(dir, "facts.yaml")
+	}
+	return inputs
+}

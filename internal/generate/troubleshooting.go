@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+)
+
+const troubleshootingIntro = `# Troubleshooting
+
+Run ~vsphere-install doctor~ first, or search this page for your error message. ~doctor~ works before an
+install, after ours, and on anyone else's: with no ~vsphere.yaml~ it reads the live drivers' config and logs in
+as their user, once. It prints causes first, with their symptoms under them, and exits with 2 if a check fails.
+What it could not see is ~unknown~, with the reason. With ~-o json~, each finding has ~id~, ~status~,
+~subject~, ~message~, ~remedy~ and, if it has any, ~symptoms~.
+
+~install~ runs the checks marked below before it writes. ~--skip-checks ID,…~ leaves some out, with one limit:
+a failed ~provider-id~ can be skipped only while ~cpi.nodeDeletion~ is off. If ~login~ or ~provider-id~ is
+unknown, ~install~ does not first install the CPI; if ~login~ is, it neither restarts the CSI controller nor
+changes a Secret.
+
+~doctor --fix~ does one thing, after asking: it taints a node that joined before the CPI, if its VM is found and
+a CPI is ready to remove the taint again.
+
+## vCenter roles
+
+The CPI needs only the built-in role ReadOnly, on the nodes' VMs and all above them. The CSI driver needs
+ReadOnly on the hosts, clusters and datacenters above the VMs, and these roles:
+
+| Role | Privileges | Grant it on |
+|---|---|---|
+`
+
+func troubleshooting(_ string, files map[string][]byte) error {
+	var b strings.Builder
+	b.WriteString(generatedPage + strings.ReplaceAll(troubleshootingIntro, "~", "`"))
+	for _, role := range doctor.Roles() {
+		fmt.Fprintf(&b, "| %s | `%s` | %s |\n", role.Name, strings.Join(role.Privileges, "`, `"), role.On)
+	}
+	b.WriteString("\n```sh\n")
+	for _, role := range doctor.Roles() {
+		fmt.Fprintf(&b, "govc role.create %s %s\n", role.Name, strings.Join(role.Privileges, " "))
+	}
+	b.WriteString("```\n\n## Checks\n")
+	for _, check := range doctor.Checks() {
+		stage := map[doctor.Stage]string{doctor.Advises: " `install` warns of a failure.", doctor.Blocks: " A failure stops `install`."}[check.Stage]
+		fmt.Fprintf(&b, "\n### %s\n\nPasses if %s.%s\n\n", check.ID, check.Title, stage)
+		if len(check.Errors) > 0 {
+			fmt.Fprintf(&b, "- **You see:** `%s`\n", strings.Join(check.Errors, "`, `"))
+		}
+		fix := check.Fix
+		if at := strings.Index(fix, "vsphere-install "); at >= 0 {
+			fix = fix[:at] + "`" + fix[at:] + "`"
+		}
+		fmt.Fprintf(&b, "- **Cause:** %s\n- **Fix:** %s\n", check.Cause, fix)
+	}
+	files["docs/troubleshooting.md"] = []byte(b.String())
+	return nil
+}

@@ -1,0 +1,280 @@
+// Package gitops writes manifests for Git: to a stream, to a directory, or to the directories of a fleet.
+package gitops
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// Options are those of "render" into a directory.
+type Options struct {
+	// Mode is empty to keep a directory's sops, and otherwise to omit.
+	Mode Mode
+	// KSOPS lists the encrypted Secrets through a KSOPS generator instead of as resources.
+	KSOPS bool
+	// Check compares, and writes nothing.
+	Check, RotateSecrets, AllowDowngrade bool
+	Getenv                               func(string) string
+}
+
+// Result says what Sync has done or, with Check, would do.
+type Result struct {
+	// Written and Removed name files. Diff is set only with Check.
+	Written, Removed []string
+	Diff             string
+	// Omitted are the Secrets that the user must create, and Stale is true if they have changed.
+	Omitted render.Objects
+	Stale   bool
+	// Steps are what the user must do by hand.
+	Steps []string
+}
+
+// Changed reports whether the directory was stale.
+func (r Result) Changed() bool { return len(r.Written)+len(r.Removed) > 0 }
+
+type file struct {
+	data   []byte
+	object render.Object
+}
+
+func (f file) isSecret() bool { return f.object.Unstructured != nil && f.object.GetKind() == "Secret" }
+
+// directory is a directory's old and new content.
+type directory struct {
+	path       string
+	options    Options
+	old, index index
+	before     map[string][]byte
+	files      map[string]file
+}
+
+// Sync makes a directory hold a plan's manifests. Whatever fails, the old output stays whole.
+func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (result Result, err error) {
+	d := &directory{path: path, options: options, before: map[string][]byte{}, files: map[string]file{}}
+	if d.old, err = readIndex(path); err != nil {
+		return result, err
+	}
+	d.index = index{FormatVersion: formatVersion, Mode: cmp.Or(options.Mode, Omit), KSOPS: options.KSOPS, Checksums: map[string]string{}}
+	if options.Mode == "" && d.old.Mode == SOPS { // a forgotten flag must not delete the Secrets
+		d.index.Mode, d.index.KSOPS = SOPS, d.old.KSOPS
+	}
+	d.index.describe(p.Config)
+	if result.Omitted, err = d.render(p); err != nil {
+		return result, err
+	}
+	if err := cmp.Or(d.old.guard(p, path, options.AllowDowngrade), d.read()); err != nil {
+		return result, err
+	}
+	if d.index.Mode == SOPS {
+		if err := d.encrypt(ctx, p); err != nil {
+			return result, err
+		}
+	}
+	d.compare(&result)
+	if options.Check || !result.Changed() {
+		return result, nil
+	}
+	return result, d.write(result)
+}
+
+// fileName is stable, and valid on every system.
+func fileName(o render.Object, mode Mode) string {
+	name := strings.ToLower(o.GetKind()) + "-" + strings.NewReplacer(":", "-", "/", "-", `\`, "-").Replace(o.GetName())
+	if mode == SOPS && o.GetKind() == "Secret" {
+		return name + ".sops.yaml"
+	}
+	return name + ".yaml"
+}
+
+const header = "# Written by vsphere-install. Edit vsphere.yaml instead.\n"
+
+func (d *directory) render(p *plan.Plan) (omitted render.Objects, err error) {
+	mode := Omit
+	if d.index.Mode == Inline {
+		mode = Inline
+	}
+	stream, err := Render(p, mode, d.options.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	var resources, encrypted []string
+	for _, o := range slices.Concat(stream.Objects, stream.Omitted) {
+		text, err := o.YAML()
+		if err != nil {
+			return nil, err
+		}
+		name := fileName(o, d.index.Mode)
+		f := file{append([]byte(header), text...), o}
+		if f.isSecret() {
+			d.index.Checksums[o.GetName()] = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, o.Object["metadata"])))
+		}
+		switch _, taken := d.files[name]; {
+		case taken:
+			return nil, fmt.Errorf("two objects would be written to %s; rename one", name)
+		case f.isSecret() && d.index.Mode == Omit:
+			omitted = append(omitted, o)
+			continue
+		case f.isSecret() && d.index.KSOPS:
+			encrypted = append(encrypted, name)
+		default:
+			resources = append(resources, name)
+		}
+		d.files[name] = f
+	}
+	list := func(key string, names []string) string {
+		return key + ":\n- " + strings.Join(slices.Sorted(slices.Values(names)), "\n- ") + "\n"
+	}
+	kustomization := header + "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n" + list("resources", resources)
+	if len(encrypted) > 0 {
+		kustomization += list("generators", []string{"ksops.yaml"})
+		d.files["ksops.yaml"] = file{data: []byte(header + ksopsGenerator + list("files", encrypted))}
+	}
+	d.files["kustomization.yaml"] = file{data: []byte(kustomization)}
+	d.index.Files = slices.Sorted(maps.Keys(d.files))
+	text, err := d.index.bytes()
+	d.files[indexName] = file{data: text}
+	return omitted, err
+}
+
+const ksopsGenerator = `apiVersion: viaduct.ai/v1
+kind: ksops
+metadata:
+  name: vsphere-secrets
+  annotations:
+    config.kubernetes.io/function: |
+      exec:
+        path: ksops
+`
+
+// read loads the files that we wrote or are about to, and refuses to overwrite anyone else's.
+func (d *directory) read() error {
+	for _, name := range slices.Concat(d.old.Files, d.index.Files, []string{indexName}) {
+		if _, known := d.before[name]; known {
+			continue
+		}
+		path := filepath.Join(d.path, name)
+		data, err := os.ReadFile(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return writeError(d.path, err)
+		case name != indexName && !slices.Contains(d.old.Files, name):
+			return fmt.Errorf("%s is in the way, and vsphere-install did not write it; move it, or choose another directory", path)
+		default:
+			d.before[name] = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) // as Git may check it out
+		}
+	}
+	return nil
+}
+
+// encrypt keeps a ciphertext while its settings are the same, since it would differ on every run.
+func (d *directory) encrypt(ctx context.Context, p *plan.Plan) error {
+	var plain render.Objects
+	for name, f := range d.files {
+		if !f.isSecret() {
+			continue
+		}
+		old, there := d.before[name]
+		current := d.old.Checksums[f.object.GetName()] == d.index.Checksums[f.object.GetName()] && !d.options.RotateSecrets
+		if f.data = old; d.options.Check || there && current {
+			d.files[name] = f
+			continue
+		}
+		if plain == nil {
+			stream, err := Render(p, Only, d.options.Getenv)
+			if err != nil {
+				return err
+			}
+			plain = stream.Objects
+		}
+		secret := plain[slices.IndexFunc(plain, func(o render.Object) bool { return o.String() == f.object.String() })]
+		var err error
+		if f.data, err = encrypt(ctx, secret, filepath.Join(d.path, name)); err != nil {
+			return err
+		}
+		d.files[name] = f
+	}
+	return nil
+}
+
+func (d *directory) compare(result *Result) {
+	var diff strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		f, path := d.files[name], filepath.ToSlash(filepath.Join(d.path, name))
+		old, there := d.before[name]
+		if there && bytes.Equal(old, f.data) {
+			continue
+		}
+		result.Written = append(result.Written, name)
+		if step := immutableStep(old, f.object); step != "" {
+			result.Steps = append(result.Steps, step)
+		}
+		if d.options.Check && f.isSecret() {
+			fmt.Fprintf(&diff, "%s is missing or differs (its content is hidden)\n", path)
+		} else if d.options.Check {
+			diff.WriteString(udiff.Unified(path, path, string(old), string(f.data)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.before)) {
+		if _, kept := d.files[name]; !kept {
+			result.Removed = append(result.Removed, name)
+			fmt.Fprintf(&diff, "%s is stale, and would be removed\n", filepath.ToSlash(filepath.Join(d.path, name)))
+		}
+	}
+	if d.options.Check {
+		result.Diff = diff.String()
+	}
+	for _, secret := range result.Omitted {
+		old, known := d.old.Checksums[secret.GetName()]
+		result.Stale = result.Stale || known && old != d.index.Checksums[secret.GetName()]
+	}
+}
+
+// immutableStep says what to do by hand if applying an object over its previous version would be refused.
+func immutableStep(previous []byte, o render.Object) string {
+	if o.Unstructured == nil || previous == nil {
+		return ""
+	}
+	const noEffect = "volumes are not affected"
+	immutable, ok := map[string]struct{ fields, effect string }{
+		"StorageClass":       {"parameters provisioner reclaimPolicy volumeBindingMode", noEffect},
+		"CSIDriver":          {"spec", noEffect},
+		"RoleBinding":        {"roleRef", "apply at once afterwards"},
+		"ClusterRoleBinding": {"roleRef", "apply at once afterwards"},
+		"Deployment":         {"spec.selector", "its pods stop until the apply"},
+		"DaemonSet":          {"spec.selector", "its pods stop until the apply"},
+	}[o.GetKind()]
+	if !ok {
+		return ""
+	}
+	old, err := render.Parse(previous)
+	if err != nil || len(old) != 1 { // someone has edited it, and it is about to be overwritten
+		return ""
+	}
+	for field := range strings.FieldsSeq(immutable.fields) {
+		was, _, _ := unstructured.NestedFieldNoCopy(old[0].Object, strings.Split(field, ".")...)
+		is, _, _ := unstructured.NestedFieldNoCopy(o.Object, strings.Split(field, ".")...)
+		if !reflect.DeepEqual(was, is) {
+			command := strings.TrimSuffix(fmt.Sprintf("kubectl delete %s %s -n %s", strings.ToLower(o.GetKind()), o.GetName(), o.GetNamespace()), " -n ")
+			return fmt.Sprintf("%s of %s is immutable and has changed; before you apply (%s), run: %s", field, o, immutable.effect, command)
+		}
+	}
+	return ""
+}

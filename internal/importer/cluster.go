@@ -1,0 +1,145 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// Cluster imports what the live drivers read, which is surer than the values that it was made from.
+func Cluster(state *cluster.State) (*Result, error) {
+	if len(state.Drivers) == 0 {
+		return nil, errors.New("the cluster has no vSphere driver to import from; start afresh with: vsphere-install init")
+	}
+	im := &importer{}
+	if id := state.GeneratedID; id != nil {
+		im.generatedID = id.Data["clusterID"]
+	}
+	for _, d := range config.Drivers() {
+		in := state.Drivers[d]
+		switch {
+		case in == nil:
+		case in.Conf == nil:
+			im.fault(in.Workloads[0].String(), "its config (%s) does not exist", cmp.Or(in.Source, "in no Secret or ConfigMap"))
+		default:
+			im.addConf(in.Source, d, "config", in.Conf)
+			for _, faults := range []map[string]string{in.SecretFaults, in.CAFaults} {
+				for _, server := range slices.Sorted(maps.Keys(faults)) {
+					if faults[server] != "" {
+						im.fault(in.Source, "%s", faults[server])
+					}
+				}
+			}
+		}
+	}
+	result, err := im.merge()
+	if err != nil {
+		return nil, err
+	}
+	im.addWorkloads(state)
+	im.addClasses(state)
+	return result, nil
+}
+
+func (im *importer) addWorkloads(state *cluster.State) {
+	cfg, f := im.Config, state.Facts("")
+	dist, _ := profiles.FindDistribution(f.Distribution)
+	for d, usual := range map[config.Driver]string{config.DriverCPI: dist.CPINamespace, config.DriverCSI: dist.CSINamespace} {
+		if in := state.Drivers[d]; in == nil {
+			cfg.Section(d).Enabled = new(false)
+		} else if in.Namespace != usual {
+			cfg.Section(d).Namespace = in.Namespace
+		}
+	}
+	cfg.CSI.KubeletDir = f.Cluster.KubeletDir
+	cpi, csi := state.Drivers[config.DriverCPI], state.Drivers[config.DriverCSI]
+	cfg.CSI.Windows.Enabled = csi.Workload(cluster.RoleWindows) != nil && slices.ContainsFunc(state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })
+	if w := cpi.Workload(cluster.RoleCPI); w != nil {
+		im.addPod(w, &cfg.CPI.Pod)
+		if slices.ContainsFunc(w.Main.Env, func(v corev1.EnvVar) bool { return v.Name == "SKIP_NODE_DELETION" }) && dist.NodeDeletion {
+			cfg.CPI.NodeDeletion = new(false)
+		}
+	}
+	if w := csi.Workload(cluster.RoleController); w != nil {
+		im.addPod(w, &cfg.CSI.Controller.Pod)
+	}
+	if w := csi.Workload(cluster.RoleNode); w != nil {
+		im.addPod(w, &cfg.CSI.Node.Pod)
+	}
+}
+
+// addPod carries over what a pod needs to reach vCenter and its images, and lists the other settings.
+func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
+	spec := w.Pod.Spec
+	pod.HostAliases = spec.HostAliases
+	for _, v := range w.Main.Env {
+		if !strings.HasSuffix(strings.ToUpper(v.Name), "_PROXY") {
+			continue
+		}
+		if strings.Contains(v.Value, "@") {
+			im.drop(w.String(), "the variable "+v.Name+", because it holds a login")
+		} else {
+			pod.Env = append(pod.Env, v)
+		}
+	}
+	if w.Role == cluster.RoleController && spec.DNSPolicy == corev1.DNSClusterFirst {
+		pod.DNSPolicy = string(spec.DNSPolicy)
+	}
+	for _, secret := range spec.ImagePullSecrets {
+		im.Config.Images.PullSecrets = appendNew(im.Config.Images.PullSecrets, secret.Name)
+	}
+	host, _, _ := strings.Cut(w.Main.Image, "/")
+	if strings.ContainsAny(host, ".:") && !slices.Contains([]string{"registry.k8s.io", "k8s.gcr.io", "gcr.io", "docker.io"}, host) {
+		im.drop(w.String(), "the registry "+host+"; set images.registry, and mirror what this prints: vsphere-install images")
+	}
+	for key, value := range spec.NodeSelector {
+		if !strings.HasPrefix(key, "node-role.kubernetes.io/") && key != corev1.LabelOSStable {
+			if pod.NodeSelector == nil {
+				pod.NodeSelector = map[string]string{}
+			}
+			pod.NodeSelector[key] = value
+		}
+	}
+	if w.Annotations[cluster.VersionAnnotation] == "" {
+		im.drop(w.String(), "its images, arguments, resources, affinity and tolerations, for which our chart has its own; compare with: vsphere-install diff --adopt")
+	}
+}
+
+func (im *importer) addClasses(state *cluster.State) {
+	defaults := state.Facts("").Cluster.DefaultClasses
+	for _, live := range state.Classes {
+		if live.Provisioner != cluster.CSIDriverName || !im.Config.Installs(config.DriverCSI) {
+			continue
+		}
+		class := config.StorageClass{
+			Name: live.Name, Default: slices.Contains(defaults, live.Name), AllowedTopologies: live.AllowedTopologies, MountOptions: live.MountOptions,
+			AllowVolumeExpansion: onlyIfOff(live.AllowVolumeExpansion),
+		}
+		if config.Or(live.ReclaimPolicy, "") == corev1.PersistentVolumeReclaimRetain {
+			class.ReclaimPolicy = string(*live.ReclaimPolicy)
+		}
+		zoned := len(im.Config.Topology.AllCategories()) > 0
+		if mode := config.Or(live.VolumeBindingMode, storagev1.VolumeBindingImmediate); zoned == (mode == storagev1.VolumeBindingImmediate) {
+			class.VolumeBindingMode = string(mode)
+		}
+		parameters := maps.Clone(live.Parameters)
+		for key, into := range map[string]*string{"storagepolicyname": &class.StoragePolicy, "datastoreurl": &class.DatastoreURL, "csi.storage.k8s.io/fstype": &class.FSType} {
+			*into = parameters[key]
+			delete(parameters, key)
+		}
+		if len(parameters) > 0 {
+			im.drop("StorageClass "+live.Name, "the whole class, for its parameter "+strings.Join(slices.Sorted(maps.Keys(parameters)), ", ")+"; it stays in the cluster as it is")
+			continue
+		}
+		im.Config.StorageClasses = append(im.Config.StorageClasses, class)
+	}
+}
