@@ -37,7 +37,7 @@ generate: ## the files that are derived from profiles/, the values and the check
 	go run ./internal/generate
 
 golden: build ## the expected manifests, and those of the example fleet
-	go test ./golden -update
+	go test ./golden -run TestGolden -update
 	bin/vsphere-install render -f examples/fleet/base.yaml --fleet examples/fleet
 
 charts: ## dist/vsphere-cpi-*.tgz and dist/vsphere-csi-*.tgz

@@ -25,7 +25,7 @@ vcenters: []
 vsphereVersion: ""
 # -- The Kubernetes version, such as `"1.34"`, instead of asking the cluster.
 kubeVersion: ""
-# -- The distribution, instead of detecting it. Plain Helm can tell only RKE2, K3s and k0s, by their version.
+# -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and `helm template` may tell none.
 distribution: ""
 # controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on k0s and where the installer finds no such node.
 

@@ -166,6 +166,8 @@ func (r *reader) text(t *Type, text string) (string, error) {
 	}
 	switch {
 	case text == "":
+	case (strings.Contains(text, "<no value>") || strings.Contains(text, "\u0085")) && (f == nil || !f.Secret): // secrets pass in base64
+		return "", errors.New(`it holds "<no value>" or the character U+0085, which Helm's engine would drop; remove that`)
 	case t.Enum != nil:
 		i := slices.IndexFunc(t.Enum, func(e string) bool { return strings.EqualFold(e, text) })
 		if i < 0 {

@@ -12,12 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	maxDepth = 64
-	// maxAliased bounds what aliases may add to a document: a node counts 64, and its text by the byte.
-	maxAliased = 2 * MaxSize
-)
-
 // Parse returns the root of each document that is not empty. Scalars keep their text as typed.
 func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	text, err := Text(name, data)
@@ -26,7 +20,7 @@ func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	}
 	var roots []*yaml.Node
 	limits := limiter{measured: map[*yaml.Node]measure{}}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(&rationed{text: text}); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return roots, nil
@@ -55,41 +49,6 @@ func ParseOne(name string, data []byte) (*yaml.Node, error) {
 	return roots[0], nil
 }
 
-type measure struct{ size, height int }
-
-// limiter measures documents as they would be with their aliases expanded, without expanding them.
-type limiter struct {
-	measured map[*yaml.Node]measure
-	aliased  int
-}
-
-func (l *limiter) check(n *yaml.Node, depth int) (measure, error) {
-	m := measure{size: 64 + len(n.Value), height: 1}
-	if n.Kind == yaml.AliasNode {
-		var complete bool
-		m, complete = l.measured[n.Alias]
-		if l.aliased += m.size; !complete || l.aliased > maxAliased {
-			return m, fmt.Errorf("%d: aliases expand to too much data here; write the values out", n.Line)
-		}
-	}
-	if depth+m.height-1 > maxDepth {
-		return m, fmt.Errorf("%d: %s", n.Line, tooDeep)
-	}
-	for _, child := range n.Content {
-		c, err := l.check(child, depth+1)
-		if err != nil {
-			return m, err
-		}
-		m = measure{size: m.size + c.size, height: max(m.height, c.height+1)}
-	}
-	if n.Anchor != "" {
-		l.measured[n] = m
-	}
-	return m, nil
-}
-
-const tooDeep = "nesting goes beyond 64 levels; check that it is the right file"
-
 var (
 	errorLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
@@ -111,6 +70,8 @@ func syntaxError(name string, text []byte, err error) error {
 		cause, fix = "a value that starts with * is an alias, and this one has no anchor", "put it in single quotes"
 	case strings.Contains(cause, "exceeded max depth"):
 		return fmt.Errorf("%s:%d: %s", name, line, tooDeep)
+	case strings.Contains(cause, errTooMany.Error()):
+		return fmt.Errorf("%s: %w; check that it is the right file", name, errTooMany)
 	case tab != nil && (lineAt(tab[0]) <= line+1 || strings.Contains(cause, "tab")):
 		line, cause, fix = lineAt(tab[0]), "the line is indented with a tab", "use spaces"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):

@@ -1,0 +1,124 @@
+package golden
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// helm runs the real program with the layers as values files. It has no kubeconfig.
+func helm(t *testing.T, major string, layers []string, args ...string) (string, error) {
+	t.Helper()
+	program, err := lab.Program("kubernetes-helm-"+major, "helm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for i, text := range layers {
+		path := filepath.Join(dir, string(rune('a'+i)))
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, "-f", path)
+	}
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Env = []string{"HOME=" + dir}
+	out, err := command.CombinedOutput()
+	return string(out), err
+}
+
+func sorted(objects render.Objects) string {
+	_, objects = objects.Split("Namespace")
+	slices.SortFunc(objects, func(a, b render.Object) int { return strings.Compare(a.String(), b.String()) })
+	return string(must(objects.YAML()))
+}
+
+func TestPlainHelmAgrees(t *testing.T) {
+	packages := t.TempDir()
+	if out, err := helm(t, "3", nil, "package", "--destination", packages, "../charts/vsphere-cpi", "../charts/vsphere-csi"); err != nil {
+		t.Fatal(out)
+	}
+	features := testdata("common-features.yaml")
+	for _, c := range []struct {
+		kube   string
+		layers []string
+	}{
+		{"v1.20.15", []string{"vsphereVersion: 6.7"}},
+		{"v1.22.17+rke2r1", []string{"vsphereVersion: 7.0", features}},
+		{"v1.24.17", []string{"{vsphereVersion: 7.0U2, distribution: microk8s}"}},
+		{"v1.28.14+k0s", []string{"vsphereVersion: 6.7U3", withCA}},
+		{"v1.29.3-eks", []string{"{vsphereVersion: 7.0U3, images: {driver: {tag: v3.2.0}}, cpi: {existingSecret: a}, csi: {existingSecret: b}}"}},
+		{"v1.31.0+k3s1", []string{"{vsphereVersion: 8, csi: {windows: {enabled: true}, snapshots: {enabled: true, maxPerVolume: 9}}}", features, vcenters("port: 8443", "insecure: true")}},
+		{"v1.40.0", []string{"vsphereVersion: '10.0'"}},
+	} {
+		for _, major := range []string{"3", "4"} {
+			t.Run(c.kube+" with Helm "+major, func(t *testing.T) {
+				t.Parallel()
+				p := must(planOf(append(slices.Clone(c.layers), "kubeVersion: "+c.kube)...))
+				out := must(p.Render(p.Config))
+				values := append([]string{testdata("base.yaml")}, c.layers...)
+				if major == "3" { // its --kube-version drops the suffix
+					values = append(values, "distribution: "+p.Profile.Distribution)
+				}
+				var plain render.Objects
+				for _, release := range out.Releases {
+					archive := must(filepath.Glob(filepath.Join(packages, release.Name+"-*.tgz")))[0]
+					text, err := helm(t, major, values, "template", "any-name", archive, "-n", release.Namespace, "--kube-version", c.kube)
+					if err != nil {
+						t.Fatal(text)
+					}
+					plain = append(plain, must(render.Parse([]byte(text)))...)
+				}
+				if diff := udiff.Unified("installer", "helm", sorted(out.Objects()), sorted(plain)); diff != "" {
+					t.Error(diff)
+				}
+			})
+		}
+	}
+}
+
+func TestPlainHelmRefusesWhatItWouldMisread(t *testing.T) {
+	for name, c := range map[string]struct{ chart, file, want string }{
+		"a number for a password": {"csi", vcenters("password: 12345678"), "password"},
+		"a number for an ID":      {"csi", "clusterID: 007", "clusterID"},
+		"a number for a version":  {"cpi", "kubeVersion: 1.30", "kubeVersion"},
+		"an emptied section":      {"csi", "csi:", "csi"},
+		"an emptied subsection":   {"cpi", "cpi: {nodes: }", "nodes"},
+		"an unknown key":          {"cpi", "cpi: {nodeDeleton: false}", "nodeDeleton"},
+		"a URL":                   {"cpi", vcenters("server: 'https://vc/ui'"), "server"},
+		"text for a boolean":      {"csi", vcenters("insecure: 'false'"), "insecure"},
+		"a lower-case thumbprint": {"csi", vcenters(thumbprint("aa", 20)), "thumbprint"},
+		"no vSphere release":      {"csi", "vsphereVersion: ''", "vsphereVersion: it is missing"},
+		"no vCenter":              {"cpi", "vcenters: []", "vcenters: it is empty"},
+		"passwordEnv":             {"cpi", vcenters("password: '', passwordEnv: X"), "Helm cannot read it; set cpi.existingSecret"},
+		"caFile":                  {"csi", vcenters("caFile: ca.pem"), "--set-file 'vcenters[0].ca=FILE'"},
+		"another namespace":       {"csi", "csi: {namespace: other}", "pass --namespace other"},
+		"patches":                 {"cpi", "patches: [{patch: x}]", "Helm cannot apply them"},
+		"a line break":            {"csi", vcenters(`password: "12345678\n"`), "control character"},
+		"OpenShift":               {"cpi", "distribution: openshift", "OpenShift is not supported"},
+		"an old Kubernetes":       {"cpi", "kubeVersion: '1.19'", "1.20 or later"},
+	} {
+		for _, major := range []string{"3", "4"} {
+			t.Run(name+" with Helm "+major, func(t *testing.T) {
+				t.Parallel()
+				out, err := helm(t, major, []string{testdata("base.yaml"), "vsphereVersion: 8.0", c.file}, "template", "../charts/vsphere-"+c.chart)
+				if contains(t, out, c.want, "!12345678", "!nil pointer"); err == nil {
+					t.Error("it succeeded")
+				}
+			})
+		}
+	}
+}
+
+func TestPlainHelmTakesPasswordEnvBesideAnExistingSecret(t *testing.T) {
+	out, _ := helm(t, "3", []string{vcenters("password: '', passwordEnv: X"), "cpi: {existingSecret: own}"}, "template", "../charts/vsphere-cpi")
+	contains(t, out, `secretName: \"own\"`, "!kind: Secret")
+}

@@ -1,0 +1,56 @@
+package facts
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+)
+
+// Every later release must read this file.
+const format1 = `formatVersion: 1
+vsphereVersion: "7.0"
+vcenters: [{server: vc.example.com, release: "7.0", apiVersion: 7.0.0.0, build: "15952599"}]
+kubeVersion: v1.28.14+rke2r1
+distribution: rke2
+cluster: {controlPlaneNodes: 3, kubeletDir: /data, seLinux: true, cisProfile: true, snapshotAPI: true, defaultClasses: [a], driverClasses: [b]}
+cpi: {namespace: kube-system, version: 1.28.1}
+csi: {namespace: storage, version: 3.3.1, clusterID: "007", generatedClusterID: true, topologyKeys: [topology.kubernetes.io/zone]}
+`
+
+func TestFormat1OpensWhole(t *testing.T) {
+	var want Facts
+	if err := yaml.UnmarshalStrict([]byte(format1), &want); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{format1, "\ufeff" + strings.NewReplacer(`"`, "", "\n", "\r\n").Replace(format1)} {
+		if got, err := Load("facts.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+}
+
+func TestFaults(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                             "is not a facts file",
+		"clusterID: a":                 "is not a facts file",
+		"formatVersion: 2\nnew: x":     "from a newer release; upgrade vsphere-install",
+		format1 + "nodes: 3":           "facts.yaml:9: nodes: unknown key",
+		"formatVersion: 1\ncluster: 3": "facts.yaml:2: cluster: expected keys",
+	} {
+		if _, err := Load("facts.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(format1)
+	f.Add(`{"formatVersion": 1, "profile": {}, "vcenters": [null]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, err := Load("facts.yaml", []byte(text)); err == nil && got.FormatVersion != FormatVersion {
+			t.Errorf("it accepted the format %d", got.FormatVersion)
+		}
+	})
+}
