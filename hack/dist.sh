@@ -12,9 +12,9 @@ for platform in "$@"; do
   program=dist/vsphere-install-$os-$arch$([[ $os != windows ]] || echo .exe)
   echo "$program"
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$program" ./cmd/vsphere-install
-  hack/plugin-archive.sh "$program" "dist/helm-vsphere-$os-$arch.tgz"
+  hack/plugin-archive.sh "$program" "dist/vsphere-${version%%+*}-helm-plugin-$os-$arch.tgz"
 done
 cd dist
 sum=(sha256sum)
 command -v sha256sum >/dev/null || sum=(shasum -a 256)
-"${sum[@]}" -- *vsphere* >SHA256SUMS
+"${sum[@]}" -- vsphere* >SHA256SUMS

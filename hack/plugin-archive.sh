@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Packs a built program as a Helm plugin: plugin-archive.sh PROGRAM ARCHIVE
 #
-# Helm 3 wants plugin.yaml at the archive's root, and Helm 4 wants a local archive to have a folder named
-# after the plugin. So there are two, and both lead to the one program.
+# Helm 3 wants plugin.yaml at the archive's root. Helm 4 wants a local archive to have it in a folder that is
+# named like the archive up to its version. So there are two, and both lead to the one program.
 set -euo pipefail
 root=$(dirname "$0")/..
 stage=$(mktemp -d)

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/importer"
 	"github.com/vsphere-install/vsphere-install/internal/setup"
 )
 
@@ -69,63 +67,4 @@ GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by
 	f.StringVar(&answers.ClusterID, "cluster-id", "", "the cluster's `ID` (default: the live one, or a new one)")
 	a.flags.addYes(c, "overwrite the file")
 	return with(c, a.flags.addCluster)
-}
-
-func (a *app) importCommand() *cobra.Command {
-	var fromCluster bool
-	c := &cobra.Command{
-		Use:   "import [FILE…]",
-		Short: "Print a vsphere.yaml made from another installer's files, or from the cluster",
-		Long: `Prints a vsphere.yaml made from Rancher's values or HelmChartConfigs, the values of vsphere-tmm's,
-cormachogan's or upstream's chart, csi-vsphere.conf, vsphere.conf, or the Secrets and ConfigMaps that
-hold them. It lists the faults that it finds and the settings that it cannot carry over.`,
-		Example: `  vsphere-install import --from-cluster > vsphere.yaml
-  vsphere-install import csi-vsphere.conf vsphere.conf > vsphere.yaml
-  helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
-		RunE: func(c *cobra.Command, names []string) error {
-			if fromCluster == (len(names) > 0) {
-				return errors.New("import needs one kind of source; name the files, or pass --from-cluster")
-			}
-			result, err := func() (*importer.Result, error) {
-				if fromCluster {
-					a.ui.Working("Reading the cluster")
-					found, err := a.systems().InspectAll(c.Context())
-					if err != nil {
-						return nil, err
-					}
-					return importer.Cluster(found.State)
-				}
-				files, err := a.readAll(names)
-				if err != nil {
-					return nil, err
-				}
-				return importer.Files(files)
-			}()
-			if err != nil {
-				return err
-			}
-			return a.printImport(result)
-		},
-	}
-	c.Flags().BoolVar(&fromCluster, "from-cluster", false, "read the config that the live drivers use")
-	return with(c, a.flags.addCluster)
-}
-
-func (a *app) printImport(result *importer.Result) error {
-	text, err := result.Config.YAML(nil)
-	if err == nil {
-		err = a.print(string(text))
-	}
-	for _, section := range []struct {
-		title string
-		lines []string
-	}{
-		{"Read", result.Read}, {"Faults", result.Faults}, {"Disagreements", result.Conflicts},
-		{"Not carried over", result.Dropped}, {"Export the passwords as", result.Variables},
-	} {
-		if len(section.lines) > 0 {
-			a.ui.Say("%s:\n  %s", section.title, strings.Join(section.lines, "\n  "))
-		}
-	}
-	return err
 }

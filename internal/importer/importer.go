@@ -33,6 +33,22 @@ type Result struct {
 	Variables []string
 }
 
+// Notes returns all but the configuration, as text.
+func (r *Result) Notes() string {
+	var b strings.Builder
+	for _, section := range []struct {
+		title string
+		lines []string
+	}{
+		{"Read", r.Read}, {"Faults", r.Faults}, {"Disagreements", r.Conflicts}, {"Not carried over", r.Dropped}, {"Export the passwords as", r.Variables},
+	} {
+		if len(section.lines) > 0 {
+			fmt.Fprintf(&b, "%s:\n  %s\n", section.title, strings.Join(section.lines, "\n  "))
+		}
+	}
+	return b.String()
+}
+
 // source is one driver's settings from one place.
 type source struct {
 	name   string

@@ -12,7 +12,6 @@ import (
 	"github.com/vmware/govmomi/vapi/rest"
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25"
-	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
@@ -79,9 +78,12 @@ func UUID(name string) string {
 	return strings.Join([]string{sum[:8], sum[8:12], sum[12:16], sum[16:20], sum[20:32]}, "-")
 }
 
-// AddVM adds a healthy VM whose guest has the same name, on host 0 to 3. It has no files, which keeps
-// thousands of them cheap.
+// AddVM adds a healthy VM whose guest has the same name, on host 0 to 3, unless it exists. It has no
+// files, which keeps thousands of them cheap.
 func (v *VCenter) AddVM(name string, host int) {
+	if v.vm(name) != nil {
+		return
+	}
 	on := v.host(host)
 	vm := &simulator.VirtualMachine{}
 	vm.Name = name
@@ -144,40 +146,4 @@ func (v *VCenter) Tag(ctx context.Context, category, tag string, hosts ...int) e
 		}
 	}
 	return nil
-}
-
-// Deny takes a privilege away on all objects of a type, such as "Datastore". The simulator itself grants all.
-func (v *VCenter) Deny(kind, privilege string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.denied[[2]string{kind, privilege}] = true
-}
-
-func (v *VCenter) intercept(_ *simulator.Context, method *simulator.Method) (mo.Reference, types.BaseMethodFault) {
-	switch method.Name {
-	case "Logout":
-		v.Logouts.Add(1)
-	case "HasUserPrivilegeOnEntities":
-		return &authorization{method.This, v}, nil
-	}
-	return nil, nil
-}
-
-type authorization struct {
-	types.ManagedObjectReference
-	v *VCenter
-}
-
-func (a *authorization) HasUserPrivilegeOnEntities(request *types.HasUserPrivilegeOnEntities) soap.HasFault {
-	a.v.mu.Lock()
-	defer a.v.mu.Unlock()
-	response := &types.HasUserPrivilegeOnEntitiesResponse{}
-	for _, entity := range request.Entities {
-		granted := types.EntityPrivilege{Entity: entity}
-		for _, id := range request.PrivId {
-			granted.PrivAvailability = append(granted.PrivAvailability, types.PrivilegeAvailability{PrivId: id, IsGranted: !a.v.denied[[2]string{entity.Type, id}]})
-		}
-		response.Returnval = append(response.Returnval, granted)
-	}
-	return &methods.HasUserPrivilegeOnEntitiesBody{Res: response}
 }

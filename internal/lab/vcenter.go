@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -65,6 +66,8 @@ type VCenter struct {
 	front   *httptest.Server
 	cert    atomic.Pointer[tls.Certificate]
 
+	closing sync.Once
+
 	mu        sync.Mutex
 	release   string
 	passwords map[string]string
@@ -91,7 +94,7 @@ func StartVCenter(release string) (*VCenter, error) {
 
 	service := model.Service
 	v.backend = service.NewServer()
-	v.backend.URL.User = nil
+	service.Listen.User = url.User(Username) // with its default user, the simulator accepts any login
 	policies := pbmsim.New()
 	v.addStorage(policies)
 	service.RegisterSDK(policies)
@@ -99,7 +102,7 @@ func StartVCenter(release string) (*VCenter, error) {
 	for _, pattern := range patterns {
 		service.Handle(pattern, tagging)
 	}
-	service.HandleFunc("/certs/download.zip", v.serveCA)
+	service.ServeMux.HandleFunc("/certs/download.zip", v.serveCA)
 	v.front = serveTLS(&v.cert, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v.Requests.Add(1)
 		time.Sleep(time.Duration(v.Latency.Load()))
@@ -126,10 +129,12 @@ func serveTLS(cert *atomic.Pointer[tls.Certificate], handler http.Handler) *http
 
 // Close stops the vCenter, whose port then refuses connections.
 func (v *VCenter) Close() {
-	v.front.CloseClientConnections()
-	v.front.Close()
-	v.backend.Close()
-	v.model.Remove()
+	v.closing.Do(func() {
+		v.front.CloseClientConnections()
+		v.front.Close()
+		v.backend.Close()
+		v.model.Remove()
+	})
 }
 
 // Port returns its port on 127.0.0.1.

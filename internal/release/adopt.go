@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -54,7 +55,26 @@ func (r *Run) planAdoption(ctx context.Context, s *Step, f foreign) error {
 	for _, c := range s.Changes {
 		a.remember(c)
 	}
+	r.noteOldSecrets(s)
 	return nil
+}
+
+// Plain manifests have no record of what is theirs, so a Secret of theirs may serve something else too.
+func (r *Run) noteOldSecrets(s *Step) {
+	old := r.state.Drivers[s.Driver]
+	if old == nil || old.Conf == nil {
+		return
+	}
+	names := []string{old.Source}
+	for _, secret := range old.Conf.Secrets {
+		names = append(names, ref{"v1", "Secret", secret.Namespace, secret.Name}.String())
+	}
+	own := ref{"v1", "Secret", s.Release.Namespace, s.Settings.Section(s.Driver).ExistingSecret}.String()
+	for _, name := range names {
+		if strings.HasPrefix(name, "Secret ") && name != own && !slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Object() == name }) {
+			s.Notes = appendNew(s.Notes, name+" holds the old install's login, and stays; delete it if nothing else reads it")
+		}
+	}
 }
 
 // retiredWith lists the objects that go with an old release. Classes and CRDs stay, and so does

@@ -1,0 +1,264 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/lab"
+)
+
+func nextYear() time.Time { return time.Now().AddDate(1, 0, 0) }
+
+// installed returns a lab with both drivers and one volume.
+func installed(t *testing.T, s setup) *env {
+	t.Helper()
+	e := newEnv(t, s)
+	e.addVolume("data")
+	e.ok("install")
+	return e
+}
+
+func TestDiffShowsAndInstallRepairsDrift(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.run("diff").exits(2).has("create Deployment vmware-system-csi/vsphere-csi-controller", "(hidden)").writesNothing()
+	e.ok("install --dry-run").has("create Namespace", "nothing was written").writesNothing()
+	e.ok("install")
+	want := e.snapshot()
+
+	e.patch(controllerKey, `{"spec":{"template":{"spec":{"containers":[{"name":"stowaway","image":"busybox"}]}}}}`)
+	e.patch("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"127.0.0.1.password":"tampered"}}`)
+	e.remove("clusterrolebindings.v1.rbac.authorization.k8s.io//vsphere-csi-controller-binding")
+	e.run("diff").exits(2).has("name: stowaway", "(hidden, changed)", "create ClusterRoleBinding", "3 objects would change").lacks("tampered", "dGFtcGVyZWQ").writesNothing()
+	e.ok("install").has("revision 1")
+	e.sameAs(want, "after the repair")
+
+	// Neither a restart nor somebody's label is drift.
+	e.kubectl("", "-n", csiNamespace, "rollout", "restart", "deployment/vsphere-csi-controller").exits(0)
+	e.patch(controllerKey, `{"metadata":{"labels":{"team":"storage"}}}`)
+	e.ok("diff")
+}
+
+func TestUpgradesFollowTheFacts(t *testing.T) {
+	e := newEnv(t, setup{vsphere: "6.7U3"})
+	e.proxy.ReportVersion("v1.26.15")
+	e.ok("install")
+	e.ok("status").has("No upgrade is due")
+
+	e.vc.SetRelease("7.0")
+	if status := decode[install.Status](e.ok("status -o json")); !*status.UpgradeDue || !status.Releases[1].Ready || status.Releases[1].Version != "3.1.2" {
+		t.Errorf("status: %+v", status)
+	}
+	e.ok("install").has("the resizer and the classes' expansion are added (vSphere was 6.7U3 and is now 7.0)", "vsphere-cpi 1.26.2 in kube-system, revision 1")
+	if !strings.Contains(images(e.controller(csiNamespace).Spec.Template.Spec), "csi-resizer") || !*e.class("vsphere-csi").AllowVolumeExpansion {
+		t.Error("there is no resizer, or the class is not expandable")
+	}
+
+	e.proxy.ReportVersion("v1.32.1")
+	e.ok("install").has("CPI 1.26.2 becomes 1.32.2", "CSI 3.1.2 becomes 3.6.3 (the newest published driver for Kubernetes 1.32)")
+	e.ok("diff")
+	e.vc.Close()
+	e.ok("status").has("Whether an upgrade is due is unknown")
+}
+
+func TestAChangedSettingRestartsThePodsThatReadIt(t *testing.T) {
+	e := installed(t, setup{})
+	labels := []string{"name=" + cpiName, "app=vsphere-csi-controller", "app=vsphere-csi-node"}
+	restarted := func(line string) (which []string) {
+		before := map[string][]string{}
+		for _, label := range labels {
+			before[label] = e.pods(label)
+		}
+		e.ok(line)
+		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Equal(before[label], e.pods(label)) })
+	}
+	e.configure("", "[Lab Datacenter]", "[Lab Datacenter, Annex]")
+	if got := restarted("install"); !slices.Equal(got, labels[:2]) {
+		t.Errorf("another datacenter restarted %v", got)
+	}
+	if got := restarted("install --set csi.featureStates.trigger-csi-fullsync=true"); !slices.Equal(got, labels[1:]) {
+		t.Errorf("a feature state restarted %v", got)
+	}
+}
+
+func TestImmutableFieldsAreReplaced(t *testing.T) {
+	e := installed(t, setup{})
+	e.configure(`
+storageClasses: [{name: vsphere-csi, storagePolicy: Gold}]
+patches:
+  - {target: {kind: CSIDriver}, patch: '[{"op": "replace", "path": "/spec/attachRequired", "value": false}]'}
+  - {target: {name: vsphere-csi-node-binding}, patch: '[{"op": "replace", "path": "/roleRef/name", "value": "vsphere-csi-controller-role"}]'}
+  - target: {kind: Deployment}
+    patch: '[{"op": "add", "path": "/spec/selector/matchLabels/role", "value": "vsphere-csi"}]'
+`)
+	e.run("diff").exits(2).has("replace StorageClass", "replace CSIDriver", "replace RoleBinding", "replace Deployment", "+  storagepolicyname: Gold")
+	e.ok("install")
+	e.ok("diff")
+	e.ok("rollback").has("replaced StorageClass")
+	if got := e.class("vsphere-csi").Parameters; len(got) > 0 {
+		t.Errorf("after the rollback the class has %v", got)
+	}
+}
+
+func TestClassesLeaveUnlessInUse(t *testing.T) {
+	e := installed(t, setup{})
+	e.ok("install --set storageClasses[0].name=a").has("StorageClass vsphere-csi stays, because volumes use it")
+	e.ok("install --set storageClasses[0].name=b").has("deleted StorageClass a")
+	e.class("vsphere-csi")
+}
+
+func (e *env) rotatePassword(password string) {
+	e.vc.SetPassword(lab.Username, password)
+	e.vars["VSPHERE_PASSWORD"] = password
+}
+
+func (e *env) requirePassword(password string) {
+	e.Helper()
+	cpi, csi := string(e.secret("kube-system", "vsphere-cloud-secret").Data["127.0.0.1.password"]), e.csiConfig(csiNamespace).VirtualCenter["127.0.0.1"].Password
+	if cpi != password || csi != password {
+		e.Errorf("the passwords are %q and %q, want %q", cpi, csi, password)
+	}
+}
+
+func TestCredentialsOnly(t *testing.T) {
+	e := installed(t, setup{})
+	e.vars["VSPHERE_PASSWORD"] = "s3cond"
+	e.refuses("install --credentials-only", "rejected the login")
+
+	e.rotatePassword("s3cond")
+	e.vc.SetRelease("8.0U3")
+	e.configure("csi: {controller: {replicas: 2}}\n")
+	e.patch(nodePluginKey, `{"spec":{"minReadySeconds":1}}`)
+	r := e.ok("install --credentials-only")
+	if changed := slices.DeleteFunc(r.writes, func(w string) bool { return strings.Contains(w, "/leases") }); len(changed) != 2 {
+		t.Errorf("it wrote %q", changed)
+	}
+	e.requirePassword("s3cond")
+
+	e.vc.Renew(nextYear())
+	e.configure("csi: {controller: {replicas: 2}}\n")
+	e.ok("install --credentials-only").has("updated ConfigMap kube-system/vsphere-cloud-config", "updated Deployment").lacks("vsphere-csi-node")
+	if n := *e.controller(csiNamespace).Spec.Replicas; n != 1 {
+		t.Errorf("it set %d replicas", n)
+	}
+	e.refuses("rollback", "nothing to roll back to")
+}
+
+func TestFailedUpgradeRollsBackButKeepsTheNewPassword(t *testing.T) {
+	e := installed(t, setup{})
+	oldPod, oldCPI := e.pods("app=vsphere-csi-controller"), e.daemonSet("kube-system", cpiName).Spec.Template
+	e.rotatePassword("s3cond")
+	e.run("install --timeout 2s --set cpi.logLevel=4 --set images.syncer.tag="+lab.MissingImage).exits(1).
+		has("the CSI did not come up", "ImagePullBackOff", "rolled back to the settings and versions of run 1")
+	e.requirePassword("s3cond")
+	if now := e.pods("app=vsphere-csi-controller"); !slices.Equal(now, oldPod) {
+		t.Errorf("the controller's pod was %v, and is %v", oldPod, now)
+	}
+	if now := e.daemonSet("kube-system", cpiName).Spec.Template; now.String() != oldCPI.String() {
+		t.Error("the CPI kept its half of the failed run")
+	}
+	e.ok("diff")
+	e.helm("3", "history", "vsphere-csi", "-n", csiNamespace).has("Run 2 failed at the CSI", "Run 3: rollback to run 1")
+
+	// A failure at the CPI must not leave the CSI driver with the dead password.
+	e.rotatePassword("th1rd")
+	e.run("install --timeout 2s --set images.cpi.tag=" + lab.MissingImage).exits(1).has("rolled back")
+	e.requirePassword("th1rd")
+}
+
+func TestRollbackAcrossDriftingRevisions(t *testing.T) {
+	e := installed(t, setup{})
+	e.refuses("rollback", "nothing to roll back to")
+	e.ok("install --set csi.controller.logLevel=2")
+	e.ok("install --set csi.controller.logLevel=3")
+	e.ok("install --set csi.controller.logLevel=1 --set cpi.logLevel=1 --set csi.version=3.8.0")
+	e.rotatePassword("s3cond")
+	e.vc.Renew(nextYear())
+	e.configure("")
+	e.ok("install --credentials-only")
+
+	e.ok("rollback --dry-run").has("run 3").writesNothing()
+	e.ok("rollback").has("run 3", "vsphere-csi 3.7.3")
+	e.requirePassword("s3cond")
+	e.ok("diff --set csi.controller.logLevel=3")
+	e.ok("rollback 1")
+	e.ok("diff")
+	e.refuses("rollback 99", "run 99 is not among")
+}
+
+func TestADeadNodeIsNamedAndNotRolledBackFor(t *testing.T) {
+	e := installed(t, setup{workers: 2})
+	e.patch("nodes.v1.//worker-2", `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
+	for _, pod := range e.pods("app=vsphere-csi-node") {
+		if strings.Contains(e.kubectl("", "-n", csiNamespace, "get", "pod", pod, "-o", "jsonpath={.spec.nodeName}").stdout, "worker-2") {
+			e.patch("pods.v1./"+csiNamespace+"/"+pod, `{"status":{"conditions":[{"type":"Ready","status":"False"}]}}`, "status")
+		}
+	}
+	e.ok("install --set csi.node.logLevel=2").has("the NotReady node worker-2 holds up the rollout", "revision 2: applied, not verified").lacks("roll back", "rolling back")
+}
+
+func TestRefusalsBeforeAnyWrite(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.must(e.vc.Tag(t.Context(), "zone", "a", 0, 1))
+	e.configure("topology: {categories: [zone]}\n")
+	e.ok("install")
+	e.addVolume("zonal", "#volume", "nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.csi.vmware.com/zone, operator: In, values: [a]}]}]}}")
+
+	e.refuses("install --set clusterID=other", `registered under "lab"`)
+	e.refuses("install -n elsewhere", "the CPI is in kube-system", "the CSI is in vmware-system-csi")
+	e.refuses("install --set topology.categories=null", "topology.csi.vmware.com/zone")
+	e.refuses("install --set csi.version=3.6.3", "from 3.7.3 to 3.6.3", "--allow-downgrade")
+	e.ok("install --set csi.enabled=false").writesNothing()
+
+	nobody := " --kubeconfig " + get(e.WriteKubeconfig(e.Server(), lab.NobodyToken))(e)
+	e.refuses("install"+nobody, "forbidden", "cluster-admin")
+	e.create(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: no-delete}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list, create, update, bind, escalate]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: no-delete},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: no-delete}, subjects: [{kind: User, name: nobody}]}`)
+	before := e.snapshot()
+	e.refuses("install --set storageClasses[0].name=vsphere-csi --set storageClasses[0].fsType=xfs"+nobody, "may not", "delete storageclasses")
+	e.sameAs(before, "after the refusal")
+
+	e.ok("install --set csi.version=3.6.3 --allow-downgrade").has("vsphere-csi 3.6.3")
+	e.remove("secrets.v1./" + csiNamespace + "/vsphere-config-secret")
+	e.refuses("install --set clusterID=other", `registered under "lab"`)
+}
+
+func TestUninstall(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.addVolume("data")
+	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: " + csiNamespace + "}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: mine, namespace: " + csiNamespace + "}}")
+	before := e.snapshot()
+	e.ok("install")
+	e.refuses("uninstall --yes", "has volumes (1, such as pv-data)", "--force")
+	e.refuses("uninstall --force", "pass --yes")
+	e.ok("uninstall cpi --yes").lacks("vsphere-csi")
+
+	e.proxy.CutAt(6, true)
+	e.run("uninstall --force --yes").exits(1)
+	e.expireLock()
+	e.ok("uninstall --force --yes")
+	for key, text := range e.snapshot() { // the drivers have done their work on these
+		if strings.HasPrefix(key, "nodes/") || strings.HasPrefix(key, "csinodes/") {
+			before[key] = text
+		}
+	}
+	e.sameAs(before, "after the uninstall")
+	e.ok("uninstall").has("no release of ours").writesNothing()
+	e.refuses("status", "no release of ours")
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	e := installed(t, setup{})
+	for i := range 11 {
+		e.ok(fmt.Sprint("install --set csi.builtinClass.name=c", i))
+	}
+	if history := decode[install.Status](e.ok("status -o json")).Releases[1].History; len(history) != 10 || history[9].Revision != 12 {
+		t.Errorf("the history is %v", history)
+	}
+}

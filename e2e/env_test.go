@@ -1,0 +1,307 @@
+// Package e2e runs the commands against the lab: govmomi's simulator and a real control plane.
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
+	"github.com/vsphere-install/vsphere-install/internal/cli"
+	"github.com/vsphere-install/vsphere-install/internal/lab"
+)
+
+var (
+	clusters = map[lab.Options]*lab.Cluster{}
+	buildDir string
+)
+
+func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
+	// No test may fall back on the developer's own cluster.
+	if err := os.Setenv("KUBECONFIG", os.DevNull); err != nil {
+		panic(err)
+	}
+	code := m.Run()
+	for _, c := range clusters {
+		c.Close()
+	}
+	os.RemoveAll(buildDir)
+	os.Exit(code)
+}
+
+var (
+	current = lab.Options{Minor: "1.34"}
+	rke2    = lab.Options{Minor: "1.29", RKE2: true}
+)
+
+// setup describes a test's lab. The zero value is vSphere 7.0U3 and kubeadm 1.34, with cp-1 and worker-1.
+type setup struct {
+	vsphere, distribution string
+	cluster               lab.Options
+	// controlPlanes of -1 means none.
+	controlPlanes, workers int
+}
+
+// env is a fresh vCenter, an emptied cluster, and a vsphere.yaml for both.
+type env struct {
+	testing.TB
+	*lab.Cluster
+	vc    *lab.VCenter
+	proxy *lab.Proxy
+	dir   string
+	vars  map[string]string
+}
+
+func newEnv(tb testing.TB, s setup) *env {
+	tb.Helper()
+	orDefault := func(value *string, fallback string) {
+		if *value == "" {
+			*value = fallback
+		}
+	}
+	if s.cluster == (lab.Options{}) {
+		s.cluster = current
+	}
+	orDefault(&s.vsphere, "7.0U3")
+	orDefault(&s.distribution, map[bool]string{true: "rke2", false: "kubeadm"}[s.cluster.RKE2])
+	e := &env{TB: tb, dir: tb.TempDir(), vars: map[string]string{"VSPHERE_PASSWORD": lab.Password}}
+	var err error
+	if clusters[s.cluster] == nil {
+		c, err := lab.StartCluster(context.WithoutCancel(tb.Context()), s.cluster)
+		e.must(err)
+		clusters[s.cluster] = c
+	}
+	e.Cluster = clusters[s.cluster]
+	e.must(e.Reset(tb.Context()))
+	e.vc, err = lab.StartVCenter(s.vsphere)
+	e.must(err)
+	tb.Cleanup(e.vc.Close)
+	e.proxy, err = e.StartProxy()
+	e.must(err)
+	tb.Cleanup(e.proxy.Close)
+	count := func(n int) int { return map[bool]int{true: 1, false: max(n, 0)}[n == 0] }
+	e.must(e.Populate(tb.Context(), e.vc, s.distribution, count(s.controlPlanes), count(s.workers)))
+	e.configure("")
+	return e
+}
+
+// stopCluster ends a control plane that few tests use, so that it takes no processor time from the rest.
+func stopCluster(options lab.Options) {
+	if c := clusters[options]; c != nil && options != current && options != rke2 {
+		c.Close()
+		delete(clusters, options)
+	}
+}
+
+func (e *env) must(err error) {
+	e.Helper()
+	if err != nil {
+		e.Fatal(err)
+	}
+}
+
+func get[T any](value T, err error) func(*env) T {
+	return func(e *env) T {
+		e.Helper()
+		e.must(err)
+		return value
+	}
+}
+
+func (e *env) path(name string) string { return filepath.Join(e.dir, name) }
+
+func (e *env) write(name, text string) string {
+	e.Helper()
+	e.must(os.MkdirAll(filepath.Dir(e.path(name)), 0o755))
+	e.must(os.WriteFile(e.path(name), []byte(text), 0o600))
+	return e.path(name)
+}
+
+func (e *env) read(name string) string { return string(get(os.ReadFile(e.path(name)))(e)) }
+
+// configure writes the lab's vsphere.yaml with more after it, and with pairs of old and new text replaced.
+func (e *env) configure(more string, replacements ...string) {
+	e.write("vsphere.yaml", strings.NewReplacer(replacements...).Replace(e.vc.Config())+more)
+}
+
+// withoutConfig makes commands run as if there were no vsphere.yaml.
+func (e *env) withoutConfig() { e.must(os.Remove(e.path("vsphere.yaml"))) }
+
+type result struct {
+	testing.TB
+	code           int
+	stdout, stderr string
+	// writes are those to the cluster.
+	writes []string
+}
+
+func (r result) String() string { return fmt.Sprintf("exit %d\n%s%s", r.code, r.stderr, r.stdout) }
+
+func (r result) has(parts ...string) result {
+	r.Helper()
+	for _, part := range parts {
+		if !strings.Contains(r.stdout+r.stderr, part) {
+			r.Errorf("the output lacks %q:\n%s", part, r)
+		}
+	}
+	return r
+}
+
+func (r result) lacks(parts ...string) result {
+	r.Helper()
+	for _, part := range parts {
+		if strings.Contains(r.stdout+r.stderr, part) {
+			r.Errorf("the output has %q:\n%s", part, r)
+		}
+	}
+	return r
+}
+
+func (r result) exits(code int) result {
+	r.Helper()
+	if r.code != code {
+		r.Fatalf("want exit %d, got %s", code, r)
+	}
+	return r
+}
+
+func (r result) writesNothing() result {
+	r.Helper()
+	if len(r.writes) > 0 {
+		r.Errorf("it wrote %q:\n%s", r.writes, r)
+	}
+	return r
+}
+
+func decode[T any](r result) (value T) {
+	r.Helper()
+	if err := json.Unmarshal([]byte(r.stdout), &value); err != nil {
+		r.Fatalf("%v:\n%s", err, r)
+	}
+	return value
+}
+
+func (e *env) args(line string) []string {
+	args := strings.Fields(line)
+	command, flags := args[0], []string{"--kubeconfig", e.proxy.Kubeconfig, "--timeout", "30s"}
+	if _, err := os.Stat(e.path("vsphere.yaml")); command == "init" || err == nil && command != "import" {
+		flags = append(flags, "-f", e.path("vsphere.yaml"))
+	}
+	if command == "install" || command == "rollback" {
+		flags = append(flags, "--settle", "0s")
+	}
+	return slices.Concat(args[:1], flags, args[1:])
+}
+
+var protected = regexp.MustCompile(`/(nodes|persistentvolumes|persistentvolumeclaims)\b|^(PUT|PATCH|DELETE) /api/v1/namespaces/[^/]+$`)
+
+// run runs a command line, and holds it to the safety rules that apply to every command.
+func (e *env) run(line string) result {
+	e.Helper()
+	return e.runUntil(e.Context(), line)
+}
+
+func (e *env) runUntil(ctx context.Context, line string) result {
+	e.Helper()
+	var stdout, stderr bytes.Buffer
+	logins, logouts := e.vc.Logins.Load(), e.vc.Logouts.Load()
+	code := cli.Run(ctx, e.args(line), cli.Env{Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Getenv: func(name string) string { return e.vars[name] }})
+	r := result{e.TB, code, stdout.String(), stderr.String(), e.proxy.Writes()}
+
+	if password := e.vars["VSPHERE_PASSWORD"]; password != "" && !strings.Contains(line, "--secrets") {
+		r.lacks(password, base64.StdEncoding.EncodeToString([]byte(password)))
+	}
+	if i := slices.IndexFunc(r.writes, protected.MatchString); i >= 0 && !strings.Contains(line, "--fix") {
+		e.Errorf("%s made the write %s", line, r.writes[i])
+	}
+	if e.vc.Logins.Load() > logins && e.vc.Logouts.Load() == logouts && !strings.Contains(r.String(), "rejected the login") && ctx.Err() == nil {
+		e.Errorf("%s did not log out:\n%s", line, r)
+	}
+	return r
+}
+
+func (e *env) ok(line string) result {
+	e.Helper()
+	return e.run(line).exits(0)
+}
+
+// refuses expects an error with all of the parts, and no write.
+func (e *env) refuses(line string, parts ...string) result {
+	e.Helper()
+	return e.run(line).exits(1).has(parts...).writesNothing()
+}
+
+func (e *env) eventually(what string, done func() bool) {
+	e.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			e.Fatalf("still waiting until %s", what)
+		}
+	}
+}
+
+// command prepares a real program, in an environment that knows only the lab.
+func (e *env) command(program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(e.Context(), program, args...)
+	command.Dir = e.dir
+	command.Env = []string{"HOME=" + e.dir, "KUBECONFIG=" + e.Kubeconfig, "PATH=" + os.Getenv("PATH")}
+	for name, value := range e.vars {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	return command
+}
+
+func (e *env) exec(command *exec.Cmd) result {
+	e.Helper()
+	var stdout, stderr bytes.Buffer
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); command.ProcessState == nil {
+		e.Fatal(err)
+	}
+	return result{TB: e.TB, code: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
+}
+
+func (e *env) helm(major string, args ...string) result {
+	e.Helper()
+	return e.exec(e.command(get(lab.Program("kubernetes-helm-"+major, "helm"))(e), args...))
+}
+
+func (e *env) kubectl(stdin string, args ...string) result {
+	e.Helper()
+	command := e.command(get(lab.Program("kubernetes-client", "kubectl"))(e), args...)
+	command.Stdin = strings.NewReader(stdin)
+	return e.exec(command)
+}
+
+func repoPath(name string) string {
+	path, _ := filepath.Abs(filepath.Join("..", name))
+	return path
+}
+
+var buildProgram = sync.OnceValues(func() (path string, err error) {
+	if buildDir, err = os.MkdirTemp("", "vsphere-install-e2e-"); err != nil {
+		return "", err
+	}
+	path = filepath.Join(buildDir, "vsphere-install")
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-ldflags", "-s -w", "-o", path, "../cmd/vsphere-install").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return path, nil
+})
+
+// program returns the built program, for the tests that need a process of its own.
+func (e *env) program() string { return get(buildProgram())(e) }

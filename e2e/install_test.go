@@ -1,0 +1,415 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/vmware/govmomi/vim25/types"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/lab"
+)
+
+func (e *env) requireWorking(nodes ...string) {
+	e.Helper()
+	registered := get((&cluster.Client{Interface: e.Interface}).Registrations(e.Context()))(e)
+	for _, name := range nodes {
+		node := e.node(name)
+		if _, ok := registered[name]; !ok || cluster.IsUninitialized(node) || node.Spec.ProviderID != "vsphere://"+lab.UUID(name) {
+			e.Errorf("node %s: registered %v, providerID %q, taints %v", name, ok, node.Spec.ProviderID, node.Spec.Taints)
+		}
+	}
+}
+
+// The story: vSphere 6.7U3, a namespace of one's own, and a mirror.
+func TestInstallOn67InItsOwnNamespace(t *testing.T) {
+	e := newEnv(t, setup{vsphere: "6.7U3"})
+	e.ok("detect").has("vSphere 6.7U3 (API 6.7.3, build 16046713)", "kubeadm").writesNothing()
+	if n := e.vc.Logins.Load(); n != 0 {
+		t.Errorf("detect logged in %d times", n)
+	}
+	e.ok("install -n vsphere --set images.registry=mirror.example.com").has("cannot grow volumes", "is untested")
+	e.requireWorking("cp-1", "worker-1")
+	if n := e.vc.Logins.Load(); n != 1 {
+		t.Errorf("install logged in %d times", n)
+	}
+	pod := e.controller("vsphere").Spec.Template.Spec
+	if got := images(pod); strings.Contains(got, "resizer") || strings.Count(got, "mirror.example.com/") != len(pod.Containers) || !strings.Contains(got, "driver:v3.1.2") {
+		t.Errorf("the controller runs %s", got)
+	}
+	if *e.class("vsphere-csi").AllowVolumeExpansion {
+		t.Error("the class is expandable")
+	}
+	namespace := get(e.CoreV1().Namespaces().Get(t.Context(), "vsphere", metav1.GetOptions{}))(e)
+	if level := namespace.Labels["pod-security.kubernetes.io/enforce"]; level != "privileged" {
+		t.Errorf("the namespace enforces %q", level)
+	}
+}
+
+func TestInstallOnEachKubernetes(t *testing.T) {
+	for _, c := range []struct {
+		setup
+		namespace, cpi, csi string
+	}{
+		{setup{cluster: lab.Options{Minor: "1.20"}, distribution: "kubeadm-1.19"}, csiNamespace, "1.20.1", "2.4.3"},
+		{setup{cluster: lab.Options{Minor: "1.24"}}, csiNamespace, "1.24.6", "2.7.2"},
+		{setup{cluster: rke2}, "kube-system", "1.29.0", "3.3.1"},
+		{setup{cluster: current, controlPlanes: 3}, csiNamespace, "1.34.0", "3.7.3"},
+	} {
+		t.Run(c.cluster.Minor, func(t *testing.T) {
+			t.Cleanup(func() { stopCluster(c.cluster) })
+			e := newEnv(t, c.setup)
+			got := decode[install.Result](e.ok("install -o json"))
+			want := []install.ReleaseResult{
+				{Name: "vsphere-cpi", Namespace: "kube-system", Revision: 1, Version: c.cpi, Verified: true},
+				{Name: "vsphere-csi", Namespace: c.namespace, Revision: 1, Version: c.csi, Verified: true},
+			}
+			if fmt.Sprint(got.Releases) != fmt.Sprint(want) {
+				t.Errorf("got %v, want %v", got.Releases, want)
+			}
+			e.requireWorking("cp-1", "worker-1")
+			if got, want := len(e.pods("app=vsphere-csi-controller")), max(c.controlPlanes, 1); got != want {
+				t.Errorf("%d controller pods, want %d", got, want)
+			}
+			e.ok("install").has("Nothing to change", "revision 1").writesNothing()
+			if r := e.ok("diff"); r.stdout != "" {
+				t.Errorf("diff after an install:\n%s", r)
+			}
+			e.settle(true)
+			e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
+			e.strictDryRun(c.cluster.Minor)
+		})
+	}
+}
+
+// strictDryRun sends the default and the fullest manifests for the cluster's version to the real server.
+func (e *env) strictDryRun(minor string) {
+	e.Helper()
+	e.addSnapshotCRDs()
+	e.addCRD("monitoring.coreos.com", "ServiceMonitor", "Namespaced")
+	all := " -f " + repoPath("golden/testdata/common-features.yaml")
+	if minor != "1.20" {
+		all += " --set csi.snapshots.enabled=true --set csi.snapshots.maxPerVolume=5 --set cpi.nodes.excludeInternalSubnets=192.0.2.9/32"
+	}
+	if minor == "1.34" {
+		all += " --set csi.windows.enabled=true --set csi.fileVolumes.netPermissions[0].ips=192.0.2.0/24"
+	}
+	for _, flags := range []string{"", all} {
+		manifests := e.ok("render --secrets inline" + flags).stdout
+		e.kubectl(manifests, "apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", "-").exits(0)
+	}
+}
+
+func TestReleasesAreOrdinaryAndHoldNoPassword(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.configure("", "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'")
+	e.ok("install")
+	for _, major := range []string{"3", "4"} {
+		e.helm(major, "list", "-A").exits(0).has("vsphere-cpi-0.1.0", "vsphere-csi-0.1.0", "deployed", "3.7.3")
+	}
+	for name, namespace := range map[string]string{"vsphere-cpi": "kube-system", "vsphere-csi": csiNamespace} {
+		e.helm("3", "get", "all", name, "-n", namespace).exits(0).has("existingSecret: vsphere-").lacks("word#1", "kind: Secret", "password:")
+		// The recorded values render the recorded manifest, so plain Helm can carry on.
+		values := e.write("values.yaml", e.helm("3", "get", "values", name, "-n", namespace, "-o", "yaml").exits(0).stdout)
+		before := e.pods("app.kubernetes.io/name=" + name)
+		e.helm("3", "upgrade", name, repoPath("charts/"+name), "-n", namespace, "-f", values).exits(0)
+		e.settle(true)
+		if after := e.pods("app.kubernetes.io/name=" + name); fmt.Sprint(before) != fmt.Sprint(after) {
+			t.Errorf("helm upgrade replaced the pods %v by %v", before, after)
+		}
+		e.helm("3", "uninstall", name, "-n", namespace).exits(0)
+	}
+	e.eventually("the pods are gone", func() bool { return len(e.pods("")) == 0 })
+}
+
+func silentPort(t *testing.T) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port
+}
+
+const closedPort = "1"
+
+func TestBadInputWritesNothing(t *testing.T) {
+	port := func(e *env) string { return fmt.Sprint("port: ", e.vc.Port()) }
+	for name, c := range map[string]struct {
+		prepare func(*testing.T, *env) (flags string)
+		want    []string
+		logins  int64
+	}{
+		"missing file":   {func(*testing.T, *env) string { return "-f nowhere.yaml" }, []string{"cannot read nowhere.yaml"}, 0},
+		"malformed file": {func(_ *testing.T, e *env) string { e.configure("csi: [\n"); return "" }, []string{"vsphere.yaml:9: not valid YAML"}, 0},
+		"unknown key":    {func(_ *testing.T, e *env) string { e.configure("topolgy: {}\n"); return "" }, []string{"vsphere.yaml:9: topolgy", `did you mean "topology"`}, 0},
+		"no password":    {func(_ *testing.T, e *env) string { clear(e.vars); return "" }, []string{"vsphere.yaml:7", "VSPHERE_PASSWORD is not set"}, 0},
+		"user without a domain": {
+			func(_ *testing.T, e *env) string { e.configure("", "@vsphere.local", ""); return "" },
+			[]string{"vsphere.yaml:6", "CSI 3.7.3 would exit at start; write k8s@vsphere.local"}, 0,
+		},
+		"wrong password": {func(_ *testing.T, e *env) string { e.vars["VSPHERE_PASSWORD"] = "n0t-this"; return "" }, []string{"rejected the login of k8s@vsphere.local"}, 1},
+		"untrusted certificate": {
+			func(_ *testing.T, e *env) string { e.configure("", "    thumbprint:", "    #"); return "" }, []string{"is not trusted", `thumbprint: "`}, 0,
+		},
+		"wrong thumbprint": {func(_ *testing.T, e *env) string { e.vc.Renew(nextYear()); return "" }, []string{"does not match the configured thumbprint"}, 0},
+		"unknown datacenter": {
+			func(_ *testing.T, e *env) string { e.configure("", lab.Datacenter, "Lab"); return "" }, []string{"datacenter 'Lab'", "'Annex', 'Lab Datacenter'"}, 1,
+		},
+		"ESXi host": {func(_ *testing.T, e *env) string {
+			e.vc.EditAbout(func(about *types.AboutInfo) { about.ApiType = "HostAgent" })
+			return ""
+		}, []string{"is an ESXi host"}, 0},
+		"vCenter refuses": {func(_ *testing.T, e *env) string { e.configure("", port(e), "port: "+closedPort); return "" }, []string{"cannot reach vCenter", "refused"}, 0},
+		"vCenter is silent": {
+			func(t *testing.T, e *env) string {
+				t.Helper()
+				e.configure("", port(e), "port: "+silentPort(t))
+				return "--timeout 1s"
+			},
+			[]string{"vCenter 127.0.0.1", "did not answer within 1s"}, 0,
+		},
+		"cluster refuses": {func(_ *testing.T, e *env) string {
+			return "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)
+		}, []string{"cannot reach the cluster", "refused"}, 0},
+		"cluster is silent": {func(t *testing.T, e *env) string {
+			t.Helper()
+			return "--timeout 1s --kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+silentPort(t), lab.AdminToken))(e)
+		}, []string{"the cluster at", "did not answer within 1s"}, 0},
+		"wrong token": {func(_ *testing.T, e *env) string { return "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), "x"))(e) }, []string{"rejected the kubeconfig's credentials"}, 0},
+		"old vSphere": {func(_ *testing.T, e *env) string { e.vc.SetRelease("6.7U2"); return "" }, []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"}, 0},
+		"old Kubernetes": {
+			func(_ *testing.T, e *env) string { e.proxy.ReportVersion("v1.19.16"); return "" }, []string{"Kubernetes 1.19 is not supported", "1.20 or later"}, 0,
+		},
+		"foreign providerID": {func(_ *testing.T, e *env) string {
+			e.patch("nodes.v1.//worker-1", `{"spec":{"providerID":"rke2://worker-1"}}`)
+			return ""
+		}, []string{"rke2://worker-1", "cpi.enabled: false"}, 1},
+		"patch that the server refuses": {func(_ *testing.T, e *env) string {
+			e.configure(`patches: [{target: {kind: Deployment}, patch: '[{"op": "add", "path": "/spec/replica", "value": 2}]'}]`)
+			return ""
+		}, []string{"would refuse Deployment", "replica"}, 1},
+		"kind that the cluster lacks": {func(*testing.T, *env) string { return "--set csi.snapshots.enabled=true" }, []string{"external-snapshotter", "install its CRD first"}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := newEnv(t, setup{})
+			r := e.refuses("install "+c.prepare(t, e), c.want...)
+			if n := strings.Count("\n"+r.stderr, "\nerror:"); n != 1 || r.stdout != "" {
+				t.Errorf("want one error and no data:\n%s", r)
+			}
+			if n := e.vc.Logins.Load(); n != c.logins {
+				t.Errorf("%d logins, want %d", n, c.logins)
+			}
+		})
+	}
+}
+
+func TestForeignProviderIDs(t *testing.T) {
+	e := newEnv(t, setup{})
+	for _, name := range []string{"cp-1", "worker-1"} {
+		e.patch("nodes.v1.//"+name, `{"spec":{"providerID":"k3s://`+name+`","taints":null}}`)
+	}
+	e.refuses("install --skip-checks provider-id", "only with cpi.nodeDeletion: false")
+	e.ok("install --set cpi.enabled=false").has("vsphere-csi 3.7.3").lacks("vsphere-cpi")
+	e.ok("install --skip-checks provider-id --set cpi.nodeDeletion=false").has("vsphere-cpi 1.34.0")
+}
+
+func TestBlindInstall(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.configure("vsphereVersion: 7.0U3\n", fmt.Sprint(e.vc.Port()), closedPort)
+	e.refuses("install", "the check login could not run", "--skip-checks login,provider-id")
+	e.ok("install --skip-checks login,provider-id")
+	e.ok("install --set csi.node.logLevel=2").has("UNKNOWN")
+	e.refuses("install --set csi.controller.logLevel=2", "the check login could not run")
+}
+
+func TestTrust(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.write("ca.pem", e.vc.CA.PEM)
+	e.configure("    caFile: ca.pem\n", "    thumbprint:", "    #")
+	e.vc.Renew(nextYear())
+	e.ok("install")
+	e.withoutConfig()
+	e.settle(true)
+	e.ok("doctor").has("0 failed, 0 warned, 0 unknown") // it finds the CA where the drivers do
+
+	e.write("ca.pem", lab.NewAuthority().PEM)
+	e.configure("    caFile: ca.pem\n", "    thumbprint:", "    #")
+	e.refuses("detect", "is not trusted", e.vc.Thumbprint())
+	e.configure("    insecure: true\n", "    thumbprint:", "    #")
+	e.ok("detect").has("is not verified")
+
+	// On Linux, this variable replaces the system's roots.
+	e.configure("", "    thumbprint:", "    #")
+	e.vars["SSL_CERT_FILE"] = e.write("roots.pem", e.vc.CA.PEM)
+	e.exec(e.command(e.program(), "detect")).exits(0).has("vSphere 7.0U3")
+}
+
+func TestSeveralVCenters(t *testing.T) {
+	e := newEnv(t, setup{vsphere: "8.0U3"})
+	second := get(lab.StartVCenter("7.0U2"))(e)
+	defer second.Close()
+	second.AddVM("far-1", 0)
+	far := lab.Node("far-1", "kubeadm", false)
+	far.Spec = corev1.NodeSpec{ProviderID: "vsphere://" + lab.UUID("far-1")}
+	e.must(e.AddNode(t.Context(), far))
+	for i, vc := range []*lab.VCenter{e.vc, second} {
+		e.must(vc.Tag(t.Context(), "region", "r", 0, 1))
+		e.must(vc.Tag(t.Context(), "zone", fmt.Sprint("z", i), 0, 1))
+	}
+	e.refuses("install", "far-1", "stale")
+	e.configure(strings.NewReplacer("clusterID: lab\nvcenters:\n", "", "127.0.0.1", "localhost").Replace(second.Config()) + "topology: {region: region, zone: zone}\n")
+	e.ok("install").has("Profile: vSphere 7.0U2")
+	if got := e.csiConfig(csiNamespace).VirtualCenter; len(got) != 2 {
+		t.Errorf("the driver has the vCenters %v", got)
+	}
+}
+
+func TestSeparateAccountsAndExistingSecrets(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.vc.SetPassword("reader", "r3ad")
+	e.configure("    cpi: {username: reader, password: r3ad}\n")
+	e.ok("install")
+	if got := string(e.secret("kube-system", "vsphere-cloud-secret").Data["127.0.0.1.username"]); got != "reader" || e.vc.Logins.Load() != 2 {
+		t.Errorf("the CPI's user is %q, after %d logins", got, e.vc.Logins.Load())
+	}
+
+	e.configure("cpi: {existingSecret: own-cpi}\ncsi: {existingSecret: own-csi}\n", "    passwordEnv:", "    #")
+	e.refuses("install", "own-cpi does not exist", "own-csi")
+	for namespace, names := range map[string][2]string{"kube-system": {"vsphere-cloud-secret", "own-cpi"}, csiNamespace: {"vsphere-config-secret", "own-csi"}} {
+		own := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: names[1]}, Data: e.secret(namespace, names[0]).Data}
+		get(e.CoreV1().Secrets(namespace).Create(t.Context(), own, metav1.CreateOptions{}))(e)
+	}
+	e.ok("install").has("deleted Secret kube-system/vsphere-cloud-secret")
+	e.ok("uninstall --yes")
+	e.secret(csiNamespace, "own-csi")
+}
+
+func TestWaitingOnlyForReadyNodes(t *testing.T) {
+	const notReady = `{"status":{"conditions":[{"type":"Ready","status":"False"}]}}`
+	e := newEnv(t, setup{})
+	e.patch("nodes.v1.//worker-1", notReady, "status")
+	e.ok("install").has("nodes that are not Ready: worker-1", "revision 1: ready")
+
+	e = newEnv(t, setup{controlPlanes: -1, workers: -1})
+	e.ok("install").has("vsphere-cpi 1.34.0 in kube-system, revision 1: applied, not verified")
+}
+
+func TestFailedFirstInstallStaysAndCarriesOn(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.run("install --timeout 2s --set images.attacher.tag="+lab.MissingImage).exits(1).
+		has("pod vmware-system-csi/vsphere-csi-controller-", "container csi-attacher: ImagePullBackOff", "FAIL [images]", "stays in place")
+	e.helm("3", "list", "-n", csiNamespace).has("failed")
+	e.helm("3", "list", "-n", "kube-system").has("deployed")
+	e.ok("install").has("vsphere-cpi 1.34.0 in kube-system, revision 1", "vsphere-csi 3.7.3 in vmware-system-csi, revision 2")
+}
+
+func TestPodsMustStayUp(t *testing.T) {
+	e := newEnv(t, setup{})
+	e.Kubelet.Crash(func(pod *corev1.Pod, c corev1.Container) string {
+		if c.Name == cpiName && len(pod.Status.ContainerStatuses) > 0 { // only after it has been ready
+			return "panic: nil map"
+		}
+		return ""
+	})
+	e.run("install --timeout 1s --settle 1s").exits(1).has("CrashLoopBackOff", "panic: nil map")
+}
+
+func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
+	e := newEnv(t, setup{controlPlanes: 3})
+	e.addVolume("data")
+	e.ok("install -n vsphere")
+	live, facts := e.ok("render").stdout, e.ok("detect -o yaml").stdout
+	if again := e.ok("detect -o yaml").stdout; again != facts {
+		t.Errorf("the facts changed:\n%s\n%s", facts, again)
+	}
+	asJSON := e.write("facts.json", e.ok("detect -o json").stdout)
+	e.vc.Close()
+	e.proxy.Close()
+	clear(e.vars)
+	for _, file := range []string{e.write("facts.yaml", facts), asJSON} {
+		if offline := e.ok("render --facts "+file).has("replicas: 3", "namespace: vsphere").stdout; offline != live {
+			t.Errorf("%s renders otherwise than the live systems", file)
+		}
+	}
+}
+
+func TestEachDistribution(t *testing.T) {
+	for _, c := range []struct{ name, version, kubeletDir string }{
+		{"kubeadm", "", "/var/lib/kubelet"},
+		{"rke2", "", "/var/lib/kubelet"},
+		{"k3s", "", "/var/lib/kubelet"},
+		{"talos", "", "/var/lib/kubelet"},
+		{"rke1", "", "/var/lib/kubelet"},
+		{"k0s", "v1.29.4+k0s", "/var/lib/k0s/kubelet"},
+		{"microk8s", "", "/var/snap/microk8s/common/var/lib/kubelet"},
+		{"unknown", "", "/var/lib/kubelet"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			// This control plane restricts every namespace but kube-system.
+			e := newEnv(t, setup{cluster: rke2, distribution: c.name})
+			if e.proxy.ReportVersion("v1.29.4"); c.version != "" {
+				e.proxy.ReportVersion(c.version)
+			}
+			e.ok("install -n drivers").has("Kubernetes 1.29, " + c.name)
+			e.requireWorking("cp-1", "worker-1")
+			if got := cluster.OfDaemonSet(e.daemonSet("drivers", "vsphere-csi-node")).KubeletDir(); got != c.kubeletDir {
+				t.Errorf("the kubelet directory is %s", got)
+			}
+		})
+	}
+}
+
+func TestDetectionOfDetails(t *testing.T) {
+	e := newEnv(t, setup{distribution: "rke1"})
+	e.patch("nodes.v1.//cp-1", `{"status":{"nodeInfo":{"osImage":"Flatcar Container Linux"}}}`, "status")
+	e.ok("render").has("path: /opt/rke/var/lib/kubelet")
+	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":{"rke2.io/node-args":"[\"server\",\"--selinux\",\"true\",\"--kubelet-arg\",\"root-dir=/data/kubelet\"]"}}}`)
+	e.ok("render").has("type: spc_t", "path: /data/kubelet")
+
+	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: tkg-system}}")
+	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":null}}`)
+	e.patch("nodes.v1.//worker-1", `{"metadata":{"annotations":null}}`)
+	e.refuses("install", "Tanzu is not supported")
+	e.addCRD("config.openshift.io", "Infrastructure", "Cluster")
+	e.refuses("install", "OpenShift is not supported", "operators")
+}
+
+func TestRestrictedNamespaceIsNotEdited(t *testing.T) {
+	e := newEnv(t, setup{cluster: rke2})
+	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: drivers}}")
+	e.eventually("it has its service account", func() bool {
+		_, err := e.CoreV1().ServiceAccounts("drivers").Get(t.Context(), "default", metav1.GetOptions{})
+		return err == nil
+	})
+	e.refuses("install -n drivers", "kubectl label namespace drivers pod-security.kubernetes.io/enforce=privileged")
+}
+
+func TestBuiltinClassIsDefaultOnlyAtFirst(t *testing.T) {
+	const other = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: example.com/x,
+  metadata: {name: other, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}}`
+	isDefault := func(e *env) bool {
+		return e.class("vsphere-csi").Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+	}
+
+	e := newEnv(t, setup{})
+	e.ok("install")
+	e.create(other)
+	if e.ok("install").writesNothing(); !isDefault(e) {
+		t.Error("the class is not the default in a cluster that had none")
+	}
+	e = newEnv(t, setup{})
+	e.create(other)
+	e.ok("install")
+	e.remove("storageclasses.v1.storage.k8s.io//other")
+	if e.ok("install").writesNothing(); isDefault(e) {
+		t.Error("the class became the default")
+	}
+}

@@ -1,0 +1,12 @@
+# Written by vsphere-install. Edit vsphere.yaml instead.
+apiVersion: v1
+data:
+  pv-to-backingdiskobjectid-mapping: "false"
+  trigger-csi-fullsync: "false"
+kind: ConfigMap
+metadata:
+  labels:
+    app.kubernetes.io/name: vsphere-csi
+    app.kubernetes.io/part-of: vsphere-install
+  name: internal-feature-states.csi.vsphere.vmware.com
+  namespace: kube-system
