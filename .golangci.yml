@@ -24,6 +24,8 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (*os.File).Close, (net.Listener).Close, os.RemoveAll]
     gosec:
       excludes:
+        - G101 # it takes the name of a Kubernetes Secret for a credential
+        - G104 # errcheck covers it
         - G204 # running the user's sops, and the lab's programs, is the job
         - G301 # manifests and their directories are meant to be read by others
         - G304 # so is reading the files that the user names

@@ -12,7 +12,7 @@ build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
 
 test: tools ## all tests, those in the lab included
-	go test -timeout 18m ./...
+	go test -vet=off -timeout 18m ./...
 
 lint: ## golangci-lint, go vet, and Helm's and ct's linters
 	$(TOOLS) lint helm

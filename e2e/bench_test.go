@@ -123,7 +123,6 @@ func BenchmarkDoctor(b *testing.B) {
 	const nodes, vms = 500, 2000
 	e := newEnv(b, setup{controlPlanes: -1, workers: -1})
 	e.grow(nodes, vms)
-	b.Cleanup(func() { e.must(e.Reset(b.Context())) })
 	e.vc.Latency.Store(int64(50 * time.Millisecond))
 	doctor := e.ours("doctor")
 	requests := e.requestsOf(func() { doctor.run() })

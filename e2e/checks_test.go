@@ -31,8 +31,8 @@ func creating(manifest string) func(*env) { return func(e *env) { e.create(manif
 
 func removing(key string) func(*env) { return func(e *env) { e.remove(key) } }
 
-func editingVM(name string, edit func(*mo.VirtualMachine)) func(*env) {
-	return func(e *env) { e.vc.EditVM(name, edit) }
+func editingVM(edit func(*mo.VirtualMachine)) func(*env) {
+	return func(e *env) { e.vc.EditVM("cp-1", edit) }
 }
 
 func editingContainer(key, container string) func(*env) {
@@ -88,13 +88,13 @@ func class(name, parameter, value string) string {
 func faults() map[string][]fault {
 	return map[string][]fault{
 		"VMs": {
-			{"disk-uuid", "VM cp-1: disk.EnableUUID is not set", editingVM("cp-1", func(vm *mo.VirtualMachine) { vm.Config.ExtraConfig = nil })},
-			{"vm-hardware", "hardware version 13", editingVM("cp-1", func(vm *mo.VirtualMachine) { vm.Config.Version = "vmx-13" })},
-			{"change-tracking", "VM worker-1: change tracking is off here", editingVM("cp-1", func(vm *mo.VirtualMachine) { vm.Config.ChangeTrackingEnabled = new(true) })},
-			{"vm-snapshots", "it has a snapshot", editingVM("cp-1", func(vm *mo.VirtualMachine) {
+			{"disk-uuid", "VM cp-1: disk.EnableUUID is not set", editingVM(func(vm *mo.VirtualMachine) { vm.Config.ExtraConfig = nil })},
+			{"vm-hardware", "hardware version 13", editingVM(func(vm *mo.VirtualMachine) { vm.Config.Version = "vmx-13" })},
+			{"change-tracking", "VM worker-1: change tracking is off here", editingVM(func(vm *mo.VirtualMachine) { vm.Config.ChangeTrackingEnabled = new(true) })},
+			{"vm-snapshots", "it has a snapshot", editingVM(func(vm *mo.VirtualMachine) {
 				vm.Snapshot = &types.VirtualMachineSnapshotInfo{RootSnapshotList: []types.VirtualMachineSnapshotTree{{Name: "backup"}}}
 			})},
-			{"disk-slots", "all 60 slots", editingVM("cp-1", func(vm *mo.VirtualMachine) {
+			{"disk-slots", "all 60 slots", editingVM(func(vm *mo.VirtualMachine) {
 				devices := []types.BaseVirtualDevice{&types.ParaVirtualSCSIController{}}
 				for range 60 {
 					devices = append(devices, &types.VirtualDisk{})
@@ -120,7 +120,10 @@ func faults() map[string][]fault {
 				spec: {attacher: csi.vsphere.vmware.com, nodeName: gone, source: {persistentVolumeName: pv-data}}}`)},
 			{"claim-resize", "all allow it to grow, yet it fails", func(e *env) { e.addResize("full", "Resizing", "no space") }},
 			{"filesystem-resize", "survives deleting the claim", func(e *env) { e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain") }},
-			{"secret-current", "another password", func(e *env) { e.vc.SetPassword("new@vsphere.local", lab.Password); e.configure("", lab.Username, "new@vsphere.local") }},
+			{"secret-current", "another password", func(e *env) {
+				e.vc.SetPassword("new@vsphere.local", lab.Password)
+				e.configure("", lab.Username, "new@vsphere.local")
+			}},
 			{"snapshots", "no snapshot CRDs", func(e *env) { e.configure("csi: {snapshots: {enabled: true}}") }},
 			{"snapshots", "no snapshot controller", (*env).addSnapshotCRDs},
 			{"topology-tags", "no such tag category", func(e *env) { e.configure("topology: {region: r, zone: z}") }},

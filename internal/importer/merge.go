@@ -103,7 +103,7 @@ func (im *importer) mergeVCenter(s source, vc config.VCenter) {
 		im.conflict("only %s has the vCenter %s; both drivers now get it", s.name, vc.Server)
 	}
 	if i < 0 {
-		im.Config.VCenters = append(all, vc)
+		im.Config.VCenters = append(im.Config.VCenters, vc)
 		return
 	}
 	have := &all[i]

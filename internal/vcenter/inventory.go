@@ -35,9 +35,8 @@ type Entity struct {
 	// APIVersion and Datastores are a host's.
 	APIVersion string
 	Datastores []Ref
-	// URL and VSAN are a datastore's.
-	URL  string
-	VSAN bool
+	// URL is a datastore's.
+	URL string
 }
 
 // Inventory is all that the account may see, except the VMs.
@@ -53,7 +52,7 @@ func (s *Session) Inventory(ctx context.Context) (*Inventory, error) {
 	err := s.scan(ctx, map[string][]string{
 		"Folder": named, "Datacenter": named, "ComputeResource": named, "ResourcePool": named,
 		"HostSystem": {"name", "parent", "datastore", "summary.config.product"},
-		"Datastore":  {"name", "parent", "summary.url", "summary.type"},
+		"Datastore":  {"name", "parent", "summary.url"},
 	}, func(content types.ObjectContent) error {
 		var e Entity
 		for _, p := range content.PropSet {
@@ -67,7 +66,11 @@ func (s *Session) Inventory(ctx context.Context) (*Inventory, error) {
 					e.Datastores = append(e.Datastores, refOf(&datastore))
 				}
 			case string:
-				e.setText(p.Name, v)
+				if p.Name == "name" {
+					e.Name = v
+				} else {
+					e.URL = v
+				}
 			}
 		}
 		inv.Entities[refOf(&content.Obj)] = e
@@ -77,17 +80,6 @@ func (s *Session) Inventory(ctx context.Context) (*Inventory, error) {
 		return nil, fmt.Errorf("reading vCenter's inventory: %w", err)
 	}
 	return inv, nil
-}
-
-func (e *Entity) setText(property, text string) {
-	switch property {
-	case "name":
-		e.Name = text
-	case "summary.url":
-		e.URL = text
-	case "summary.type":
-		e.VSAN = strings.EqualFold(text, "vsan")
-	}
 }
 
 // Ancestry lists an object and its ancestors, nearest first, as far as they can be seen.
