@@ -35,6 +35,7 @@ func (e *env) requireOnlyOurs(cpiNamespace, csiNamespace string) {
 }
 
 func TestAdoption(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		cpi, csi old
 		found    []string
@@ -46,6 +47,7 @@ func TestAdoption(t *testing.T) {
 		"cormachogan":          {upstreamManifestsCPI, cormachoganCSI, []string{"version 2.0.0, from cormachogan's chart"}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			e := newEnv(t, setup{})
 			e.addVolume("data")
 			e.installOld(c.cpi)
@@ -71,8 +73,10 @@ func TestAdoption(t *testing.T) {
 }
 
 func TestAdoptingOurOwnChartsFromPlainHelm(t *testing.T) {
+	t.Parallel()
 	for _, major := range []string{"3", "4"} {
 		t.Run("Helm "+major, func(t *testing.T) {
+			t.Parallel()
 			e := newEnv(t, setup{})
 			e.configure("vsphereVersion: 7.0U3\n", "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'")
 			for _, name := range []string{"vsphere-cpi", "vsphere-csi"} {
@@ -151,6 +155,7 @@ func TestFailedAdoptionRestoresTheOldInstall(t *testing.T) {
 }
 
 func TestHandOver(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.installOld(upstreamCPI)
 	e.installOld(upstreamCSI)

@@ -224,8 +224,10 @@ func TestEveryCheckHasAFault(t *testing.T) {
 }
 
 func TestEachCheckIsQuietThenFires(t *testing.T) {
+	t.Parallel()
 	for name, run := range faults() {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			e := installed(t, setup{})
 			e.settle(true)
 			before := e.diagnose("")

@@ -254,6 +254,7 @@ func TestUninstall(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	for i := range 11 {
 		e.ok(fmt.Sprint("install --set csi.builtinClass.name=c", i))

@@ -1,47 +1,20 @@
-// Package e2e runs the commands against the lab: govmomi's simulator and a real control plane.
 package e2e
 
 import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/go-logr/logr"
-	"k8s.io/klog/v2"
 
 	"github.com/vsphere-install/vsphere-install/internal/cli"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
-
-var (
-	clusters = map[lab.Options]*lab.Cluster{}
-	buildDir string
-)
-
-func TestMain(m *testing.M) {
-	klog.SetLogger(logr.Discard())
-	// No test may fall back on the developer's own cluster.
-	if err := os.Setenv("KUBECONFIG", os.DevNull); err != nil {
-		panic(err)
-	}
-	code := m.Run()
-	for _, c := range clusters {
-		c.Close()
-	}
-	os.RemoveAll(buildDir)
-	os.Exit(code)
-}
 
 var (
 	current = lab.Options{Minor: "1.34"}
@@ -80,12 +53,8 @@ func newEnv(tb testing.TB, s setup) *env {
 	orDefault(&s.distribution, map[bool]string{true: "rke2", false: "kubeadm"}[s.cluster.RKE2])
 	e := &env{TB: tb, dir: tb.TempDir(), vars: map[string]string{"VSPHERE_PASSWORD": lab.Password}}
 	var err error
-	if clusters[s.cluster] == nil {
-		c, err := lab.StartCluster(context.WithoutCancel(tb.Context()), s.cluster)
-		e.must(err)
-		clusters[s.cluster] = c
-	}
-	e.Cluster = clusters[s.cluster]
+	e.Cluster, err = pool.lend(tb, s.cluster)
+	e.must(err)
 	e.must(e.Reset(tb.Context()))
 	e.vc, err = lab.StartVCenter(s.vsphere)
 	e.must(err)
@@ -97,14 +66,6 @@ func newEnv(tb testing.TB, s setup) *env {
 	e.must(e.Populate(tb.Context(), e.vc, s.distribution, count(s.controlPlanes), count(s.workers)))
 	e.configure("")
 	return e
-}
-
-// stopCluster ends a control plane that few tests use, so that it takes no processor time from the rest.
-func stopCluster(options lab.Options) {
-	if c := clusters[options]; c != nil && options != current && options != rke2 {
-		c.Close()
-		delete(clusters, options)
-	}
 }
 
 func (e *env) must(err error) {
@@ -140,60 +101,6 @@ func (e *env) configure(more string, replacements ...string) {
 
 // withoutConfig makes commands run as if there were no vsphere.yaml.
 func (e *env) withoutConfig() { e.must(os.Remove(e.path("vsphere.yaml"))) }
-
-type result struct {
-	testing.TB
-	code           int
-	stdout, stderr string
-	// writes are those to the cluster.
-	writes []string
-}
-
-func (r result) String() string { return fmt.Sprintf("exit %d\n%s%s", r.code, r.stderr, r.stdout) }
-
-func (r result) has(parts ...string) result {
-	r.Helper()
-	for _, part := range parts {
-		if !strings.Contains(r.stdout+r.stderr, part) {
-			r.Errorf("the output lacks %q:\n%s", part, r)
-		}
-	}
-	return r
-}
-
-func (r result) lacks(parts ...string) result {
-	r.Helper()
-	for _, part := range parts {
-		if strings.Contains(r.stdout+r.stderr, part) {
-			r.Errorf("the output has %q:\n%s", part, r)
-		}
-	}
-	return r
-}
-
-func (r result) exits(code int) result {
-	r.Helper()
-	if r.code != code {
-		r.Fatalf("want exit %d, got %s", code, r)
-	}
-	return r
-}
-
-func (r result) writesNothing() result {
-	r.Helper()
-	if len(r.writes) > 0 {
-		r.Errorf("it wrote %q:\n%s", r.writes, r)
-	}
-	return r
-}
-
-func decode[T any](r result) (value T) {
-	r.Helper()
-	if err := json.Unmarshal([]byte(r.stdout), &value); err != nil {
-		r.Fatalf("%v:\n%s", err, r)
-	}
-	return value
-}
 
 func (e *env) args(line string) []string {
 	args := strings.Fields(line)
@@ -253,55 +160,3 @@ func (e *env) eventually(what string, done func() bool) {
 		}
 	}
 }
-
-// command prepares a real program, in an environment that knows only the lab.
-func (e *env) command(program string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(e.Context(), program, args...)
-	command.Dir = e.dir
-	command.Env = []string{"HOME=" + e.dir, "KUBECONFIG=" + e.Kubeconfig, "PATH=" + os.Getenv("PATH")}
-	for name, value := range e.vars {
-		command.Env = append(command.Env, name+"="+value)
-	}
-	return command
-}
-
-func (e *env) exec(command *exec.Cmd) result {
-	e.Helper()
-	var stdout, stderr bytes.Buffer
-	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
-		e.Fatal(err)
-	}
-	return result{TB: e.TB, code: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
-}
-
-func (e *env) helm(major string, args ...string) result {
-	e.Helper()
-	return e.exec(e.command(get(lab.Program("kubernetes-helm-"+major, "helm"))(e), args...))
-}
-
-func (e *env) kubectl(stdin string, args ...string) result {
-	e.Helper()
-	command := e.command(get(lab.Program("kubernetes-client", "kubectl"))(e), args...)
-	command.Stdin = strings.NewReader(stdin)
-	return e.exec(command)
-}
-
-func repoPath(name string) string {
-	path, _ := filepath.Abs(filepath.Join("..", name))
-	return path
-}
-
-var buildProgram = sync.OnceValues(func() (path string, err error) {
-	if buildDir, err = os.MkdirTemp("", "vsphere-install-e2e-"); err != nil {
-		return "", err
-	}
-	path = filepath.Join(buildDir, "vsphere-install")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-ldflags", "-s -w", "-o", path, "../cmd/vsphere-install").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, out)
-	}
-	return path, nil
-})
-
-// program returns the built program, for the tests that need a process of its own.
-func (e *env) program() string { return get(buildProgram())(e) }

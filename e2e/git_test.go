@@ -8,6 +8,7 @@ import (
 )
 
 func TestDirectoryAppliesInOnePass(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.ok("render --out-dir " + e.path("out")).writesNothing()
 	e.kubectl("", "apply", "-k", "out").exits(0)

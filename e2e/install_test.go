@@ -52,6 +52,7 @@ func TestInstallOn67InItsOwnNamespace(t *testing.T) {
 }
 
 func TestInstallOnEachKubernetes(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		setup
 		namespace, cpi, csi string
@@ -62,7 +63,7 @@ func TestInstallOnEachKubernetes(t *testing.T) {
 		{setup{cluster: current, controlPlanes: 3}, csiNamespace, "1.34.0", "3.7.3"},
 	} {
 		t.Run(c.cluster.Minor, func(t *testing.T) {
-			t.Cleanup(func() { stopCluster(c.cluster) })
+			t.Parallel()
 			e := newEnv(t, c.setup)
 			got := decode[install.Result](e.ok("install -o json"))
 			want := []install.ReleaseResult{
@@ -106,6 +107,7 @@ func (e *env) strictDryRun(minor string) {
 }
 
 func TestReleasesAreOrdinaryAndHoldNoPassword(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.configure("", "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'")
 	e.ok("install")
@@ -342,6 +344,7 @@ func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
 }
 
 func TestEachDistribution(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, version, kubeletDir string }{
 		{"kubeadm", "", "/var/lib/kubelet"},
 		{"rke2", "", "/var/lib/kubelet"},

@@ -23,6 +23,7 @@ func (e *env) expireLock() {
 }
 
 func TestACutAtEachWrite(t *testing.T) {
+	t.Parallel()
 	const upgrade = "install --set cpi.logLevel=3 --set csi.controller.logLevel=3 --set storageClasses[0].name=vsphere-csi --set storageClasses[0].fsType=xfs"
 	for name, c := range map[string]struct {
 		prepare func(*env)
@@ -39,6 +40,7 @@ func TestACutAtEachWrite(t *testing.T) {
 		"rollback": {func(e *env) { e.ok("install"); e.ok(upgrade) }, "rollback"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			e := newEnv(t, setup{})
 			// One vCenter serves every round, so that its port and thumbprint are the same in each.
 			round := func() {
@@ -65,6 +67,7 @@ func TestACutAtEachWrite(t *testing.T) {
 }
 
 func TestSignals(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	stuck := e.args("install --set images.syncer.tag=" + lab.MissingImage)
 	start := func() (process *os.Process, wait func() result) {

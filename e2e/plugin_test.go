@@ -33,6 +33,7 @@ func (e *env) servedRepository() (url string) {
 }
 
 func TestPlugin(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	// The install hook builds with the caches that this test was built with, and fetches nothing.
 	e.vars["GOPROXY"], e.vars["GOFLAGS"], e.vars["GZIP_LEVEL"] = "off", "-ldflags=-s", "1"

@@ -201,7 +201,8 @@ func (c *Cluster) start(pkg, name string, args ...string) error {
 	}
 	defer log.Close()
 	process := exec.Command(program, args...) //nolint:noctx // it outlives the call, and Close ends it
-	process.Stdout, process.Stderr, process.Env, process.SysProcAttr = log, log, []string{}, endsWithParent()
+	process.Stdout, process.Stderr, process.SysProcAttr = log, log, endsWithParent()
+	process.Env = []string{"GOGC=400"} // a lab is short of processor time rather than of memory
 	if err := process.Start(); err != nil {
 		return err
 	}
