@@ -1,5 +1,3 @@
-//go:build unix
-
 package e2e
 
 import (
@@ -7,10 +5,8 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -20,26 +16,29 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
-// side is one of two things to compare. prepare, if set, is not timed. run returns a peak of memory in MB, or 0.
+// side is one of two things to compare.
 type side struct {
-	prepare func()
-	run     func() float64
+	// prepare, if set, is not timed.
+	prepare, run func()
+	// peak does what run does, and returns the most memory that it took, in bytes.
+	peak func() float64
 }
 
-// compare reports the medians of interleaved runs.
+func (s side) ready() side {
+	if s.prepare != nil {
+		s.prepare()
+	}
+	return s
+}
+
+// compare reports the medians of interleaved runs, and the memory of one more.
 func compare(b *testing.B, rounds int, ours, baseline side) {
 	b.Helper()
 	var times [2][]float64
-	var peak float64
 	for range rounds {
 		for i, s := range []side{ours, baseline} {
-			if s.prepare != nil {
-				s.prepare()
-			}
-			start := time.Now()
-			if memory := s.run(); i == 0 {
-				peak = max(peak, memory)
-			}
+			run, start := s.ready().run, time.Now()
+			run()
 			times[i] = append(times[i], float64(time.Since(start).Microseconds())/1000)
 		}
 	}
@@ -48,31 +47,25 @@ func compare(b *testing.B, rounds int, ours, baseline side) {
 	b.ReportMetric(median(0), "ms")
 	b.ReportMetric(median(1), "baseline-ms")
 	b.ReportMetric(median(0)/median(1), "ratio")
-	b.ReportMetric(peak, "peak-MB")
-}
-
-// measure runs a program and returns its peak of memory.
-func (e *env) measure(command *exec.Cmd) float64 {
-	e.Helper()
-	e.exec(command).exits(0)
-	usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
-	if runtime.GOOS == "darwin" {
-		return float64(usage.Maxrss) / 1e6
-	}
-	return float64(usage.Maxrss) * 1024 / 1e6
+	b.ReportMetric(ours.ready().peak()/1e6, "peak-MB")
 }
 
 func (e *env) ours(line string) side {
-	program := e.program()
-	return side{run: func() float64 { return e.measure(e.command(program, strings.Fields(line)...)) }}
+	program, args := e.program(), strings.Fields(line)
+	return side{
+		run: func() { e.exec(e.command(program, args...)).exits(0) },
+		peak: func() float64 {
+			e.exec(exec.CommandContext(e.Context(), "go", "build", "-o", e.path("peak"), "../internal/lab/cmd/peak")).exits(0)
+			return decode[float64](e.exec(e.command(e.path("peak"), append([]string{program}, args...)...)).exits(0))
+		},
+	}
 }
 
 // helmOnBoth runs a Helm command for each chart.
-func (e *env) helmOnBoth(line string) float64 {
+func (e *env) helmOnBoth(line string) {
 	for name, namespace := range map[string]string{"vsphere-cpi": "kube-system", "vsphere-csi": csiNamespace} {
 		e.helm("3", append(strings.Fields(line), name, repoPath("charts/"+name), "-n", namespace)...).exits(0)
 	}
-	return 0
 }
 
 func offline(b *testing.B) *env {
@@ -101,16 +94,15 @@ func BenchmarkRender(b *testing.B) {
 	e := offline(b)
 	e.fleet("fleet", 1)
 	const files = " -f base.yaml -f fleet/c0/vsphere.yaml"
-	compare(b, 21, e.ours("render --secrets inline"+files), side{run: func() float64 { return e.helmOnBoth("template" + files) }})
+	compare(b, 21, e.ours("render --secrets inline"+files), side{run: func() { e.helmOnBoth("template" + files) }})
 }
 
 func BenchmarkFleet100(b *testing.B) {
 	e := offline(b)
-	compare(b, 3, e.fleet("fleet", 100), side{run: func() float64 {
+	compare(b, 3, e.fleet("fleet", 100), side{run: func() {
 		for i := range 100 {
 			e.helmOnBoth(fmt.Sprintf("template -f base.yaml -f fleet/c%d/vsphere.yaml", i))
 		}
-		return 0
 	}})
 }
 
@@ -125,8 +117,8 @@ func BenchmarkDoctor(b *testing.B) {
 	e.grow(nodes, vms)
 	e.vc.Latency.Store(int64(50 * time.Millisecond))
 	doctor := e.ours("doctor")
-	requests := e.requestsOf(func() { doctor.run() })
-	compare(b, 3, doctor, side{run: func() float64 {
+	requests := e.requestsOf(doctor.run)
+	compare(b, 3, doctor, side{run: func() {
 		address := &url.URL{Scheme: "https", Host: fmt.Sprint("127.0.0.1:", e.vc.Port()), Path: "/sdk", User: url.UserPassword(lab.Username, lab.Password)}
 		index := object.NewSearchIndex(get(govmomi.NewClient(b.Context(), address, true))(e).Client)
 		for i := vms - nodes; i < vms; i++ {
@@ -134,7 +126,6 @@ func BenchmarkDoctor(b *testing.B) {
 				b.Fatalf("%s has no VM", bigNode(i))
 			}
 		}
-		return 0
 	}})
 	b.ReportMetric(float64(requests), "requests")
 }
@@ -148,7 +139,7 @@ func BenchmarkUnchangedInstall(b *testing.B) {
 	defer other.Close()
 	e.must(other.Populate(b.Context(), e.vc, "kubeadm", 1, 2))
 	e.write("values.yaml", strings.Replace(e.vc.Config(), "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'", 1)+"vsphereVersion: 7.0U3\n")
-	upgrade := side{run: func() float64 { return other.helmOnBoth("upgrade --install --create-namespace -f values.yaml") }}
+	upgrade := side{run: func() { other.helmOnBoth("upgrade --install --create-namespace -f values.yaml") }}
 	upgrade.run()
 	other.settle(true)
 	compare(b, 11, e.ours("install"), upgrade)

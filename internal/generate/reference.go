@@ -35,6 +35,24 @@ vcenters:
 Later sources win: the chart's defaults, the profile, what is detected, the files of ` + "`-f`" + ` in order, then
 flags. Sections merge, lists replace, and ` + "`null`" + ` removes what an earlier file set. An unknown key is an error,
 except at the top level if it starts with ` + "`x-`" + `.
+
+## Forms
+
+The installer reads UTF-8 and UTF-16, either line end, and YAML's anchors. Text stays as typed, so a password of
+` + "`007`" + ` needs no quotes. Plain Helm takes only the clean form of these keys, but the installer also takes:
+
+| Key | Also as |
+|---|---|
+` + "| `server` | a browser's URL, or with a port |\n" +
+	"| `datacenters` | one name, or names with commas between them |\n" +
+	"| `thumbprint` | lower case, without colons, or as openssl prints it |\n" +
+	"| `vsphereVersion` | `7`, `7.0 Update 3c` or `7.0.3.01400` |\n" +
+	"| numbers and booleans | quoted, or `yes` and `1` |\n" + `
+## Limits
+
+A file may have 4 MiB (facts: 64 MiB), 64 levels and about 200,000 values, and its aliases may expand to 8 MiB.
+A password may hold any character but a control character. Other text also cannot hold U+0085 or ` + "`<no value>`" + `,
+which Helm would change.
 `
 
 // references writes each chart's schema and README, and the reference of the whole file.
