@@ -2,11 +2,9 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"strings"
 	"testing"
 
-	"github.com/vmware/govmomi/vim25/types"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -127,90 +125,6 @@ func TestReleasesAreOrdinaryAndHoldNoPassword(t *testing.T) {
 		e.helm("3", "uninstall", name, "-n", namespace).exits(0)
 	}
 	e.eventually("the pods are gone", func() bool { return len(e.pods("")) == 0 })
-}
-
-func silentPort(t *testing.T) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port
-}
-
-const closedPort = "1"
-
-func TestBadInputWritesNothing(t *testing.T) {
-	port := func(e *env) string { return fmt.Sprint("port: ", e.vc.Port()) }
-	for name, c := range map[string]struct {
-		prepare func(*testing.T, *env) (flags string)
-		want    []string
-		logins  int64
-	}{
-		"missing file":   {func(*testing.T, *env) string { return "-f nowhere.yaml" }, []string{"cannot read nowhere.yaml"}, 0},
-		"malformed file": {func(_ *testing.T, e *env) string { e.configure("csi: [\n"); return "" }, []string{"vsphere.yaml:9: not valid YAML"}, 0},
-		"unknown key":    {func(_ *testing.T, e *env) string { e.configure("topolgy: {}\n"); return "" }, []string{"vsphere.yaml:9: topolgy", `did you mean "topology"`}, 0},
-		"no password":    {func(_ *testing.T, e *env) string { clear(e.vars); return "" }, []string{"vsphere.yaml:7", "VSPHERE_PASSWORD is not set"}, 0},
-		"user without a domain": {
-			func(_ *testing.T, e *env) string { e.configure("", "@vsphere.local", ""); return "" },
-			[]string{"vsphere.yaml:6", "CSI 3.7.3 would exit at start; write k8s@vsphere.local"}, 0,
-		},
-		"wrong password": {func(_ *testing.T, e *env) string { e.vars["VSPHERE_PASSWORD"] = "n0t-this"; return "" }, []string{"rejected the login of k8s@vsphere.local"}, 1},
-		"untrusted certificate": {
-			func(_ *testing.T, e *env) string { e.configure("", "    thumbprint:", "    #"); return "" }, []string{"is not trusted", `thumbprint: "`}, 0,
-		},
-		"wrong thumbprint": {func(_ *testing.T, e *env) string { e.vc.Renew(nextYear()); return "" }, []string{"does not match the configured thumbprint"}, 0},
-		"unknown datacenter": {
-			func(_ *testing.T, e *env) string { e.configure("", lab.Datacenter, "Lab"); return "" }, []string{"datacenter 'Lab'", "'Annex', 'Lab Datacenter'"}, 1,
-		},
-		"ESXi host": {func(_ *testing.T, e *env) string {
-			e.vc.EditAbout(func(about *types.AboutInfo) { about.ApiType = "HostAgent" })
-			return ""
-		}, []string{"is an ESXi host"}, 0},
-		"vCenter refuses": {func(_ *testing.T, e *env) string { e.configure("", port(e), "port: "+closedPort); return "" }, []string{"cannot reach vCenter", "refused"}, 0},
-		"vCenter is silent": {
-			func(t *testing.T, e *env) string {
-				t.Helper()
-				e.configure("", port(e), "port: "+silentPort(t))
-				return "--timeout 1s"
-			},
-			[]string{"vCenter 127.0.0.1", "did not answer within 1s"}, 0,
-		},
-		"cluster refuses": {func(_ *testing.T, e *env) string {
-			return "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)
-		}, []string{"cannot reach the cluster", "refused"}, 0},
-		"cluster is silent": {func(t *testing.T, e *env) string {
-			t.Helper()
-			return "--timeout 1s --kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+silentPort(t), lab.AdminToken))(e)
-		}, []string{"the cluster at", "did not answer within 1s"}, 0},
-		"wrong token": {func(_ *testing.T, e *env) string { return "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), "x"))(e) }, []string{"rejected the kubeconfig's credentials"}, 0},
-		"old vSphere": {func(_ *testing.T, e *env) string { e.vc.SetRelease("6.7U2"); return "" }, []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"}, 0},
-		"old Kubernetes": {
-			func(_ *testing.T, e *env) string { e.proxy.ReportVersion("v1.19.16"); return "" }, []string{"Kubernetes 1.19 is not supported", "1.20 or later"}, 0,
-		},
-		"foreign providerID": {func(_ *testing.T, e *env) string {
-			e.patch("nodes.v1.//worker-1", `{"spec":{"providerID":"rke2://worker-1"}}`)
-			return ""
-		}, []string{"rke2://worker-1", "cpi.enabled: false"}, 1},
-		"patch that the server refuses": {func(_ *testing.T, e *env) string {
-			e.configure(`patches: [{target: {kind: Deployment}, patch: '[{"op": "add", "path": "/spec/replica", "value": 2}]'}]`)
-			return ""
-		}, []string{"would refuse Deployment", "replica"}, 1},
-		"kind that the cluster lacks": {func(*testing.T, *env) string { return "--set csi.snapshots.enabled=true" }, []string{"external-snapshotter", "install its CRD first"}, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			e := newEnv(t, setup{})
-			r := e.refuses("install "+c.prepare(t, e), c.want...)
-			if n := strings.Count("\n"+r.stderr, "\nerror:"); n != 1 || r.stdout != "" {
-				t.Errorf("want one error and no data:\n%s", r)
-			}
-			if n := e.vc.Logins.Load(); n != c.logins {
-				t.Errorf("%d logins, want %d", n, c.logins)
-			}
-		})
-	}
 }
 
 func TestForeignProviderIDs(t *testing.T) {
@@ -341,58 +255,6 @@ func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
 			t.Errorf("%s renders otherwise than the live systems", file)
 		}
 	}
-}
-
-func TestEachDistribution(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ name, version, kubeletDir string }{
-		{"kubeadm", "", "/var/lib/kubelet"},
-		{"rke2", "", "/var/lib/kubelet"},
-		{"k3s", "", "/var/lib/kubelet"},
-		{"talos", "", "/var/lib/kubelet"},
-		{"rke1", "", "/var/lib/kubelet"},
-		{"k0s", "v1.29.4+k0s", "/var/lib/k0s/kubelet"},
-		{"microk8s", "", "/var/snap/microk8s/common/var/lib/kubelet"},
-		{"unknown", "", "/var/lib/kubelet"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			// This control plane restricts every namespace but kube-system.
-			e := newEnv(t, setup{cluster: rke2, distribution: c.name})
-			if e.proxy.ReportVersion("v1.29.4"); c.version != "" {
-				e.proxy.ReportVersion(c.version)
-			}
-			e.ok("install -n drivers").has("Kubernetes 1.29, " + c.name)
-			e.requireWorking("cp-1", "worker-1")
-			if got := cluster.OfDaemonSet(e.daemonSet("drivers", "vsphere-csi-node")).KubeletDir(); got != c.kubeletDir {
-				t.Errorf("the kubelet directory is %s", got)
-			}
-		})
-	}
-}
-
-func TestDetectionOfDetails(t *testing.T) {
-	e := newEnv(t, setup{distribution: "rke1"})
-	e.patch("nodes.v1.//cp-1", `{"status":{"nodeInfo":{"osImage":"Flatcar Container Linux"}}}`, "status")
-	e.ok("render").has("path: /opt/rke/var/lib/kubelet")
-	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":{"rke2.io/node-args":"[\"server\",\"--selinux\",\"true\",\"--kubelet-arg\",\"root-dir=/data/kubelet\"]"}}}`)
-	e.ok("render").has("type: spc_t", "path: /data/kubelet")
-
-	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: tkg-system}}")
-	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":null}}`)
-	e.patch("nodes.v1.//worker-1", `{"metadata":{"annotations":null}}`)
-	e.refuses("install", "Tanzu is not supported")
-	e.addCRD("config.openshift.io", "Infrastructure", "Cluster")
-	e.refuses("install", "OpenShift is not supported", "operators")
-}
-
-func TestRestrictedNamespaceIsNotEdited(t *testing.T) {
-	e := newEnv(t, setup{cluster: rke2})
-	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: drivers}}")
-	e.eventually("it has its service account", func() bool {
-		_, err := e.CoreV1().ServiceAccounts("drivers").Get(t.Context(), "default", metav1.GetOptions{})
-		return err == nil
-	})
-	e.refuses("install -n drivers", "kubectl label namespace drivers pod-security.kubernetes.io/enforce=privileged")
 }
 
 func TestBuiltinClassIsDefaultOnlyAtFirst(t *testing.T) {

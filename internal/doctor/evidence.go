@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -185,88 +183,4 @@ func (e *Evidence) vsphere() (lowest profiles.Release, err error) {
 		}
 	}
 	return lowest, nil
-}
-
-// machine is a node and the VM behind it.
-type machine struct {
-	node *corev1.Node
-	// vm is nil if the account sees none. login is where it was found.
-	vm    *vcenter.VM
-	login *Login
-}
-
-func (m machine) subject() string { return "node " + m.node.Name }
-
-// listed reports whether the VM is in a datacenter that the driver searches.
-func (m machine) listed() bool { return m.vm != nil && m.login.lists(m.vm) }
-
-func (l *Login) lists(vm *vcenter.VM) bool {
-	return len(l.Target.Datacenters) == 0 || l.listed[l.Inventory.Value.DatacenterOf(vm)]
-}
-
-var providerID = regexp.MustCompile(`^vsphere://([0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})$`)
-
-func providerUUID(node *corev1.Node) string {
-	if m := providerID.FindStringSubmatch(node.Spec.ProviderID); m != nil {
-		return strings.ToLower(m[1])
-	}
-	return ""
-}
-
-// uuids lists what a node's VM may be known by, in the order in which the CPI tries.
-func uuids(node *corev1.Node) []string {
-	system := strings.ToLower(node.Status.NodeInfo.SystemUUID)
-	var all []string
-	for _, uuid := range []string{providerUUID(node), vcenter.SwapUUID(system), system} {
-		if uuid != "" && !slices.Contains(all, uuid) {
-			all = append(all, uuid)
-		}
-	}
-	return all
-}
-
-// machines pairs every node with its VM, as one driver's accounts see it.
-func (e *Evidence) machines(r *report, d config.Driver) []machine {
-	logins := e.loginsOf(d)
-	errs := []error{e.unseen(cluster.PartNodes)}
-	for _, l := range logins {
-		errs = append(errs, l.Inventory.Err, l.VMs.Err)
-	}
-	if len(logins) == 0 {
-		errs = append(errs, errNoVCenter)
-	}
-	if !r.sees(errs...) {
-		return nil
-	}
-	all := make([]machine, len(e.Cluster.Nodes))
-	for i := range all {
-		all[i] = findMachine(&e.Cluster.Nodes[i], logins)
-	}
-	return all
-}
-
-func findMachine(node *corev1.Node, logins []*Login) machine {
-	for _, uuid := range uuids(node) {
-		for _, l := range logins {
-			if vm := l.byUUID[uuid]; vm != nil {
-				return machine{node, vm, l}
-			}
-		}
-	}
-	for _, l := range logins {
-		if named := l.byHostname[strings.ToLower(node.Name)]; len(named) > 0 {
-			return machine{node, named[0], l}
-		}
-	}
-	return machine{node: node}
-}
-
-// storageMachines are the VMs that the CSI driver attaches disks to.
-func (e *Evidence) storageMachines(r *report) []machine {
-	return slices.DeleteFunc(e.machines(r, config.DriverCSI), func(m machine) bool { return !m.listed() || !e.hasNodePlugin(m.node) })
-}
-
-func (e *Evidence) hasNodePlugin(node *corev1.Node) bool {
-	plugins := slices.DeleteFunc(e.workloads(), func(w *cluster.Workload) bool { return w.Role != cluster.RoleNode && w.Role != cluster.RoleWindows })
-	return len(plugins) == 0 || slices.ContainsFunc(plugins, func(w *cluster.Workload) bool { return w.Targets(node) })
 }

@@ -78,7 +78,7 @@ var fileSchema = sync.OnceValue(func() *schema.Type { return schema.Of[Facts](co
 
 // Load reads a facts file, as "detect -o yaml" or "detect -o json" prints it.
 func Load(name string, data []byte) (Facts, error) {
-	const remake = "write it again with: detect -o yaml"
+	const remake = "write it again with: vsphere-install detect -o yaml"
 	root, err := yamlfile.ParseOne(name, data)
 	if err != nil {
 		return Facts{}, err

@@ -53,6 +53,7 @@ var (
 	errorLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	indentingTab  = regexp.MustCompile(`(?m)^ *\t[ \t]*[^ \t\n#]`)
+	pastedSpace   = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
 )
 
 // syntaxError gives the parser's error a place and a fix. It never quotes the file, which may hold a password.
@@ -64,7 +65,7 @@ func syntaxError(name string, text []byte, err error) error {
 		line, cause = max(line, 1), m[2]
 	}
 	fix := "check the indentation, and put values that hold : # [ ] { } or start with a symbol in single quotes"
-	switch anchor, tab := unknownAnchor.FindStringSubmatch(cause), indentingTab.FindIndex(text); {
+	switch anchor, tab, pasted := unknownAnchor.FindStringSubmatch(cause), indentingTab.FindIndex(text), pastedSpace.FindIndex(text); {
 	case anchor != nil:
 		line = lineAt(bytes.Index(text, []byte("*"+anchor[1])))
 		cause, fix = "a value that starts with * is an alias, and this one has no anchor", "put it in single quotes"
@@ -74,6 +75,8 @@ func syntaxError(name string, text []byte, err error) error {
 		return fmt.Errorf("%s: %w; check that it is the right file", name, errTooMany)
 	case tab != nil && (lineAt(tab[0]) <= line+1 || strings.Contains(cause, "tab")):
 		line, cause, fix = lineAt(tab[0]), "the line is indented with a tab", "use spaces"
+	case pasted != nil && lineAt(pasted[0]) <= line+1:
+		line, cause, fix = lineAt(pasted[0]), "the line has a no-break space, as in text copied from a web page", "type a plain one"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		cause, fix = "a backslash inside double quotes starts an escape", `use single quotes, as in 'DOMAIN\user'`
 	}

@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+)
+
+func TestEachDistribution(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, version, kubeletDir string }{
+		{"kubeadm", "", "/var/lib/kubelet"},
+		{"rke2", "", "/var/lib/kubelet"},
+		{"k3s", "", "/var/lib/kubelet"},
+		{"talos", "", "/var/lib/kubelet"},
+		{"rke1", "", "/var/lib/kubelet"},
+		{"k0s", "v1.29.4+k0s", "/var/lib/k0s/kubelet"},
+		{"microk8s", "", "/var/snap/microk8s/common/var/lib/kubelet"},
+		{"unknown", "", "/var/lib/kubelet"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			// This control plane restricts every namespace but kube-system.
+			e := newEnv(t, setup{cluster: rke2, distribution: c.name})
+			if e.proxy.ReportVersion("v1.29.4"); c.version != "" {
+				e.proxy.ReportVersion(c.version)
+			}
+			e.ok("install -n drivers").has("Kubernetes 1.29, " + c.name)
+			e.requireWorking("cp-1", "worker-1")
+			if got := cluster.OfDaemonSet(e.daemonSet("drivers", "vsphere-csi-node")).KubeletDir(); got != c.kubeletDir {
+				t.Errorf("the kubelet directory is %s", got)
+			}
+		})
+	}
+}
+
+func TestDetectionOfDetails(t *testing.T) {
+	e := newEnv(t, setup{distribution: "rke1"})
+	e.patch("nodes.v1.//cp-1", `{"status":{"nodeInfo":{"osImage":"Flatcar Container Linux"}}}`, "status")
+	e.ok("render").has("path: /opt/rke/var/lib/kubelet")
+	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":{"rke2.io/node-args":"[\"server\",\"--selinux\",\"true\",\"--kubelet-arg\",\"root-dir=/data/kubelet\"]"}}}`)
+	e.ok("render").has("type: spc_t", "path: /data/kubelet")
+
+	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: tkg-system}}")
+	e.patch("nodes.v1.//cp-1", `{"metadata":{"annotations":null}}`)
+	e.patch("nodes.v1.//worker-1", `{"metadata":{"annotations":null}}`)
+	e.refuses("install", "Tanzu is not supported")
+	e.addCRD("config.openshift.io", "Infrastructure", "Cluster")
+	e.refuses("install", "OpenShift is not supported", "operators")
+}
+
+func TestRestrictedNamespaceIsNotEdited(t *testing.T) {
+	e := newEnv(t, setup{cluster: rke2})
+	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: drivers}}")
+	e.eventually("it has its service account", func() bool {
+		_, err := e.CoreV1().ServiceAccounts("drivers").Get(t.Context(), "default", metav1.GetOptions{})
+		return err == nil
+	})
+	e.refuses("install -n drivers", "kubectl label namespace drivers pod-security.kubernetes.io/enforce=privileged")
+}

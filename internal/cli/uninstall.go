@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+)
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var force bool
+	c := &cobra.Command{
+		Use:   "uninstall [cpi|csi]",
+		Short: "Remove both drivers, or one",
+		Long:  "Removes what \"install\" made, after asking. It never removes a volume, a claim, a node or a namespace.",
+		Example: `  vsphere-install uninstall
+  vsphere-install uninstall cpi --yes`,
+		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"cpi", "csi"},
+		RunE: func(c *cobra.Command, args []string) error {
+			drivers := config.Drivers()
+			if len(args) > 0 {
+				drivers = []config.Driver{config.Driver(args[0])}
+			}
+			return a.installer().Uninstall(c.Context(), drivers, force, func(question string) error { return a.confirm(c.Context(), question) })
+		},
+	}
+	c.Flags().BoolVar(&force, "force", false, "remove the CSI driver although it has volumes")
+	a.flags.addYes(c, "do not ask")
+	return with(c, a.flags.addUnusedConfig, a.flags.addCluster)
+}

@@ -1,0 +1,112 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+)
+
+// PlanRollback renders the settings and versions of a run, or with 0 of the one before the current.
+func (in *Installer) PlanRollback(ctx context.Context, run int) (*Job, error) {
+	c, histories, err := in.inspect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch runs := histories.Runs(); {
+	case len(runs) == 0:
+		return nil, errNotInstalled
+	case run == 0:
+		if run = previousRun(histories); run == 0 {
+			return nil, errors.New("no earlier run with other settings has succeeded here, so there is nothing to roll back to")
+		}
+	case !slices.Contains(runs, run) || !succeeded(histories, run):
+		return nil, fmt.Errorf("run %d is not among the recorded runs that succeeded; they are listed by: vsphere-install status", run)
+	}
+	job, err := in.planRecorded(c, histories, run, func(d config.Driver) []*config.Config { return liveCredentials(c, d) })
+	if err != nil {
+		return nil, err
+	}
+	job.request.RollbackTo = run
+	in.UI.Say("Rolling back to the settings and versions of run %d, with the current logins and certificates.", run)
+	return job, nil
+}
+
+func succeeded(histories release.Histories, run int) bool {
+	for _, h := range histories {
+		if _, failed := h.Last(func(r release.Revision) bool { return r.Ours() && r.Run() == run && !r.Succeeded() }); failed {
+			return false
+		}
+	}
+	return true
+}
+
+// previousRun passes over the runs that failed or changed only credentials. It returns 0 if none is left.
+func previousRun(histories release.Histories) int {
+	runs := histories.Runs()
+	for _, h := range histories {
+		if last, ok := h.Newest(); ok && last.Ours() && last.Run() == runs[0] && !last.Succeeded() && last.RollbackTo() != 0 {
+			return last.RollbackTo() // finish that rollback
+		}
+	}
+	for _, run := range runs[1:] {
+		if succeeded(histories, run) && (!succeeded(histories, runs[0]) || differs(histories, run, runs[0])) {
+			return run
+		}
+	}
+	return 0
+}
+
+func differs(histories release.Histories, earlier, current int) bool {
+	kept := func(r release.Revision, d config.Driver) *config.Config {
+		settings, err := r.Settings(d)
+		if err != nil {
+			return &config.Config{}
+		}
+		for i, vc := range settings.VCenters {
+			settings.VCenters[i] = config.VCenter{Server: vc.Server, Port: vc.Port, Datacenters: vc.Datacenters}
+		}
+		return settings
+	}
+	for d, h := range histories {
+		was, existed := h.AsOf(earlier)
+		is, _ := h.AsOf(current)
+		if existed && was != is && (!reflect.DeepEqual(kept(was, d).Values(), kept(is, d).Values()) || !reflect.DeepEqual(was.Chart.Templates, is.Chart.Templates)) {
+			return true
+		}
+	}
+	return false
+}
+
+// rollBackFailed returns to what worked before the job. The lock is held, and the job's logins have been checked.
+func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
+	c, histories, err := j.inspect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, h := range histories {
+		if r, ok := h.AsOf(j.run.ID - 1); ok {
+			to = max(to, r.Run())
+		}
+	}
+	back, err := j.planRecorded(c, histories, to, func(d config.Driver) (sources []*config.Config) {
+		for _, target := range j.request.Targets {
+			if target.Driver == d {
+				sources = append(sources, target.Settings)
+			}
+		}
+		return slices.Concat(sources, liveCredentials(c, d), liveCredentials(j.cluster, d))
+	})
+	if err != nil {
+		return 0, err
+	}
+	back.request.RollbackTo = to
+	if _, err := back.Compare(ctx); err != nil {
+		return 0, err
+	}
+	return to, back.run.Execute(ctx, &observer{Job: back, verified: map[config.Driver]bool{}})
+}
