@@ -33,8 +33,14 @@ func TestInitWithoutATerminal(t *testing.T) {
 		has("# yaml-language-server: $schema=vsphere.schema.json", `clusterID: "007"`, "[Annex, Lab Datacenter]", "caFile: vcenter-ca.pem", "storagePolicy: Gold")
 
 	e.vars = map[string]string{"GOVC_URL": server, "GOVC_USERNAME": lab.Username, "GOVC_PASSWORD": lab.Password, "GOVC_TLS_CA_CERTS": e.path("vcenter-ca.pem")}
-	e.ok("init --yes").has("Keeping the live driver's cluster ID, 007")
-	result{TB: t, stdout: e.read("vsphere.yaml")}.has("passwordEnv: GOVC_PASSWORD")
+	e.ok("init --yes --storage-policy Gold").has("Keeping the live driver's cluster ID, 007")
+	result{TB: t, stdout: e.read("vsphere.yaml")}.has("passwordEnv: GOVC_PASSWORD", "default: true")
+
+	e.withoutConfig()
+	e.write("vsphere.schema.json", "mine")
+	if e.ok("init"); e.read("vsphere.schema.json") != "mine" {
+		t.Error("it overwrote the schema without --yes")
+	}
 }
 
 // converse runs the program on a terminal, and takes pairs of a text to wait for and the keys to press then.

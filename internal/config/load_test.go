@@ -124,6 +124,7 @@ func TestFaultsHaveAPlaceAndAFix(t *testing.T) {
 		clean + "csi: {clusterID: x}":       "csi.clusterID: unknown key; it belongs at the top level",
 		clean + "csi: {enabled: maybe}":     "neither true nor false",
 		edited("port: ", "port:\u00a0"):     "vsphere.yaml:4: not valid YAML: the line has a no-break space",
+		edited("port: ", "server: [::1]:"):  "vsphere.yaml:4: not valid YAML: a value that starts with [ is a list",
 		edited("    port", "\tport"):        "vsphere.yaml:4: not valid YAML: the line is indented with a tab; use spaces",
 		edited("clusterID", "clusterId"):    `vsphere.yaml:1: clusterId: unknown key; keys are case-sensitive: write "clusterID"`,
 		edited("datacenters", "datacenter"): `did you mean "datacenters"`,

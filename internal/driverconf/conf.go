@@ -76,11 +76,19 @@ func (c *Conf) addVCenters(global Login, own map[string]Login) {
 		if ref := cmp.Or(SecretRef{l.SecretNamespace, l.SecretName}, SecretRef{global.SecretNamespace, global.SecretName}); ref.Name != "" {
 			c.Secrets[vc.Server] = ref
 		}
-		if families := SplitList(cmp.Or(l.IPFamily, global.IPFamily)); len(families) > 0 && !slices.Equal(families, []string{"ipv4"}) {
+		if families := IPFamilies(cmp.Or(l.IPFamily, global.IPFamily)); families != nil {
 			c.Config.CPI.IPFamilies = families
 		}
 		c.Config.VCenters = append(c.Config.VCenters, vc)
 	}
+}
+
+// IPFamilies reads the CPI's list of them. It is nil for the default.
+func IPFamilies(text string) []string {
+	if families := SplitList(text); !slices.Equal(families, []string{"ipv4"}) {
+		return families
+	}
+	return nil
 }
 
 func isTrue(text string) bool {

@@ -56,13 +56,7 @@ func ParseCPINode(root *yaml.Node) *Conf {
 		case "labels":
 			c.readKeys(name, section.Value, map[string]*string{"region": &c.Config.Topology.Region, "zone": &c.Config.Topology.Zone})
 		case "nodes":
-			var v [6]string
-			c.readKeys(name, section.Value, map[string]*string{
-				"internalNetworkSubnetCidr": &v[0], "externalNetworkSubnetCidr": &v[1],
-				"excludeInternalNetworkSubnetCidr": &v[2], "excludeExternalNetworkSubnetCidr": &v[3],
-				"internalVmNetworkName": &v[4], "externalVmNetworkName": &v[5],
-			})
-			c.Config.CPI.Nodes = nodeAddresses(v[0], v[1], v[2], v[3], v[4], v[5])
+			c.Config.CPI.Nodes = c.ReadNodes(name, section.Value)
 		default:
 			c.Unsupported = append(c.Unsupported, name)
 		}
@@ -72,6 +66,17 @@ func ParseCPINode(root *yaml.Node) *Conf {
 		c.Config.Topology = config.Topology{}
 	}
 	return c
+}
+
+// ReadNodes reads the section "nodes", which other charts copy from their values as it is.
+func (c *Conf) ReadNodes(path string, n *yaml.Node) config.NodeAddresses {
+	var v [6]string
+	c.readKeys(path, n, map[string]*string{
+		"internalNetworkSubnetCidr": &v[0], "externalNetworkSubnetCidr": &v[1],
+		"excludeInternalNetworkSubnetCidr": &v[2], "excludeExternalNetworkSubnetCidr": &v[3],
+		"internalVmNetworkName": &v[4], "externalVmNetworkName": &v[5],
+	})
+	return nodeAddresses(v[0], v[1], v[2], v[3], v[4], v[5])
 }
 
 func (c *Conf) readLogin(path string, n *yaml.Node) (l Login) {

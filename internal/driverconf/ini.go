@@ -88,9 +88,10 @@ func OldTopologyKeys(region, zone string) map[string]string {
 var (
 	clusterIDLine = regexp.MustCompile(`(?i)cluster-id\s*=\s*(?:"([^"]*)"|([^\s;#"]+))`)
 	// What starts a line, and the quoted text in which nothing does.
-	lineStart   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\s\[[A-Za-z]|\s[A-Za-z][A-Za-z-]*\s*=`)
-	unknownName = regexp.MustCompile(`section "([^"]*)"(?:.*variable "([^"]*)")?`)
-	quotedText  = regexp.MustCompile(`U\+[0-9A-F]+.*|"[^"]*"`)
+	lineStart    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\s\[[A-Za-z]|\s[A-Za-z][A-Za-z-]*\s*=`)
+	passwordLine = regexp.MustCompile(`(?im)^\s*password\s*=.*$`)
+	unknownName  = regexp.MustCompile(`section "([^"]*)"(?:.*variable "([^"]*)")?`)
+	quotedText   = regexp.MustCompile(`U\+[0-9A-F]+.*|"[^"]*"`)
 )
 
 func parseINI(text string) (*Conf, iniFile) {
@@ -105,10 +106,13 @@ func parseINI(text string) (*Conf, iniFile) {
 			}
 			return "\n" + match
 		})
-		if repaired, repairErr := readINI(unfolded); gcfg.FatalOnly(repairErr) == nil {
-			file, err, c.Folded = repaired, repairErr, true
-		} else if repaired, repairErr := readINI(strings.ReplaceAll(unfolded, `\`, `\\`)); gcfg.FatalOnly(repairErr) == nil {
-			file, err = repaired, repairErr
+		escaped := strings.NewReplacer(`\`, `\\`).Replace
+		withoutPasswords := passwordLine.ReplaceAllString(text, "")
+		for i, attempt := range []string{unfolded, escaped(unfolded), withoutPasswords, escaped(withoutPasswords)} {
+			if repaired, repairErr := readINI(attempt); gcfg.FatalOnly(repairErr) == nil {
+				file, err, c.Folded = repaired, repairErr, i == 0
+				break
+			}
 		}
 	}
 	for _, warning := range warnings.WarningsOnly(err) {

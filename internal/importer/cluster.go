@@ -30,6 +30,7 @@ func Cluster(state *cluster.State) (*Result, error) {
 		case in == nil:
 		case in.Conf == nil:
 			im.fault(in.Workloads[0].String(), "its config (%s) does not exist", cmp.Or(in.Source, "in no Secret or ConfigMap"))
+			im.sources = append(im.sources, source{name: cmp.Or(in.Source, in.Workloads[0].String()), driver: d, cfg: &config.Config{}, lost: true})
 		default:
 			im.addConf(in.Source, d, "config", in.Conf)
 			for _, faults := range []map[string]string{in.SecretFaults, in.CAFaults} {
@@ -111,6 +112,8 @@ func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
 	}
 	if w.Annotations[cluster.VersionAnnotation] == "" {
 		im.drop(w.String(), "its images, arguments, resources, affinity and tolerations, for which our chart has its own; compare with: vsphere-install diff --adopt")
+	} else {
+		im.drop("our own install", "what the vsphere.yaml that made it says of images, pods and patches; prefer that file, or compare with: vsphere-install diff")
 	}
 }
 

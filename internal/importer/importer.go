@@ -54,6 +54,8 @@ type source struct {
 	name   string
 	driver config.Driver
 	cfg    *config.Config
+	// lost is true if the driver runs, but its config is gone.
+	lost bool
 }
 
 type importer struct {
@@ -62,6 +64,8 @@ type importer struct {
 	// logins are the data of the CPI's Secrets, and generatedID the content of the driver's ConfigMap.
 	logins      []map[string][]byte
 	generatedID string
+	// rancherID is what Rancher has put into the values of a CPI. It gives the CSI driver the same.
+	rancherID string
 	// cas are the PEM files that came with a config.
 	cas []string
 }
@@ -107,10 +111,15 @@ var (
 
 // A short file may have nothing that only one driver reads. Then its name decides.
 func driverOfINI(name, text string) config.Driver {
-	if !onlyCSI.MatchString(text) && (onlyCPI.MatchString(text) || !strings.Contains(filepath.Base(name), "csi")) {
+	if !onlyCSI.MatchString(text) && (onlyCPI.MatchString(text) || !namedCSI(name)) {
 		return config.DriverCPI
 	}
 	return config.DriverCSI
+}
+
+func namedCSI(name string) bool {
+	name = strings.ToLower(filepath.Base(name))
+	return strings.Contains(name, "csi") && !strings.Contains(name, "cpi")
 }
 
 func (im *importer) addConfig(name string, d config.Driver, text string) {
@@ -145,7 +154,7 @@ func (im *importer) noteConf(name string, conf *driverconf.Conf) {
 
 func (im *importer) add(name string, d config.Driver, format string, cfg *config.Config) {
 	im.Read = append(im.Read, fmt.Sprintf("%s: %s %s", name, d.Title(), format))
-	im.sources = append(im.sources, source{name, d, cfg})
+	im.sources = append(im.sources, source{name: name, driver: d, cfg: cfg})
 }
 
 // addYAML reports whether any document was known. hint is the driver, if something outside the text tells.

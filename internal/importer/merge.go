@@ -166,8 +166,10 @@ func (im *importer) settleClusterID() {
 		}
 		cfg.ClusterID, cfg.CSI.GeneratedClusterID = im.generatedID, new(true)
 	case first.driver != config.DriverCSI:
-		cfg.CSI.Enabled = new(false)
-		im.Read = append(im.Read, "no CSI source: csi.enabled is false; to add the driver, remove that and set clusterID")
+		cfg.ClusterID, cfg.CSI.Enabled = im.rancherID, new(false)
+		im.Read = append(im.Read, "no CSI source: csi.enabled is false; for a new driver, remove that and set clusterID; for one that runs, use --from-cluster")
+	case first.lost:
+		im.fault(first.name, "the cluster ID went with it; do not make one up, but take it from a volume's details in vCenter")
 	case cfg.ClusterID == "" && cfg.CSI.ExistingSecret == "":
 		im.fault(first.name, "it has no cluster ID, so the driver has probably generated one; do not make one up, but use --from-cluster")
 	}

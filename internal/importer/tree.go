@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -75,6 +76,13 @@ func (t *tree) rest(n *yaml.Node, path string) (paths []string) {
 		for _, pair := range yamlfile.Pairs(n) {
 			paths = append(paths, t.rest(pair.Value, schema.Join(path, pair.Key.Value))...)
 		}
+		if len(paths) > 3 && !t.touched(n) { // a chart's whole defaults would bury the rest
+			paths = []string{path + ".*"}
+		}
 	}
 	return paths
+}
+
+func (t *tree) touched(n *yaml.Node) bool {
+	return t.taken[n] || slices.ContainsFunc(yamlfile.Pairs(n), func(pair yamlfile.Pair) bool { return t.touched(pair.Value) })
 }

@@ -107,7 +107,7 @@ func (s *Setup) choosePolicy(ctx context.Context, session *vcenter.Session, cfg 
 		return fmt.Errorf("%s has no storage policy %q; use one of: %s", s.vc.Server, policy, strings.Join(names, ", "))
 	}
 	name := cmp.Or(strings.Trim(notInAName.ReplaceAllString(strings.ToLower(policy), "-"), "-"), "vsphere-csi")
-	noOtherDefault := s.cluster.State != nil && len(s.cluster.State.Facts("").Cluster.DefaultClasses) == 0
+	noOtherDefault := s.cluster.State != nil && !slices.ContainsFunc(s.cluster.State.Facts("").Cluster.DefaultClasses, func(other string) bool { return other != name })
 	cfg.StorageClasses = []config.StorageClass{{Name: name, StoragePolicy: policy, Default: noOtherDefault}}
 	return nil
 }

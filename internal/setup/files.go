@@ -47,7 +47,10 @@ func Write(path string, cfg *config.Config, overwrite bool) ([]string, error) {
 	}
 	dir, vc := filepath.Dir(path), &cfg.VCenters[0]
 	type file struct{ path, text string }
-	files := []file{{filepath.Join(dir, schemaFile), charts.EditorSchema}}
+	var files []file
+	if schema := filepath.Join(dir, schemaFile); overwrite || CheckFree(schema) == nil {
+		files = append(files, file{schema, charts.EditorSchema})
+	}
 	if vc.CA != "" {
 		ca := file{filepath.Join(dir, "vcenter-ca.pem"), vc.CA}
 		// Another vCenter's CA may be there. Then this one stays in the file.

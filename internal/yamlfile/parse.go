@@ -53,6 +53,7 @@ var (
 	errorLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	indentingTab  = regexp.MustCompile(`(?m)^ *\t[ \t]*[^ \t\n#]`)
+	bracketedHost = regexp.MustCompile(`(?m)^[ -]*server: +\[[0-9A-Fa-f:.]+\]:`)
 	pastedSpace   = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
 )
 
@@ -77,6 +78,8 @@ func syntaxError(name string, text []byte, err error) error {
 		line, cause, fix = lineAt(tab[0]), "the line is indented with a tab", "use spaces"
 	case pasted != nil && lineAt(pasted[0]) <= line+1:
 		line, cause, fix = lineAt(pasted[0]), "the line has a no-break space, as in text copied from a web page", "type a plain one"
+	case bracketedHost.Match(text):
+		line, cause, fix = lineAt(bracketedHost.FindIndex(text)[0]), "a value that starts with [ is a list", "put the address in single quotes"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		cause, fix = "a backslash inside double quotes starts an escape", `use single quotes, as in 'DOMAIN\user'`
 	}
