@@ -132,6 +132,7 @@ func TestImportThenAdoptKeepsWhatIsInUse(t *testing.T) {
 	e.ok("uninstall --yes")
 	e.configure("", "clusterID: lab", "clusterID: other")
 	e.refuses("install", `registered under "lab"`)
+	e.refuses("install -n other", "move the ConfigMap to other")
 }
 
 func TestFailedAdoptionRestoresTheOldInstall(t *testing.T) {
@@ -185,4 +186,20 @@ func TestHandOver(t *testing.T) {
 	e.kubectl("", strings.Fields(step)...).exits(0)
 	e.ok("install --adopt")
 	e.requireOnlyOurs("kube-system", "kube-system")
+}
+
+func TestAdoptionReplacesNoClass(t *testing.T) {
+	t.Parallel()
+	e := newEnv(t, setup{})
+	e.installOld(upstreamCPI)
+	e.installOld(upstreamCSI)
+	e.create(class("vsphere-csi", "storagepolicyname", lab.Policy))
+	e.create("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs}, provisioner: nfs.csi.k8s.io}")
+	e.refuses("install --adopt --set storageClasses[0].name=nfs", "StorageClass nfs is a class of nfs.csi.k8s.io")
+	e.refuses("install --adopt --set storageClasses[0].name=vsphere-csi", "the settings of StorageClass vsphere-csi")
+	before := e.class("vsphere-csi").ResourceVersion
+	e.ok("install --adopt").has("the driver already has a class vsphere-csi")
+	if e.ok("diff"); e.class("vsphere-csi").ResourceVersion != before {
+		t.Error("the built-in class has replaced the old one")
+	}
 }

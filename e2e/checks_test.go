@@ -120,6 +120,8 @@ func faults() map[string][]fault {
 				spec: {attacher: csi.vsphere.vmware.com, nodeName: gone, source: {persistentVolumeName: pv-data}}}`)},
 			{"claim-resize", "all allow it to grow, yet it fails", func(e *env) { e.addResize("full", "Resizing", "no space") }},
 			{"filesystem-resize", "survives deleting the claim", func(e *env) { e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain") }},
+			{"claim-pending", "it gets no volume: NoPermission", creating(`{apiVersion: v1, kind: Event, metadata: {name: rwx, namespace: default}, type: Warning,
+				reason: ProvisioningFailed, message: NoPermission, involvedObject: {kind: PersistentVolumeClaim, namespace: default, name: rwx}}`)},
 			{"secret-current", "another password", func(e *env) {
 				e.vc.SetPassword("new@vsphere.local", lab.Password)
 				e.configure("", lab.Username, "new@vsphere.local")
@@ -134,6 +136,12 @@ func faults() map[string][]fault {
 			{"certificate", "does not match the configured thumbprint", func(e *env) { e.vc.Renew(time.Now().AddDate(0, 0, 9)) }},
 			{"certificate", "its certificate expires on", func(e *env) { e.configure("") }},
 			{"certificate", "expired on", func(e *env) { e.vc.Renew(time.Now().AddDate(0, 0, -1)) }},
+		},
+		"dead nodes": {
+			{"pods", "all its pods are on nodes that are not Ready", func(e *env) {
+				e.patch("nodes.v1.//cp-1", `{"status":{"conditions":[{"type":"Ready","status":"False"}]}}`, "status")
+			}},
+			{"parts", "no DaemonSet for its node plugin", removing(nodePluginKey)},
 		},
 		"nodes": {
 			{"node-waiting", "tainted and waiting", joining("192.0.2.10", func(vm *mo.VirtualMachine) { vm.Guest.HostName = "named-by-address" })},
@@ -171,7 +179,16 @@ func faults() map[string][]fault {
 			{"cluster-id", "65 bytes", editingCSIConfig(`"lab"`, strings.Repeat("x", 65))},
 			{"config-syntax", "unknown escape sequence", editingCSIConfig(`\\`, `\`)},
 			{"cpi-secret", "has the key ca.pem", patching("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"ca.pem":"x"}}`)},
-			{"config-present", "render --secrets only", removing("secrets.v1./" + csiNamespace + "/vsphere-config-secret")},
+			{"config-present", "wait for it; vsphere-install install", removing("secrets.v1./" + csiNamespace + "/vsphere-config-secret")},
+		},
+		"parts": {
+			{"login", "the live CPI: it has another password", patching("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"127.0.0.1.password":"st4le"}}`)},
+			{"login", "the live CSI logs in as other@vsphere.local", editingCSIConfig("k8s@", "other@")},
+			{"certificate", "its thumbprint is not that of the certificate", func(e *env) { editingCSIConfig(e.vc.Thumbprint(), "AA"+strings.Repeat(":AA", 19))(e) }},
+			{"parts", "CSIDriver csi.vsphere.vmware.com: it does not exist; vsphere-install install", removing("csidrivers.v1.storage.k8s.io//csi.vsphere.vmware.com")},
+			{"parts", "scaled to 0", patching(controllerKey, `{"spec":{"replicas":0}}`)},
+			{"parts", "it has no controller", removing(controllerKey)},
+			{"parts", "its 1 volumes cannot be mounted", removing(nodePluginKey)},
 		},
 		"workloads": {
 			{"rbac", "may not create persistentvolumes", removing("clusterrolebindings.v1.rbac.authorization.k8s.io//vsphere-csi-controller-binding")},

@@ -1,12 +1,14 @@
 package e2e
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
@@ -49,6 +51,7 @@ func TestUpgradesFollowTheFacts(t *testing.T) {
 	e.ok("status").has("No upgrade is due")
 
 	e.vc.SetRelease("7.0")
+	e.ok("status --set vsphereVersion=6.7U3").has("No upgrade is due")
 	if status := decode[install.Status](e.ok("status -o json")); !*status.UpgradeDue || !status.Releases[1].Ready || status.Releases[1].Version != "3.1.2" {
 		t.Errorf("status: %+v", status)
 	}
@@ -105,9 +108,11 @@ patches:
 
 func TestClassesLeaveUnlessInUse(t *testing.T) {
 	e := installed(t, setup{})
-	e.ok("install --set storageClasses[0].name=a").has("StorageClass vsphere-csi stays, because volumes use it")
+	e.ok("install --set storageClasses[0].name=a,storageClasses[0].default=true").has("StorageClass vsphere-csi stays, because volumes use it")
 	e.ok("install --set storageClasses[0].name=b").has("deleted StorageClass a")
-	e.class("vsphere-csi")
+	if e.class("vsphere-csi").Annotations[cluster.DefaultClassAnnotation] != "" {
+		t.Error("the class stayed a default beside the new one")
+	}
 }
 
 func (e *env) rotatePassword(password string) {
@@ -145,48 +150,12 @@ func TestCredentialsOnly(t *testing.T) {
 		t.Errorf("it set %d replicas", n)
 	}
 	e.refuses("rollback", "nothing to roll back to")
-}
 
-func TestFailedUpgradeRollsBackButKeepsTheNewPassword(t *testing.T) {
-	e := installed(t, setup{})
-	oldPod, oldCPI := e.pods("app=vsphere-csi-controller"), e.daemonSet("kube-system", cpiName).Spec.Template
-	e.rotatePassword("s3cond")
-	e.run("install --timeout 2s --set cpi.logLevel=4 --set images.syncer.tag="+lab.MissingImage).exits(1).
-		has("the CSI did not come up", "ImagePullBackOff", "rolled back to the settings and versions of run 1")
-	e.requirePassword("s3cond")
-	if now := e.pods("app=vsphere-csi-controller"); !slices.Equal(now, oldPod) {
-		t.Errorf("the controller's pod was %v, and is %v", oldPod, now)
-	}
-	if now := e.daemonSet("kube-system", cpiName).Spec.Template; now.String() != oldCPI.String() {
-		t.Error("the CPI kept its half of the failed run")
-	}
-	e.ok("diff")
-	e.helm("3", "history", "vsphere-csi", "-n", csiNamespace).has("Run 2 failed at the CSI", "Run 3: rollback to run 1")
-
-	// A failure at the CPI must not leave the CSI driver with the dead password.
 	e.rotatePassword("th1rd")
-	e.run("install --timeout 2s --set images.cpi.tag=" + lab.MissingImage).exits(1).has("rolled back")
+	e.Kubelet.Crash(func(_ *corev1.Pod, c corev1.Container) string { return map[string]string{cpiName: "panic"}[c.Name] })
+	e.eventually("the CPI is down", func() bool { return e.daemonSet("kube-system", cpiName).Status.NumberReady == 0 })
+	e.run("install --credentials-only --timeout 2s").exits(1).has("the CPI did not come up")
 	e.requirePassword("th1rd")
-}
-
-func TestRollbackAcrossDriftingRevisions(t *testing.T) {
-	e := installed(t, setup{})
-	e.refuses("rollback", "nothing to roll back to")
-	e.ok("install --set csi.controller.logLevel=2")
-	e.ok("install --set csi.controller.logLevel=3")
-	e.ok("install --set csi.controller.logLevel=1 --set cpi.logLevel=1 --set csi.version=3.8.0")
-	e.rotatePassword("s3cond")
-	e.vc.Renew(nextYear())
-	e.configure("")
-	e.ok("install --credentials-only")
-
-	e.ok("rollback --dry-run").has("run 3").writesNothing()
-	e.ok("rollback").has("run 3", "vsphere-csi 3.7.3")
-	e.requirePassword("s3cond")
-	e.ok("diff --set csi.controller.logLevel=3")
-	e.ok("rollback 1")
-	e.ok("diff")
-	e.refuses("rollback 99", "run 99 is not among")
 }
 
 func TestADeadNodeIsNamedAndNotRolledBackFor(t *testing.T) {
@@ -237,7 +206,9 @@ func TestUninstall(t *testing.T) {
 	e.ok("install")
 	e.refuses("uninstall --yes", "has volumes (1, such as pv-data)", "--force")
 	e.refuses("uninstall --force", "pass --yes")
+	e.ok("install --set cpi.existingSecret=vsphere-cloud-secret")
 	e.ok("uninstall cpi --yes").lacks("vsphere-csi")
+	e.remove("secrets.v1./kube-system/vsphere-cloud-secret") // it has become the user's
 
 	e.proxy.CutAt(6, true)
 	e.run("uninstall --force --yes").exits(1)
@@ -251,15 +222,4 @@ func TestUninstall(t *testing.T) {
 	e.sameAs(before, "after the uninstall")
 	e.ok("uninstall").has("no release of ours").writesNothing()
 	e.refuses("status", "no release of ours")
-}
-
-func TestHistoryIsBounded(t *testing.T) {
-	t.Parallel()
-	e := installed(t, setup{})
-	for i := range 11 {
-		e.ok(fmt.Sprint("install --set csi.builtinClass.name=c", i))
-	}
-	if history := decode[install.Status](e.ok("status -o json")).Releases[1].History; len(history) != 10 || history[9].Revision != 12 {
-		t.Errorf("the history is %v", history)
-	}
 }

@@ -35,6 +35,8 @@ func TestCaseResizerAndCPIOn67(t *testing.T) {
 		[2]string{"authentication-reader", "--serviceaccount=vsphere:cloud-controller-manager"},
 		[2]string{"resizer", "unknown service csi.v1.Node"})
 
+	e.run("doctor").has("import --from-cluster > imported.yaml\n      vsphere-install install --adopt -f imported.yaml", "and kubectl --kubeconfig ")
+
 	e.configure("")
 	e.ok("install --adopt")
 	e.settle(true)

@@ -82,7 +82,7 @@ func (e *env) requireHelmsSettings(major string) {
 	vsphere := func(args ...string) result { return e.helm(major, append([]string{"vsphere"}, args...)...) }
 	vsphere("install", "--help").exits(0).has("helm vsphere install --dry-run").lacks("vsphere-install install")
 	vsphere("status").exits(1).has("helm vsphere install")
-	vsphere("render", "-n", "drivers").exits(0).has("namespace: drivers", "from Helm's -n")
+	vsphere("render", "-n", "drivers").exits(0).has("namespace: drivers", "from Helm's -n", "helm vsphere render -n drivers --kubeconfig ", "| kubectl --kubeconfig ")
 	vsphere("detect", "--debug").exits(0).has("debug: GET")
 	vsphere("detect", "--kube-context", "other").exits(1).has("other")
 	vsphere("detect", "--kube-token", lab.NobodyToken).exits(1).has(`User "nobody"`)

@@ -53,7 +53,7 @@ func TestPlainHelmAgrees(t *testing.T) {
 	}{
 		{"v1.20.15", []string{"vsphereVersion: 6.7"}},
 		{"v1.22.17+rke2r1", []string{"vsphereVersion: 7.0", features}},
-		{"v1.24.17", []string{"{vsphereVersion: 7.0U2, distribution: microk8s}"}},
+		{"v1.24.17", []string{"{vsphereVersion: 7.0U2, distribution: microk8s, cpi: {resources: {limits: {memory: 1073741824, cpu: 0.5}}}}"}},
 		{"v1.28.14+k0s", []string{"vsphereVersion: 6.7U3", withCA}},
 		{"v1.29.3-eks", []string{"{vsphereVersion: 7.0U3, images: {driver: {tag: v3.2.0}}, cpi: {existingSecret: a}, csi: {existingSecret: b}}"}},
 		{"v1.31.0+k3s1", []string{"{vsphereVersion: 8, csi: {windows: {enabled: true}, snapshots: {enabled: true, maxPerVolume: 9}}}", features, vcenters("port: 8443", "insecure: true")}},

@@ -92,6 +92,25 @@ func TestEachValueChangesTheOutput(t *testing.T) {
 	}
 }
 
+func patch(kind, text string) string {
+	return fmt.Sprintf("patches: [{target: {kind: %s}, patch: %q}]", kind, text)
+}
+
+func TestWhatIsDoubtfulGetsAWarning(t *testing.T) {
+	for file, want := range map[string]string{
+		"cpi: {version: 1.33.1}": "CPI 1.33.1 with Kubernetes 1.34 is untested",
+		"csi: {version: 3.4.0}":  "CSI 3.4.0 with Kubernetes 1.34 is untested",
+		"csi: {version: 3.6.3}":  "!untested",
+		"csi: {existingSecret: own, fileVolumes: {netPermissions: [{ips: '*'}]}}": "write them in the Secret own",
+	} {
+		contains(t, fmt.Sprint(must(planOf(on("8.0", "1.34", "kubeadm"), file)).Profile.Warnings), want)
+	}
+}
+
+func TestAFileClassIsNotExpandable(t *testing.T) {
+	contains(t, of(t, newest, "storageClasses: [{name: a, fsType: nfs4}]").text(), "allowVolumeExpansion: false")
+}
+
 func TestWhatCannotWorkIsRefusedWithTheMinimum(t *testing.T) {
 	const zones = "topology: {region: r, zone: z}\n"
 	for _, c := range []struct{ vsphere, kube, file, want string }{
@@ -103,6 +122,9 @@ func TestWhatCannotWorkIsRefusedWithTheMinimum(t *testing.T) {
 		{"6.7", "1.28", "storageClasses: [{name: a, fsType: nfs4}]", "file volumes need vSphere 7.0"},
 		{"6.7", "1.28", "csi: {fileVolumes: {netPermissions: [{ips: '*'}]}}", "file volumes need vSphere 7.0"},
 		{"7.0", "1.26", zones + "csi: {fileVolumes: {netPermissions: [{ips: '*'}]}}", "with topology need CSI 3.2"},
+		{"7.0", "1.26", zones + "storageClasses: [{name: a, fsType: nfs4}]", "with topology need CSI 3.2"},
+		{"8.0", "1.20", "csi: {version: 3.7.3, windows: {enabled: true}}", "HostProcess pods of Kubernetes 1.23"},
+		{"7.0U3", "1.34", "csi: {featureStates: {high-pv-node-density: true}}", "on a node need vSphere 8.0"},
 		{"8.0", "1.30", "csi: {windows: {enabled: true}}", "Windows nodes need CSI 3.5"},
 		{"7.0U3", "1.30", "csi: {maxVolumesPerNode: 200}", "more than 59 needs vSphere 8.0"},
 		{"8.0", "1.34", "csi: {maxVolumesPerNode: 20}", "CSI 3.7.3 ignores it"},
@@ -129,6 +151,10 @@ func TestWhatCannotWorkIsRefusedWithTheMinimum(t *testing.T) {
 		{"8.0", "1.34", "{cpi: {enabled: false}, csi: {enabled: false}}", "nothing to do"},
 		{"8.0", "1.34", "patches: [{target: {kind: Deployment, name: typo}, patch: '[]'}]", "vsphere.yaml:1: patches[0]: its target matches no object; the objects of kind Deployment are vsphere-csi-controller"},
 		{"8.0", "1.34", "patches: [{patch: '{apiVersion: v1, kind: Service, metadata: {name: typo}}'}]", "patches[0]: kustomize cannot apply it"},
+		{"8.0", "1.34", patch("DaemonSet", "{$patch: delete, kind: any, metadata: {name: any}}"), "deletes, renames or moves DaemonSet kube-system/"},
+		{"8.0", "1.34", patch("Deployment", "- {op: replace, path: /metadata/namespace, value: other}"), "deletes, renames or moves Deployment"},
+		{"8.0", "1.34", patch("Deployment", "- {op: replace, path: /spec/template/spec/containers/0/image, value: driver:v3.3.1}"), "from 3.7.3 to 3.3.1; set csi.version"},
+		{"8.0", "1.34", patch("Secret", "- {op: add, path: /stringData, value: {a: b}}"), "changes the data of Secret"},
 	} {
 		_, err := try(on(c.vsphere, c.kube, "kubeadm"), c.file)
 		contains(t, fmt.Sprint(err), c.want)

@@ -142,6 +142,9 @@ func (p *Profile) chooseCPI(req DriverRequest, minor minorRow) error {
 			return fmt.Errorf("CPI %s is not supported; use %s or later", req.Set.Version, oldest)
 		}
 		chosen, why = version.Core(req.Set.Version), becauseSet
+		if p.Kubernetes == minor.Minor && version.Minor(chosen) != minor.Minor {
+			p.warn("CPI %s with Kubernetes %s is untested: upstream pairs equal minors", chosen, p.Kubernetes)
+		}
 	case version.Compare(req.Live.Version, chosen) > 0:
 		chosen, why = version.Core(req.Live.Version), fmt.Sprintf(becauseLive, chosen)
 	}
@@ -168,6 +171,11 @@ func (p *Profile) chooseCSI(req DriverRequest, minor minorRow, release releaseRo
 	case set != "" && !starts(set):
 		return fmt.Errorf("CSI %s exits at start on vSphere %s; use %s or earlier, or upgrade vSphere", set, p.VSphere, release.NewestCSI)
 	case set != "":
+		// Upstream tests a driver on three minors, so one that was outdated three minors ago cannot cover this one.
+		minors := table().minors
+		if then := minors[max(slices.Index(minors, minor)-3, 0)].CSI; starts(then) && !version.AtLeast(set, version.Minor(then)) {
+			p.warn("CSI %s with Kubernetes %s is untested: it predates that release; use %s", version.Core(set), p.Kubernetes, chosen)
+		}
 		chosen, why = version.Core(set), becauseSet
 		if !hasImage(set) {
 			p.warn("no public registry holds CSI %s; set images.driver.repository and images.syncer.repository to your own copy", chosen)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,6 +67,9 @@ func (o *Output) patch(patches []Patch) error {
 	if err != nil {
 		return err
 	}
+	if err := refuseHarm(o.Objects(), patched); err != nil {
+		return err
+	}
 	for _, group := range groups {
 		*group = nil
 	}
@@ -80,6 +84,20 @@ func (o *Output) patch(patches []Patch) error {
 		}
 		object.SetAnnotations(annotations)
 		*groups[i] = append(*groups[i], object)
+	}
+	return nil
+}
+
+// refuseHarm keeps patches from taking a driver away, and passwords out of their text.
+func refuseHarm(before, after Objects) error {
+	for _, was := range before {
+		i := slices.IndexFunc(after, func(o Object) bool { return o.String() == was.String() })
+		switch kind := was.GetKind(); {
+		case i < 0 && (kind == "Deployment" || kind == "DaemonSet"):
+			return Problems{{"patches", fmt.Sprintf("one deletes, renames or moves %s, without which the driver cannot work; narrow its target", was)}}
+		case i >= 0 && kind == "Secret" && (after[i].Object["stringData"] != nil || !reflect.DeepEqual(was.Object["data"], after[i].Object["data"])):
+			return Problems{{"patches", fmt.Sprintf("one changes the data of %s, and Helm's records would keep its text; use existingSecret instead", was)}}
+		}
 	}
 	return nil
 }

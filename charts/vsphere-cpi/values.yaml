@@ -68,7 +68,7 @@ images:
     digest: ""
 
 cpi:
-  # -- Install the CPI. Turning this off does not remove one that runs.
+  # -- Install the CPI. If this is off, the installer leaves one that runs as it is, but `helm upgrade` removes it.
   enabled: true
   # -- The CPI's namespace, instead of the profile's. With plain Helm it must equal `--namespace`.
   namespace: ""

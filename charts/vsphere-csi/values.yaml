@@ -99,7 +99,7 @@ storageClasses: []
 # storageClasses[].annotations -- Annotations for the class.
 
 csi:
-  # -- Install the CSI driver. Turning this off does not remove one that runs.
+  # -- Install the CSI driver. If this is off, the installer leaves one that runs as it is, but `helm upgrade` removes it.
   enabled: true
   # -- The driver's namespace, instead of the profile's. With plain Helm it must equal `--namespace`.
   namespace: ""

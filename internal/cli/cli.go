@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,6 +99,7 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 	for _, command := range append(root.Commands(), root) {
 		if command.Name() == "completion" {
 			command.Example = "  source <(vsphere-install completion bash)"
+			command.RunE = func(c *cobra.Command, _ []string) error { return c.Help() } // or else it takes any word
 		}
 		command.Long, command.Example = a.hints(command.Long), a.hints(command.Example)
 	}
@@ -128,14 +128,4 @@ func suggestFlag(command *cobra.Command, err error) error {
 		return fmt.Errorf("unknown flag --%s; did you mean --%s?", name, near)
 	}
 	return fmt.Errorf("unknown flag --%s; see: %s --help", name, command.CommandPath())
-}
-
-var ownCommand = regexp.MustCompile(`\bvsphere-install (init|import|detect|install|render|diff|status|doctor|rollback|uninstall|images|profiles|version)\b`)
-
-// hints makes the commands in a text those that the user can type.
-func (a *app) hints(text string) string {
-	if !a.isPlugin() {
-		return text
-	}
-	return ownCommand.ReplaceAllString(text, "helm vsphere $1")
 }

@@ -46,6 +46,9 @@ It exits with 2 if a check fails. What it could not see is "unknown", which is n
 			err = output(a, report, func() string {
 				return a.hints(report.Text(paintStatus(colourful(a.Stdout, a.Getenv)))) + report.Summary() + "\n"
 			})
+			if in := a.inputsOf(c); in.kubectl != "" && a.flags.output == "text" && (report.Has("", doctor.Fail) || report.Has("", doctor.Warn)) {
+				a.ui.Say("For these fixes to reach this cluster, give this tool%s, and kubectl%s.", in.ours, in.kubectl)
+			}
 			if err == nil && report.Has("", doctor.Fail) {
 				err = errFound
 			}

@@ -45,7 +45,7 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 		}
 	}
 	if omitted != "" && !r.options.Check {
-		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", secretsCommand(r.memberInputs(omitted)))
+		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", r.memberInputs(omitted).secretsCommand())
 	}
 	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", changed, map[bool]string{true: "stale", false: "written"}[r.options.Check],
 		len(members)-changed-len(failures), len(failures))
@@ -58,10 +58,11 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 	return nil
 }
 
-func (r *renderer) memberInputs(dir string) string {
-	inputs := r.inputs + " -f " + filepath.Join(dir, "vsphere.yaml")
+// No member's context is known, and the current one must not get another cluster's Secrets.
+func (r *renderer) memberInputs(dir string) inputs {
+	in := inputs{r.inputs.ours + flagText("-f", filepath.Join(dir, "vsphere.yaml")), " --context ITS-CONTEXT"}
 	if _, err := os.Stat(filepath.Join(dir, "facts.yaml")); err == nil {
-		inputs += " --facts " + filepath.Join(dir, "facts.yaml")
+		in.ours += flagText("--facts", filepath.Join(dir, "facts.yaml"))
 	}
-	return inputs
+	return in
 }

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
@@ -21,8 +19,7 @@ type renderer struct {
 	*app
 	options       gitops.Options
 	outDir, fleet string
-	// inputs are the flags with which another command renders the same.
-	inputs string
+	inputs        inputs
 }
 
 func (a *app) renderCommand() *cobra.Command {
@@ -40,7 +37,7 @@ and needs no password.`,
   vsphere-install render -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			r.options.Getenv, r.inputs = a.Getenv, inputFlags(c)
+			r.options.Getenv, r.inputs = a.Getenv, a.inputsOf(c)
 			if err := r.validate(); err != nil {
 				return err
 			}
@@ -81,33 +78,6 @@ func (r *renderer) validate() error {
 		return errors.New("a directory and sops take YAML; leave out -o json")
 	}
 	return nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func inputFlags(c *cobra.Command) string {
-	var b strings.Builder
-	c.Flags().Visit(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"config", "set", "namespace", "facts", "vsphere-version", "kube-version", "distribution", "kubeconfig", "kube-context"}, f.Name) {
-			return
-		}
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if !plainWord.MatchString(value) {
-				value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-			}
-			fmt.Fprintf(&b, " -%s %s", cmp.Or(f.Shorthand, "-"+f.Name), value)
-		}
-	})
-	return b.String()
-}
-
-// A client-side apply would copy the password into an annotation.
-func secretsCommand(inputs string) string {
-	return "vsphere-install render" + inputs + " --secrets only | kubectl apply --server-side -f -"
 }
 
 func (r *renderer) render(ctx context.Context) error {
@@ -180,12 +150,12 @@ func (r *renderer) explainOmitted(secrets render.Objects) {
 		names = append(names, secret.String())
 	}
 	if len(names) > 0 {
-		r.ui.Say("Left out: %s. Create them with:\n  %s", strings.Join(names, " and "), secretsCommand(r.inputs))
+		r.ui.Say("Left out: %s. Create them with:\n  %s", strings.Join(names, " and "), r.inputs.secretsCommand())
 	}
 }
 
 // report says what has happened to one directory.
-func (r *renderer) report(dir string, result gitops.Result, inputs string) error {
+func (r *renderer) report(dir string, result gitops.Result, in inputs) error {
 	switch {
 	case !result.Changed() && r.fleet == "":
 		r.ui.Say("%s is up to date.", dir)
@@ -199,7 +169,7 @@ func (r *renderer) report(dir string, result gitops.Result, inputs string) error
 		r.ui.Say("%s: wrote %d files, removed %d.", dir, len(result.Written), len(result.Removed))
 	}
 	if result.Stale {
-		r.ui.Warn("%s: a setting inside a Secret has changed. Apply the Secrets again first, before the manifests:\n  %s", dir, secretsCommand(inputs))
+		r.ui.Warn("%s: a setting inside a Secret has changed. Apply the Secrets again first, before the manifests:\n  %s", dir, in.secretsCommand())
 	}
 	for _, step := range result.Steps {
 		r.ui.Warn("%s: %s", dir, step)

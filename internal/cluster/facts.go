@@ -3,13 +3,13 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -44,11 +44,14 @@ func (s *State) Facts(distribution string) facts.Facts {
 		c.KubeletDir = ""
 	}
 	for _, class := range s.Classes {
-		if class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" || class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true" {
+		if class.Annotations[DefaultClassAnnotation] == "true" || class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true" {
 			c.DefaultClasses = append(c.DefaultClasses, class.Name)
 		}
 		if class.Provisioner == CSIDriverName {
 			c.DriverClasses = append(c.DriverClasses, class.Name)
+		}
+		if class.Labels["app.kubernetes.io/part-of"] != "vsphere-install" {
+			c.ForeignClasses = append(c.ForeignClasses, class.Name)
 		}
 	}
 	return f
@@ -56,18 +59,16 @@ func (s *State) Facts(distribution string) facts.Facts {
 
 func (s *State) live(d config.Driver) (live facts.Live) {
 	in := s.Drivers[d]
+	record := s.newestRecord(d)
+	recorded := record.Labels[VersionAnnotation]
 	if in != nil {
 		live = facts.Live{Namespace: in.Namespace, Version: in.Version()}
-	} else {
-		// A run may have stopped before it made the workload, or while it replaced it.
-		for _, record := range s.Records {
-			if v := record.Labels[VersionAnnotation]; record.Labels["name"] == d.Release() && v != "" && record.Labels["status"] != "superseded" {
-				live.Namespace = record.Namespace
-				if record.Labels["status"] != "failed" && version.Compare(v, live.Version) > 0 {
-					live.Version = v
-				}
-			}
-		}
+	} else if recorded != "" { // a run has stopped before it made the workload, or while it replaced it
+		live = facts.Live{Namespace: record.Namespace, Version: recorded}
+	}
+	// A version that never came up, perhaps a mistyped one, is not one to keep.
+	if recorded != "" && live.Version == recorded && record.Labels["status"] != "deployed" && (in == nil || !in.Workloads[0].RolledOut) {
+		live.Version = record.Labels[EarlierVersionLabel]
 	}
 	if d == config.DriverCPI {
 		return live
@@ -84,6 +85,17 @@ func (s *State) live(d config.Driver) (live facts.Live) {
 	slices.Sort(live.TopologyKeys)
 	live.TopologyKeys = slices.Compact(live.TopologyKeys)
 	return live
+}
+
+// newestRecord returns an empty Secret if the driver has no release.
+func (s *State) newestRecord(d config.Driver) (newest corev1.Secret) {
+	number := func(record corev1.Secret) int { n, _ := strconv.Atoi(record.Labels["version"]); return n }
+	for _, record := range s.Records {
+		if record.Labels["name"] == d.Release() && number(record) > number(newest) {
+			newest = record
+		}
+	}
+	return newest
 }
 
 func topologyKeys(pv *corev1.PersistentVolume) (keys []string) {

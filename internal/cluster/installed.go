@@ -87,10 +87,14 @@ func (c *Client) readConf(ctx context.Context, in *Installed) error {
 		vc := &in.Conf.Config.VCenters[i]
 		if vc.CAFile != "" {
 			ca, _, err := c.mountedFile(ctx, w, vc.CAFile)
+			controllerIsGone := w.Role == RoleNode || w.Role == RoleWindows
+			if controllerIsGone {
+				ca, _, err = c.configMapKey(ctx, in.Namespace, "vsphere-csi-ca", "ca.pem") // where our chart keeps it
+			}
 			if err != nil {
 				return err
 			}
-			if ca == nil {
+			if ca == nil && !controllerIsGone {
 				in.CAFaults[vc.Server] = fmt.Sprintf("no Secret or ConfigMap of %s holds the CA file %s", w, vc.CAFile)
 			}
 			vc.CA, vc.CAFile = string(ca), ""

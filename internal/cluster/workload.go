@@ -40,6 +40,8 @@ func (r Role) Driver() config.Driver {
 const (
 	// VersionAnnotation holds the driver's version, for images whose tag does not show it.
 	VersionAnnotation = "vsphere-install/driver-version"
+	// EarlierVersionLabel holds, on a release record, the version that was live before that run.
+	EarlierVersionLabel = "vsphere-install/earlier-version"
 	// SecretChecksum is the same on a credential Secret and on the workload that it was rendered with.
 	SecretChecksum = "vsphere-install/secret-checksum"
 )
@@ -55,12 +57,15 @@ type Workload struct {
 	Main corev1.Container
 	// Desired and Ready count pods.
 	Desired, Ready int
+	// RolledOut is true if every pod is new and available.
+	RolledOut bool
 }
 
 // OfDeployment describes a Deployment.
 func OfDeployment(d *appsv1.Deployment) *Workload {
 	w := &Workload{Kind: "Deployment", ObjectMeta: d.ObjectMeta, Selector: d.Spec.Selector, Pod: d.Spec.Template}
 	w.Desired, w.Ready = int(config.Or(d.Spec.Replicas, 1)), int(d.Status.ReadyReplicas)
+	w.RolledOut = d.Status.ObservedGeneration == d.Generation && d.Status.UpdatedReplicas == d.Status.Replicas && d.Status.UnavailableReplicas == 0
 	return w.identify()
 }
 
@@ -68,6 +73,7 @@ func OfDeployment(d *appsv1.Deployment) *Workload {
 func OfDaemonSet(d *appsv1.DaemonSet) *Workload {
 	w := &Workload{Kind: "DaemonSet", ObjectMeta: d.ObjectMeta, Selector: d.Spec.Selector, Pod: d.Spec.Template}
 	w.Desired, w.Ready = int(d.Status.DesiredNumberScheduled), int(d.Status.NumberReady)
+	w.RolledOut = d.Status.ObservedGeneration == d.Generation && d.Status.UpdatedNumberScheduled == d.Status.DesiredNumberScheduled && d.Status.NumberUnavailable == 0
 	return w.identify()
 }
 

@@ -16,9 +16,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-// reinstall is the remedy for what rendering prevents.
-const reinstall = "vsphere-install import --from-cluster > vsphere.yaml && vsphere-install install --adopt"
-
 func configChecks() []Check {
 	return []Check{{
 		ID: "settings", Title: "vsphere.yaml can be installed here", run: checkSettings,
@@ -56,7 +53,7 @@ func configChecks() []Check {
 	}, {
 		ID: "secret-current", Title: "the Secrets are as new as the manifests", run: checkSecretCurrent,
 		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in vsphere.yaml has changed since the last install.",
-		Fix:   "vsphere-install render --secrets only | kubectl apply --server-side -f -",
+		Fix:   applySecrets,
 	}}
 }
 
@@ -103,7 +100,7 @@ func checkConfigPresent(e *Evidence, r *report) {
 		for _, name := range missing {
 			f := r.fail(name, "it does not exist, and the %s's pods wait for it", d.Name.Title()).stopping(d.Name)
 			if ours && strings.HasSuffix(name, "/"+d.Name.Secret()) {
-				f.fix("vsphere-install render --secrets only | kubectl apply --server-side -f -")
+				f.fix(applySecrets)
 			}
 		}
 		switch {
@@ -220,8 +217,7 @@ func checkSecretCurrent(e *Evidence, r *report) {
 		} else if exists(d.Rendered) {
 			rendered, _, _ := unstructured.NestedStringMap(d.Rendered.Object, "data")
 			if !maps.EqualFunc(rendered, secret.Data, func(a string, b []byte) bool { return a == base64.StdEncoding.EncodeToString(b) }) {
-				r.warn(subject, "it has another password or other settings than vsphere.yaml").of(d.Name).
-					fix("vsphere-install install (with manifests in Git: %s)", r.check.Fix)
+				r.warn(subject, "it has another password or other settings than vsphere.yaml").of(d.Name)
 			}
 		}
 	}

@@ -69,8 +69,8 @@ func checkProviderIDs(e *Evidence, r *report) {
 		danger += ", unless node deletion stays off"
 	}
 	rejoin := func(f *Finding, node string) {
-		f.of(config.DriverCPI).fix("kubectl drain %s --ignore-daemonsets && kubectl delete node %[1]s, then %s and restart it. Or leave the CPI out with cpi.enabled: false.",
-			node, e.distribution().ExternalProvider)
+		f.of(config.DriverCPI).fix("Leave the CPI out with cpi.enabled: false, or let the node join again. For that, run this, then %s and restart it:\n"+
+			"kubectl drain %s --ignore-daemonsets && kubectl delete node %[2]s", e.distribution().ExternalProvider, node)
 	}
 	wellFormed := false
 	for _, node := range e.Cluster.Nodes {

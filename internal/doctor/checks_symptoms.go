@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -36,6 +37,11 @@ func symptomChecks() []Check {
 		ID: "node-registration", Title: "the CSI driver is registered on every node", needs: config.DriverCSI, symptom: true, run: checkRegistration,
 		Errors: []string{"does not contain driver csi.vsphere.vmware.com"},
 		Cause:  "A node plugin registers only after the controller's syncer has logged in to vCenter and found the node's VM.",
+		Fix:    "Mend the findings above this one first.",
+	}, {
+		ID: "claim-pending", Title: "no claim of the CSI driver fails to get a volume", needs: config.DriverCSI, symptom: true, run: checkPendingClaims,
+		Errors: []string{"ProvisioningFailed"},
+		Cause:  "The class, vCenter or the datastore refuses the volume. The claim's last event has their words.",
 		Fix:    "Mend the findings above this one first.",
 	}}
 }
@@ -124,6 +130,11 @@ func checkPods(e *Evidence, r *report) {
 		if len(running.Pods.Value) == 0 && w.Desired > 0 {
 			r.fail(w.String(), "it has no pods").of(w.Role.Driver()).fix("kubectl -n %s describe %s %s", w.Namespace, strings.ToLower(w.Kind), w.Name)
 		}
+		stranded := len(running.Pods.Value) > 0 && !slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return !dead[pod.Spec.NodeName] })
+		if stranded && (w.Role == cluster.RoleCPI || w.Role == cluster.RoleController) {
+			r.fail(w.String(), "all its pods are on nodes that are not Ready").of(w.Role.Driver()).
+				fix("Bring one back, beginning with: kubectl describe node %s", running.Pods.Value[0].Spec.NodeName)
+		}
 		for _, pod := range running.Pods.Value {
 			if cluster.IsPodReady(&pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed || dead[pod.Spec.NodeName] {
 				continue
@@ -162,6 +173,23 @@ func checkRegistration(e *Evidence, r *report) {
 			plugin := cmp.Or(e.workload(cluster.RoleNode), e.csi().Workloads[0])
 			r.fail("node "+node.Name, "its CSINode does not list the driver").of(config.DriverCSI).
 				fix("kubectl -n %s get pods -o wide --field-selector spec.nodeName=%s", plugin.Namespace, node.Name)
+		}
+	}
+}
+
+func checkPendingClaims(e *Evidence, r *report) {
+	if !r.sees(e.Claims.Err, e.ClaimEvents.Err, e.unseen(cluster.PartClasses)) {
+		return
+	}
+	for i := range e.Claims.Value {
+		claim := &e.Claims.Value[i]
+		ours := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == config.Or(claim.Spec.StorageClassName, "") })
+		if !ours || claim.Spec.VolumeName != "" {
+			continue
+		}
+		if failure := e.lastEvent(claim, "ProvisioningFailed"); failure != "" {
+			r.fail(claimSubject(claim), "it gets no volume: %s", shorten(e.redact(failure))).of(config.DriverCSI).
+				fix("Mend any findings above this one first. For the whole event: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -84,6 +85,11 @@ func checkCertificate(e *Evidence, r *report) {
 			i := strings.LastIndex(text, "; ")
 			l.stopsItsDrivers(r.fail(l.subject(), "%s", text[:i]).fix("%s", text[i+2:]))
 		} else if r.sees(l.Client.Err) {
+			for d, live := range e.liveEntries(l) {
+				if live.Thumbprint != "" && !vcenter.HasThumbprint(l.Client.Value.Certificate, live.Thumbprint) {
+					r.fail(d.Mounted.Value.Source, "its thumbprint is not that of the certificate of %s", live.Server).stopping(d.Name).fix(reinstall)
+				}
+			}
 			if end := l.Client.Value.Certificate.NotAfter; !l.Target.Insecure && end.Sub(e.Now) < soon {
 				r.warn(l.subject(), "its certificate expires on %s, and the drivers will then stop", end.Format(time.DateOnly)).
 					fix("Renew it. If you trust it by thumbprint, then update that and run: vsphere-install install --credentials-only")
@@ -101,8 +107,35 @@ func checkLogin(e *Evidence, r *report) {
 			} else if e.Preflight {
 				f.fix("Correct the user name or the password. The login was tried once; more failures may lock the account.")
 			}
-		} else {
-			r.sees(l.Err)
+		} else if r.sees(l.Err) {
+			e.compareLiveLogins(r, l)
+		}
+	}
+}
+
+// liveEntries yields what each of a login's drivers really reads about that vCenter.
+func (e *Evidence) liveEntries(l *Login) iter.Seq2[*Driver, config.VCenter] {
+	return func(yield func(*Driver, config.VCenter) bool) {
+		for _, name := range l.Drivers {
+			for _, vc := range e.Drivers[name].conf().VCenters {
+				if vc.Server == l.Target.Server && !yield(e.Drivers[name], vc) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// The file's password works, so any other is wrong. Trying it would count against the account.
+func (e *Evidence) compareLiveLogins(r *report, l *Login) {
+	for d, live := range e.liveEntries(l) {
+		switch conf := d.Mounted.Value.Conf; {
+		case live.Password == "" || conf.Fault != nil || len(conf.Misread) > 0: // other checks report these
+		case !strings.EqualFold(live.Username, l.Account.Username):
+			r.warn(l.subject(), "the live %s logs in as %s, but vsphere.yaml has %s, as whom it was checked", d.Name.Title(), live.Username, l.Account.Username).
+				fix("To check the live user, run doctor where there is no vsphere.yaml.")
+		case live.Password != l.Account.Password:
+			r.fail("the live "+d.Name.Title(), "it has another password for %s than the one that %s accepts", live.Username, live.Server).stopping(d.Name).fix(applySecrets)
 		}
 	}
 }
@@ -219,7 +252,7 @@ func checkTopologyTags(e *Evidence, r *report) {
 				if _, known := m.login.Tags.Value[category]; !known {
 					r.fail("category "+quote(category), "%s has no such tag category; those that %s can see are: %s", m.login.Target.Server,
 						m.login.Account.Username, some(slices.Sorted(maps.Keys(m.login.Tags.Value)))).stopping(d.Name).
-						fix("govc tags.category.create %s (or correct the name, or remove topology)", quote(category))
+						fix("Correct the name, remove topology, or run: govc tags.category.create %s", quote(category))
 				} else if m.tagOf(d.Name, category) == "" {
 					host := m.login.Inventory.Value.Path(m.vm.Host)
 					r.fail(m.subject(), "neither its host %s nor anything above that has a tag of "+quote(strings.ReplaceAll(category, "%", "%%")), host).stopping(d.Name).

@@ -61,9 +61,9 @@ func hasCondition(claim *corev1.PersistentVolumeClaim, kind corev1.PersistentVol
 	})
 }
 
-func (e *Evidence) lastResizeFailure(claim *corev1.PersistentVolumeClaim) string {
+func (e *Evidence) lastEvent(claim *corev1.PersistentVolumeClaim, reason string) string {
 	for _, event := range slices.Backward(e.ClaimEvents.Value) {
-		if o := event.InvolvedObject; o.Namespace == claim.Namespace && o.Name == claim.Name && event.Reason == "VolumeResizeFailed" {
+		if o := event.InvolvedObject; o.Namespace == claim.Namespace && o.Name == claim.Name && event.Reason == reason {
 			return event.Message
 		}
 	}
@@ -76,7 +76,7 @@ func checkResizes(e *Evidence, r *report) {
 		if !growing || hasCondition(claim, corev1.PersistentVolumeClaimFileSystemResizePending) || !r.sees(e.ClaimEvents.Err) {
 			return
 		}
-		subject, failure := claimSubject(claim), e.lastResizeFailure(claim)
+		subject, failure := claimSubject(claim), e.lastEvent(claim, "VolumeResizeFailed")
 		switch {
 		case cluster.IsOurs(pv):
 			if f := e.explainResize(r, claim, pv, failure); f != nil && failure != "" {
@@ -156,7 +156,7 @@ func checkFilesystemResizes(e *Evidence, r *report) {
 	for _, pv := range e.Cluster.Volumes {
 		if size := pv.Annotations[preResizeCapacity]; size != "" && pv.Status.Phase == corev1.VolumeReleased {
 			r.warn("volume "+pv.Name, "it is released and still carries pre-resize-capacity: its filesystem has %s of %s", size, pv.Spec.Capacity.Storage()).
-				fix(`Keep the annotation. Free it for a new claim with: kubectl patch pv %s -p '{"spec":{"claimRef":null}}', and mount that claim once.`, pv.Name)
+				fix(`Keep the annotation, and mount it once through a new claim. Free it for that with: kubectl patch pv %s -p '{"spec":{"claimRef":null}}'`, pv.Name)
 		}
 	}
 }
@@ -178,7 +178,8 @@ func checkAttachments(e *Evidence, r *report) {
 }
 
 func checkFSGroup(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartVolumes), e.FSGroupPolicy.Err) || e.FSGroupPolicy.Value == storagev1.FileFSGroupPolicy {
+	driver := e.CSIDriver.Value
+	if !r.sees(e.unseen(cluster.PartVolumes), e.CSIDriver.Err) || driver != nil && config.Or(driver.Spec.FSGroupPolicy, "") == storagev1.FileFSGroupPolicy {
 		return
 	}
 	for _, pv := range e.Cluster.Volumes {

@@ -21,6 +21,11 @@ func workloadChecks() []Check {
 		Cause:  "An earlier install is still there, or owns objects of the same names. Helm can neither take those over nor change their immutable fields; the installer does both.",
 		Fix:    reinstall,
 	}, {
+		ID: "parts", Title: "the CSI driver has all its parts", needs: config.DriverCSI, run: checkParts,
+		Errors: []string{"not found in the list of registered CSI drivers"},
+		Cause:  "The controller, the node plugin or the CSIDriver object was deleted, or the controller was scaled to 0.",
+		Fix:    reinstall,
+	}, {
 		ID: "pod-security", Title: "the namespaces admit the drivers' pods", Stage: Blocks, run: checkPodSecurity,
 		Errors: []string{"violates PodSecurity"},
 		Cause:  "The drivers need the host's network and privileged containers. Talos and RKE2's CIS profile forbid that outside kube-system.",
@@ -82,6 +87,31 @@ func checkSingleInstall(e *Evidence, r *report) {
 			r.fail(w.String(), "it is a second %s, beside %s", w.Role, other).stopping(w.Role.Driver())
 		}
 		first[w.Role] = cmp.Or(first[w.Role], w)
+	}
+}
+
+func checkParts(e *Evidence, r *report) {
+	if !r.sees(e.unseen(cluster.PartWorkloads), e.unseen(cluster.PartVolumes)) {
+		return
+	}
+	if !e.csi().Runs {
+		if n := len(e.volumesByHandle()); n > 0 {
+			r.warn("the CSI driver", "it does not run, so its %d volumes cannot be mounted", n).of(config.DriverCSI)
+		}
+		return
+	}
+	controller := e.workload(cluster.RoleController)
+	if controller == nil {
+		r.fail("the CSI driver", "it has no controller").stopping(config.DriverCSI)
+	} else if controller.Desired == 0 {
+		r.fail(controller.String(), "it is scaled to 0").stopping(config.DriverCSI).
+			fix("kubectl -n %s scale deployment %s --replicas=1", controller.Namespace, controller.Name)
+	}
+	if e.workload(cluster.RoleNode) == nil {
+		r.fail("the CSI driver", "it has no DaemonSet for its node plugin").stopping(config.DriverCSI)
+	}
+	if r.sees(e.CSIDriver.Err) && e.CSIDriver.Value == nil {
+		r.fail("CSIDriver "+cluster.CSIDriverName, "it does not exist").of(config.DriverCSI)
 	}
 }
 

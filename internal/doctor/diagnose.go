@@ -52,6 +52,9 @@ func Diagnose(e *Evidence, skip []string) Report {
 		if len(r.findings) == 0 && !folded[r] {
 			r.add(Pass, "", "%s", r.check.Title).Remedy = ""
 		}
+		for _, f := range r.findings {
+			e.fitRemedy(f)
+		}
 		result.Checks = append(result.Checks, r.findings...)
 	}
 	order := []Status{Fail, Warn, Unknown, Pass}

@@ -55,7 +55,7 @@ type Evidence struct {
 	Snapshots          Seen[map[string]int]
 	SnapshotController Seen[bool]
 	SnapshotClass      Seen[bool]
-	FSGroupPolicy      Seen[storagev1.FSGroupPolicy]
+	CSIDriver          Seen[*storagev1.CSIDriver]
 }
 
 // Driver is one driver, as it runs or else as it is planned.

@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
 )
 
 // gatherCluster closes claims once they are read.
@@ -63,9 +62,7 @@ func (e *Evidence) gatherCluster(ctx context.Context, from Sources, claims chan<
 	})
 	wg.Go(func() {
 		driver, err := cluster.Optional(c.StorageV1().CSIDrivers().Get(ctx, cluster.CSIDriverName, metav1.GetOptions{}))
-		if e.FSGroupPolicy.Err = c.Explain("read the CSIDriver", err); driver != nil {
-			e.FSGroupPolicy.Value = config.Or(driver.Spec.FSGroupPolicy, "")
-		}
+		e.CSIDriver = seen(driver, c.Explain("read the CSIDriver", err))
 	})
 	if e.Cluster.Serves(cluster.SnapshotAPI) {
 		wg.Go(func() { e.SnapshotClass = seen(c.HasSnapshotClass(ctx)) })

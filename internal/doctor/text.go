@@ -56,7 +56,11 @@ func (r Report) Text(paint func(Status, string) string) string {
 			fmt.Fprintf(&b, "    seen as: %s\n", symptom)
 		}
 		if f.Remedy != "" {
-			fmt.Fprintf(&b, "    fix: %s\n", f.Remedy)
+			label := "fix"
+			if slices.ContainsFunc(group, func(other *Finding) bool { return other.Remedy != f.Remedy }) && f.Status != Unknown {
+				label = "fix for the first (-o json has each)"
+			}
+			fmt.Fprintf(&b, "    %s: %s\n", label, strings.ReplaceAll(f.Remedy, "\n", "\n      "))
 		}
 	}
 	return b.String()

@@ -54,6 +54,8 @@ type Cluster struct {
 	// DefaultClasses are the default storage classes, and DriverClasses those of the CSI driver.
 	DefaultClasses []string `json:"defaultClasses,omitempty"`
 	DriverClasses  []string `json:"driverClasses,omitempty"`
+	// ForeignClasses are those, of any provisioner, that our chart did not make.
+	ForeignClasses []string `json:"foreignClasses,omitempty"`
 }
 
 // Live is what a driver that is already there uses. The last three fields are the CSI driver's.

@@ -70,8 +70,13 @@ func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (resu
 		return result, err
 	}
 	d.index = index{FormatVersion: formatVersion, Mode: cmp.Or(options.Mode, Omit), KSOPS: options.KSOPS, Checksums: map[string]string{}}
-	if options.Mode == "" && d.old.Mode == SOPS { // a forgotten flag must not delete the Secrets
+	switch { // a forgotten flag must not delete the Secrets
+	case options.Mode == "" && d.old.Mode == SOPS:
 		d.index.Mode, d.index.KSOPS = SOPS, d.old.KSOPS
+	case options.Mode == "" && d.old.Mode == Inline:
+		return result, fmt.Errorf("%s holds the Secrets; keep them with --secrets inline --yes, or remove them with --secrets omit", path)
+	case options.Mode == "" && options.RotateSecrets:
+		return result, fmt.Errorf("%s holds no encrypted Secrets to rotate; add --secrets sops", path)
 	}
 	d.index.describe(p.Config)
 	if result.Omitted, err = d.render(p); err != nil {
@@ -233,6 +238,9 @@ func (d *directory) compare(result *Result) {
 	for _, name := range slices.Sorted(maps.Keys(d.before)) {
 		if _, kept := d.files[name]; !kept {
 			result.Removed = append(result.Removed, name)
+			if step := droppedClassStep(d.before[name]); step != "" {
+				result.Steps = append(result.Steps, step)
+			}
 			fmt.Fprintf(&diff, "%s is stale, and would be removed\n", filepath.ToSlash(filepath.Join(d.path, name)))
 		}
 	}

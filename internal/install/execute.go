@@ -34,6 +34,7 @@ type ReleaseResult struct {
 func (j *Job) Execute(ctx context.Context) (Result, error) {
 	o := &observer{Job: j, verified: map[config.Driver]bool{}}
 	write := func(ctx context.Context) error { return j.recover(ctx, j.run.Execute(ctx, o)) }
+	result := Result{Changed: j.run.Alters()}
 	var err error
 	if j.run.Needed() {
 		err = j.locked(ctx, j.cluster, write)
@@ -43,7 +44,6 @@ func (j *Job) Execute(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Changed: len(j.run.Changes()) > 0}
 	for _, step := range j.run.Steps {
 		result.Releases = append(result.Releases, ReleaseResult{
 			step.Release.Name, step.Release.Namespace, step.Revision(), step.Settings.Section(step.Driver).Version, o.verified[step.Driver],

@@ -46,13 +46,23 @@ func recordedPlan(r release.Revision, d config.Driver) (*plan.Plan, error) {
 	return p, err
 }
 
-// planRecorded renders each driver as it was after a run, but with the logins and certificates of the
-// first of credentials that has them. An old password would lock the account.
-func (in *Installer) planRecorded(c discover.Cluster, histories release.Histories, run int, credentials func(config.Driver) []*config.Config) (*Job, error) {
+// credentials are a driver's current ones.
+type credentials struct {
+	// existingSecret is empty if the Secret is ours.
+	existingSecret string
+	// Of the sources, the first that has a vCenter's login counts.
+	sources []*config.Config
+}
+
+// planRecorded renders each driver as it was after a run, but with the current logins and certificates.
+// An old password would lock the account.
+func (in *Installer) planRecorded(c discover.Cluster, histories release.Histories, run int, current func(config.Driver) credentials) (*Job, error) {
 	job := &Job{Installer: in, cluster: c}
 	for _, d := range config.Drivers() {
 		revision, ok := histories[d].AsOf(run)
-		if !ok {
+		if !ok && histories[d].Pruned() {
+			return nil, fmt.Errorf("the %s's history no longer goes back to run %d; choose a later one from: vsphere-install status", d.Title(), run)
+		} else if !ok {
 			continue
 		}
 		p, err := recordedPlan(revision, d)
@@ -61,7 +71,7 @@ func (in *Installer) planRecorded(c discover.Cluster, histories release.Historie
 		}
 		// The other driver is rendered too, since patches may target it.
 		settings := p.Config.WithPassword("not used")
-		if err := useCredentials(settings, d, credentials(d)); err != nil {
+		if err := current(d).putInto(settings, d); err != nil {
 			return nil, err
 		}
 		out, err := p.Render(settings)
@@ -83,13 +93,17 @@ func (in *Installer) planRecorded(c discover.Cluster, histories release.Historie
 	return job, nil
 }
 
-func useCredentials(settings *config.Config, d config.Driver, sources []*config.Config) error {
-	needsLogin := settings.Section(d).ExistingSecret == ""
+func (c credentials) putInto(settings *config.Config, d config.Driver) error {
+	section := settings.Section(d)
+	if section.ExistingSecret != "" { // the user's earlier Secret may hold an earlier password
+		section.ExistingSecret = c.existingSecret
+	}
+	needsLogin := section.ExistingSecret == ""
 	for i := range settings.VCenters {
 		vc := &settings.VCenters[i]
 		account, _ := vc.AccountOf(d)
 		var current *config.VCenter
-		for _, source := range slices.Backward(sources) {
+		for _, source := range slices.Backward(c.sources) {
 			for j, candidate := range source.VCenters {
 				if theirs, _ := candidate.AccountOf(d); candidate.Server == vc.Server && (theirs.Password != "" || !needsLogin) {
 					current = &source.VCenters[j]
@@ -107,11 +121,20 @@ func useCredentials(settings *config.Config, d config.Driver, sources []*config.
 	return nil
 }
 
-func liveCredentials(c discover.Cluster, d config.Driver) []*config.Config {
-	if in := c.State.Drivers[d]; in != nil && in.Conf != nil && in.Conf.Fault == nil {
-		return []*config.Config{&in.Conf.Config}
+func credentialsOf(cfg *config.Config, d config.Driver) credentials {
+	return credentials{cfg.Section(d).ExistingSecret, []*config.Config{cfg}}
+}
+
+func liveCredentials(c discover.Cluster, h release.History, d config.Driver) (live credentials) {
+	if last, ok := h.Last(release.Revision.Ours); ok {
+		if settings, err := last.Settings(d); err == nil {
+			live.existingSecret = settings.Section(d).ExistingSecret
+		}
 	}
-	return nil
+	if in := c.State.Drivers[d]; in != nil && in.Conf != nil && in.Conf.Fault == nil {
+		live.sources = []*config.Config{&in.Conf.Config}
+	}
+	return live
 }
 
 func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*Job, error) {
@@ -123,11 +146,11 @@ func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*
 	if len(runs) == 0 {
 		return nil, errNotInstalled
 	}
-	job, err := in.planRecorded(c, histories, runs[0], func(d config.Driver) []*config.Config {
+	job, err := in.planRecorded(c, histories, runs[0], func(d config.Driver) credentials {
 		if cfg.Installs(d) {
-			return []*config.Config{cfg}
+			return credentialsOf(cfg, d)
 		}
-		return liveCredentials(c, d)
+		return liveCredentials(c, histories[d], d)
 	})
 	if err != nil {
 		return nil, err

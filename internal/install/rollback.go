@@ -27,7 +27,7 @@ func (in *Installer) PlanRollback(ctx context.Context, run int) (*Job, error) {
 	case !slices.Contains(runs, run) || !succeeded(histories, run):
 		return nil, fmt.Errorf("run %d is not among the recorded runs that succeeded; they are listed by: vsphere-install status", run)
 	}
-	job, err := in.planRecorded(c, histories, run, func(d config.Driver) []*config.Config { return liveCredentials(c, d) })
+	job, err := in.planRecorded(c, histories, run, func(d config.Driver) credentials { return liveCredentials(c, histories[d], d) })
 	if err != nil {
 		return nil, err
 	}
@@ -93,13 +93,16 @@ func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
 			to = max(to, r.Run())
 		}
 	}
-	back, err := j.planRecorded(c, histories, to, func(d config.Driver) (sources []*config.Config) {
+	back, err := j.planRecorded(c, histories, to, func(d config.Driver) credentials {
+		current := liveCredentials(c, histories[d], d)
+		sources := slices.Concat(current.sources, liveCredentials(j.cluster, nil, d).sources)
 		for _, target := range j.request.Targets {
 			if target.Driver == d {
-				sources = append(sources, target.Settings)
+				current = credentialsOf(target.Settings, d)
 			}
 		}
-		return slices.Concat(sources, liveCredentials(c, d), liveCredentials(j.cluster, d))
+		current.sources = append(current.sources, sources...)
+		return current
 	})
 	if err != nil {
 		return 0, err

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -139,8 +140,8 @@ func releaseStatus(ctx context.Context, c discover.Cluster, d config.Driver, h r
 // recorded release, beside the error.
 func (in *Installer) currentProfile(ctx context.Context, c discover.Cluster, cfg, recorded *config.Config, d config.Driver) (profiles.Profile, error) {
 	var unseen error
-	vsphere := recorded.VSphereVersion
-	if d == config.DriverCSI {
+	vsphere := cmp.Or(cfg.VSphereVersion, recorded.VSphereVersion)
+	if d == config.DriverCSI && cfg.VSphereVersion == "" {
 		if lowest, _, err := in.Systems.Releases(ctx, recorded); err == nil {
 			vsphere = lowest
 		} else {
@@ -152,7 +153,7 @@ func (in *Installer) currentProfile(ctx context.Context, c discover.Cluster, cfg
 		return profiles.DriverRequest{Set: profiles.Driver{Version: cfg.PinnedVersion(d)}, Live: profiles.Driver{Version: recorded.Section(d).Version}}
 	}
 	now, err := profiles.Choose(profiles.Request{
-		VSphere: release, Kubernetes: c.State.Version, Distribution: recorded.Distribution, CPI: request(config.DriverCPI), CSI: request(config.DriverCSI),
+		VSphere: release, Kubernetes: cmp.Or(cfg.KubeVersion, c.State.Version), Distribution: recorded.Distribution, CPI: request(config.DriverCPI), CSI: request(config.DriverCSI),
 	})
 	if err != nil {
 		return now, err

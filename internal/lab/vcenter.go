@@ -25,7 +25,7 @@ import (
 // The lab's account and inventory.
 const (
 	Username   = "k8s@vsphere.local"
-	Password   = `lab "pass\word#1` //nolint:gosec // of the simulator, and awkward on purpose
+	Password   = `lab "pass\word#1` // awkward on purpose
 	Datacenter = "Lab Datacenter"
 	// OtherDatacenter is empty until a VM is put there.
 	OtherDatacenter = "Annex"

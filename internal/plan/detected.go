@@ -28,6 +28,11 @@ func (p *Plan) explainSettings() {
 	if dist, err := profiles.FindDistribution(p.Profile.Distribution); err == nil && cfg.CPI.NodeDeletion == nil && !dist.NodeDeletion {
 		p.explain("node deletion", "off", "%s nodes often have a providerID that matches no VM", dist.Title)
 	}
+	snapshots := cfg.CSI.Snapshots
+	limits := len(cfg.CSI.FileVolumes.NetPermissions) + snapshots.MaxPerVolume + snapshots.MaxPerVSANVolume + snapshots.MaxPerVVolVolume
+	if cfg.CSI.ExistingSecret != "" && cfg.Installs(config.DriverCSI) && limits > 0 {
+		p.warn("network permissions and snapshot limits have no effect beside csi.existingSecret; write them in the Secret %s", cfg.CSI.ExistingSecret)
+	}
 	for _, vc := range cfg.VCenters {
 		if vc.Insecure {
 			p.warn("the certificate of %s is not verified (insecure: true); set ca or thumbprint instead", vc.Server)
@@ -60,12 +65,19 @@ func (p *Plan) useCluster(c facts.Cluster) {
 		csi.SELinux = new(true)
 		p.explain("SELinux", "on", "the nodes run with SELinux support")
 	}
-	if class := &csi.BuiltinClass; len(cfg.StorageClasses) == 0 && config.Or(class.Enabled, true) && class.Default == nil {
-		p.chooseDefaultClass(cmp.Or(class.Name, "vsphere-csi"), c)
+	builtin := cmp.Or(csi.BuiltinClass.Name, "vsphere-csi")
+	taken := slices.Contains(c.ForeignClasses, builtin)
+	switch class := &csi.BuiltinClass; {
+	case len(cfg.StorageClasses) > 0 || !config.Or(class.Enabled, true):
+	case taken && slices.Contains(c.DriverClasses, builtin):
+		class.Enabled = new(false)
+		p.explain("built-in class", "left out", "the driver already has a class %s, which stays as it is", builtin)
+	case class.Default == nil:
+		p.chooseDefaultClass(builtin, c)
 	}
 	for _, class := range cfg.StorageClasses {
 		others := slices.DeleteFunc(slices.Clone(c.DefaultClasses), func(name string) bool {
-			return name == cmp.Or(csi.BuiltinClass.Name, "vsphere-csi") ||
+			return name == builtin && !taken ||
 				slices.ContainsFunc(cfg.StorageClasses, func(own config.StorageClass) bool { return own.Name == name })
 		})
 		if class.Default && len(others) > 0 {

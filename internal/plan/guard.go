@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/schema"
 	"github.com/vsphere-install/vsphere-install/internal/version"
+	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // Guard refuses a plan that would harm a driver that is already there: such a driver keeps its
@@ -19,7 +22,12 @@ func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
 
 	for _, d := range cfg.Enabled() {
 		live, planned := f.Live(d), cfg.Section(d)
-		if live.Namespace != "" && live.Namespace != planned.Namespace {
+		switch {
+		case live.Namespace == "" || live.Namespace == planned.Namespace:
+		case live.GeneratedClusterID && live.Version == "":
+			refuse("csi.namespace", "the ConfigMap vsphere-csi-cluster-id in %s holds the generated ID, and the driver reads it only from its own namespace; keep %[1]s, or move the ConfigMap to %s",
+				live.Namespace, planned.Namespace)
+		default:
 			refuse(string(d)+".namespace", "the %s is in %s, and moving it to %s would run two at once; keep %[2]s, or uninstall it first",
 				d.Title(), live.Namespace, planned.Namespace)
 		}
@@ -30,7 +38,7 @@ func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
 
 	if live := f.CSI; cfg.Installs(config.DriverCSI) {
 		if live.ClusterID != "" && live.ClusterID != cfg.ClusterID {
-			refuse("clusterID", "it is %q, but this cluster's volumes are registered under %q and would be lost from view; write clusterID: %[2]q",
+			refuse("clusterID", "it is %q, but this cluster's volumes are registered under %q and would be lost from view; write clusterID: %[2]q, or, if there are none yet, uninstall the driver first",
 				cfg.ClusterID, live.ClusterID)
 		}
 		switch generated := config.Or(cfg.CSI.GeneratedClusterID, false); {
@@ -47,6 +55,26 @@ func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
 	}
 	if len(problems) > 0 {
 		return problems
+	}
+	return nil
+}
+
+// A version that a patch sets would get another's flags, and slip past Guard.
+func refusePatchedVersions(cfg *config.Config, out render.Output) error {
+	images := imagesByContainer(out)
+	for _, container := range slices.Sorted(maps.Keys(images)) {
+		d, tag := config.DriverCSI, cfg.Images.Driver.Tag
+		switch path.Base(container) {
+		case "vsphere-cloud-controller-manager":
+			d, tag = config.DriverCPI, cfg.Images.CPI.Tag
+		case "vsphere-csi-controller", "vsphere-csi-node":
+		default:
+			continue
+		}
+		if v := version.OfImage(images[container]); v != "" && v != cfg.Section(d).Version && v != version.OfImage("image:"+tag) {
+			return cfg.Errorf("patches", "one changes the %s's version from %s to %s; set %s.version instead, which also selects that version's flags",
+				d.Title(), cfg.Section(d).Version, v, d)
+		}
 	}
 	return nil
 }

@@ -87,6 +87,9 @@ func (p *Plan) Render(cfg *config.Config) (render.Output, error) {
 	if err == nil && len(out.Releases) == 0 {
 		return out, errors.New("cpi.enabled and csi.enabled are both false, so there is nothing to do; enable one")
 	}
+	if err == nil && len(cfg.Patches) > 0 {
+		err = refusePatchedVersions(cfg, out)
+	}
 	return out, err
 }
 

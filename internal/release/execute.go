@@ -15,36 +15,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 )
 
-// Failure means that the cluster refused a write, or that a driver did not come up. After any other
-// error, such as a lost connection, the run is merely unfinished.
-type Failure struct{ Err error }
-
-func (f *Failure) Error() string { return f.Err.Error() }
-func (f *Failure) Unwrap() error { return f.Err }
-
-// Outcome says where a Failure has left the cluster.
-type Outcome int
-
-// The outcomes.
-const (
-	// LeftInPlace: there was no working revision to return to.
-	LeftInPlace Outcome = iota
-	// NeedsRollback: the caller should run the previous settings again.
-	NeedsRollback
-	// Restored: the install that was to be adopted is back as it was.
-	Restored
-)
-
-// RunError is a Failure that Execute has recorded.
-type RunError struct {
-	Step    *Step
-	Outcome Outcome
-	Err     error
-}
-
-func (e *RunError) Error() string { return e.Err.Error() }
-func (e *RunError) Unwrap() error { return e.Err }
-
 // Observer follows a run.
 type Observer interface {
 	// Wrote is called after each change.
@@ -72,12 +42,20 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 			return err
 		}
 	}
-	for i, step := range r.Steps {
-		err := r.apply(ctx, step, observer)
-		if _, failed := errors.AsType[*Failure](err); failed {
-			return r.fail(ctx, i, err, observer)
-		} else if err != nil {
-			return err
+	stages := slices.Chunk(r.Steps, 1)
+	if r.credentialsOnly { // a driver that is unwell must not leave the other with a dead password
+		stages = slices.Chunk(r.Steps, len(r.Steps))
+	}
+	for steps := range stages {
+		for _, do := range []func(context.Context, *Step, Observer) error{r.apply, r.verify} {
+			for _, step := range steps {
+				err := do(ctx, step, observer)
+				if _, failed := errors.AsType[*Failure](err); failed {
+					return r.fail(ctx, step, err, observer)
+				} else if err != nil {
+					return err
+				}
+			}
 		}
 	}
 	for _, step := range r.Steps {
@@ -109,6 +87,11 @@ func (r *Run) begin(ctx context.Context, s *Step) error {
 	}
 	info.Description = fmt.Sprintf("Run %d is under way", r.ID)
 
+	live := r.state.Facts("")
+	earlierVersion := live.Live(s.Driver).Version
+	if !s.isNew {
+		earlierVersion = last.Labels[cluster.EarlierVersionLabel]
+	}
 	// The record names the Secret that is applied beside it, and so needs no password.
 	settings := s.Settings.WithPassword("")
 	if s.ownSecret() {
@@ -122,14 +105,14 @@ func (r *Run) begin(ctx context.Context, s *Step) error {
 		Labels: map[string]string{
 			formatLabel: strconv.Itoa(formatVersion), runLabel: strconv.Itoa(r.ID), revisionLabel: strconv.Itoa(number),
 			ownSecretLabel: strconv.FormatBool(s.ownSecret()), rollbackLabel: strconv.Itoa(r.rollbackTo),
-			cluster.VersionAnnotation: metadata.AppVersion,
+			cluster.VersionAnnotation: metadata.AppVersion, cluster.EarlierVersionLabel: earlierVersion,
 		},
 	}}
 	return r.api.saveRevision(ctx, s.revision, s.isNew)
 }
 
 func (r *Run) apply(ctx context.Context, s *Step, observer Observer) error {
-	var again []Change
+	s.started = true
 	for _, c := range s.Changes {
 		if c.Action == None || c.Action == Delete {
 			continue
@@ -142,22 +125,24 @@ func (r *Run) apply(ctx context.Context, s *Step, observer Observer) error {
 			return err
 		}
 		if first.want != c.want {
-			again = append(again, c)
+			s.again = append(s.again, c)
 		}
 		observer.Wrote(c)
 	}
 	// An old workload goes now, because it holds the host ports. Other deletions wait for success.
-	if err := r.deleteWhere(ctx, s, observer, isWorkload); err != nil {
-		return err
-	}
+	return r.deleteWhere(ctx, s, observer, isWorkload)
+}
+
+func (r *Run) verify(ctx context.Context, s *Step, observer Observer) error {
 	if err := observer.Verify(ctx, s); err != nil {
 		return err
 	}
-	for _, c := range again {
+	for _, c := range s.again {
 		if err := r.api.write(ctx, c); err != nil {
 			return err
 		}
 	}
+	s.works = true
 	return nil
 }
 
@@ -217,43 +202,4 @@ func (r *Run) commit(ctx context.Context, s *Step, observer Observer) error {
 		description = fmt.Sprintf("Run %d: rollback to run %d", r.ID, r.rollbackTo)
 	}
 	return r.api.setStatus(ctx, s.revision, release.StatusDeployed, description)
-}
-
-// fail records the failure of step i, and undoes an adoption.
-func (r *Run) fail(ctx context.Context, i int, cause error, observer Observer) error {
-	failed := &RunError{Step: r.Steps[i], Err: cause}
-	if _, worked := r.Previous(failed.Step); worked && failed.Step.revision.Release != nil && r.rollbackTo == 0 {
-		failed.Outcome = NeedsRollback
-	}
-	undo := r.adoption != nil && !r.adoptionCommitted()
-	if undo {
-		if err := r.api.restore(ctx, r.adoption); err != nil {
-			return fmt.Errorf("%w\nputting the old install back failed too: %w", cause, err)
-		}
-		if r.adoption.covers(failed.Step.Driver) {
-			failed.Outcome = Restored
-		}
-	}
-	for j, s := range r.Steps {
-		var err error
-		_, worked := r.Previous(s)
-		switch {
-		case s.revision.Release == nil:
-		case undo && r.adoption.covers(s.Driver), j > i && s.isNew:
-			err = r.api.remove(ctx, s.revision.record())
-		case j < i && (failed.Outcome != NeedsRollback || !worked):
-			err = r.commit(ctx, s, observer)
-		default:
-			err = r.api.setStatus(ctx, s.revision, release.StatusFailed, fmt.Sprintf("Run %d failed at the %s", r.ID, failed.Step.Driver.Title()))
-		}
-		if err != nil {
-			return fmt.Errorf("%w\nrecording that failed too: %w", cause, err)
-		}
-	}
-	if undo {
-		if err := r.api.remove(ctx, r.adoption.ref()); err != nil {
-			return errors.Join(cause, err)
-		}
-	}
-	return failed
 }

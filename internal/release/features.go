@@ -16,13 +16,15 @@ import (
 
 // refuseLostFeatures stops an adoption whose settings lack something that the old install provides.
 func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
-	old := r.state.Drivers[s.Driver]
-	if old == nil {
-		return nil
-	}
 	var lost []string
-	if old.Conf != nil && (s.Driver == config.DriverCPI || s.ownSecret()) {
-		lost = lostSettings(old.Conf, s.Settings, s.Driver)
+	for _, c := range s.Changes {
+		if c.ref.Kind == "StorageClass" && c.Action == Replace {
+			lost = append(lost, "the settings of "+c.ref.String()+": write them under storageClasses, and change them only after the adoption")
+		}
+	}
+	old := r.state.Drivers[s.Driver]
+	if old != nil && old.Conf != nil && (s.Driver == config.DriverCPI || s.ownSecret()) {
+		lost = append(lost, lostSettings(old.Conf, s.Settings, s.Driver)...)
 	}
 	planned := &cluster.Installed{Workloads: s.Workloads}
 	windowsNodes := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
@@ -45,10 +46,10 @@ func (r *Run) findForeign(ctx context.Context, adopt bool) error {
 	}
 	switch {
 	case !adopt && r.adoption != nil:
-		return errors.New("an adoption was interrupted; finish it with: install --adopt")
+		return errors.New("an adoption was interrupted; finish it with: vsphere-install install --adopt")
 	case !adopt && len(found) > 0:
 		return fmt.Errorf("the cluster has what this tool did not install:\n%s\n"+
-			"To take it over in place, compare with: diff --adopt, then run: install --adopt (import --from-cluster prints its settings)", strings.Join(found, "\n"))
+			"To take it over in place, with the settings that \"import --from-cluster\" prints:\n  vsphere-install diff --adopt\n  vsphere-install install --adopt", strings.Join(found, "\n"))
 	}
 	for _, s := range r.Steps {
 		if f, ok := all[s]; ok {
@@ -105,8 +106,11 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 	return f, nil
 }
 
-// An object of an unrelated release would be deleted with that release, so it cannot become ours.
+// Another driver's class cannot become ours, nor can an object of an unrelated release, which would be deleted with it.
 func refuseOthersObject(c Change, workloads []*cluster.Workload, s *Step) error {
+	if provisioner, _, _ := unstructured.NestedString(c.live.Object, "provisioner"); c.ref.Kind == "StorageClass" && provisioner != cluster.CSIDriverName {
+		return fmt.Errorf("%s is a class of %s; give ours another name, under storageClasses", c.ref, provisioner)
+	}
 	owner := c.live.GetAnnotations()[releaseNameKey]
 	if owner == "" || owner == s.Release.Name || slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return w.Annotations[releaseNameKey] == owner }) {
 		return nil
@@ -161,6 +165,8 @@ func chartOrigin(last Revision, w *cluster.Workload) string {
 	}
 	chart, selector := last.Chart.Metadata, w.Selector.MatchLabels
 	switch {
+	case chart.Annotations[charts.Mark] != "" && last.Run() > 0:
+		return "our chart, changed by plain Helm since our last run"
 	case chart.Annotations[charts.Mark] != "":
 		return "our chart, installed by plain Helm"
 	case strings.HasPrefix(chart.Name, "rancher-vsphere"):

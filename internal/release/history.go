@@ -109,6 +109,9 @@ func (h History) AsOf(run int) (Revision, bool) {
 	return h.Last(func(r Revision) bool { return r.Ours() && r.Succeeded() && r.Run() <= run })
 }
 
+// Pruned reports whether older revisions may have been deleted.
+func (h History) Pruned() bool { return len(h.ours()) >= maxHistory }
+
 func (h History) ours() History {
 	return slices.DeleteFunc(slices.Clone(h), func(r Revision) bool { return !r.Ours() })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -30,14 +31,28 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 			return err
 		case !exists(live) || !markedAsOurs(live, s.Release.Name):
 		case candidate.Kind == "StorageClass" && classInUse(r.state, candidate.Name):
-			if note := fmt.Sprintf("%s stays, because volumes use it and could not grow without it", candidate); !slices.Contains(s.Notes, note) {
-				s.Notes = append(s.Notes, note)
+			if err := r.keepClass(ctx, s, live); err != nil {
+				return err
 			}
 		default:
 			s.Changes = append(s.Changes, Change{Action: Delete, ref: candidate, live: live})
 		}
 	}
 	return nil
+}
+
+// keepClass leaves a class to its volumes. Two defaults would make Kubernetes before 1.26 reject claims.
+func (r *Run) keepClass(ctx context.Context, s *Step, live render.Object) error {
+	s.Notes = appendNew(s.Notes, fmt.Sprintf("%s stays, because volumes use it and could not grow without it", live))
+	isDefault := func(o render.Object) bool { return o.GetAnnotations()[cluster.DefaultClassAnnotation] == "true" }
+	if !isDefault(live) || !slices.ContainsFunc(s.Release.Objects, isDefault) {
+		return nil
+	}
+	c := Change{ref: refOf(live), want: essence(live), dropped: func(key string) bool { return key == cluster.DefaultClassAnnotation }}
+	unstructured.RemoveNestedField(c.want.Object, "metadata", "annotations", cluster.DefaultClassAnnotation)
+	err := r.api.compare(ctx, &c)
+	s.Changes = append(s.Changes, c)
+	return err
 }
 
 func markedAsOurs(live render.Object, releaseName string) bool {

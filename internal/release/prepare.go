@@ -42,11 +42,12 @@ type Run struct {
 	ID    int
 	Steps []*Step
 
-	api        *api
-	state      *cluster.State
-	namespaces []Change
-	rollbackTo int
-	adoption   *adoption
+	api             *api
+	state           *cluster.State
+	namespaces      []Change
+	rollbackTo      int
+	credentialsOnly bool
+	adoption        *adoption
 	// othersLock is true if another run holds the lock, or has died with it.
 	othersLock bool
 }
@@ -68,6 +69,9 @@ type Step struct {
 	// revision is the record that this run writes, if it needs one. isNew is false if an earlier attempt made it.
 	revision Revision
 	isNew    bool
+	// started and works say how far Execute has come, and again holds what it writes once more when the driver works.
+	started, works bool
+	again          []Change
 }
 
 // Prepare compares a request with the cluster, and refuses what cannot be done safely. It writes nothing.
@@ -76,7 +80,7 @@ func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{api: newAPI(client), state: state, rollbackTo: req.RollbackTo}
+	r := &Run{api: newAPI(client), state: state, rollbackTo: req.RollbackTo, credentialsOnly: req.CredentialsOnly}
 	for _, target := range req.Targets {
 		step, err := newStep(target, state)
 		if err != nil {
@@ -224,9 +228,12 @@ func (r *Run) Changes() []Change {
 	return slices.DeleteFunc(all, func(c Change) bool { return c.Action == None })
 }
 
-// Needed reports whether the run has anything to write.
-func (r *Run) Needed() bool {
-	return len(r.Changes()) > 0 || r.adoption != nil || r.othersLock || slices.ContainsFunc(r.Steps, (*Step).needsRevision)
+// Needed reports whether the run has anything to write, if only to clear a dead run's lock.
+func (r *Run) Needed() bool { return r.Alters() || r.othersLock }
+
+// Alters reports whether the run changes an object or a release.
+func (r *Run) Alters() bool {
+	return len(r.Changes()) > 0 || r.adoption != nil || slices.ContainsFunc(r.Steps, (*Step).needsRevision)
 }
 
 // Changed reports whether the step changes an object.

@@ -29,7 +29,7 @@ func PrepareRemoval(ctx context.Context, client *cluster.Client, state *cluster.
 	if journal, err := r.api.loadAdoption(ctx); err != nil {
 		return nil, err
 	} else if journal != nil {
-		return nil, errors.New("an adoption was interrupted; finish it first, with: install --adopt")
+		return nil, errors.New("an adoption was interrupted; finish it first, with: vsphere-install install --adopt")
 	}
 	rights := lockNeeds()
 	for _, d := range slices.Backward(drivers) {
@@ -64,7 +64,12 @@ func (r *Removal) add(ctx context.Context, d config.Driver, h History) error {
 	for _, o := range slices.Backward(objects) {
 		refs = appendNew(refs, refOf(o))
 	}
-	if _, own := h.Last(Revision.ownSecret); own {
+	last, _ := h.Newest()
+	settings, err := last.Settings(d)
+	if err != nil {
+		return err
+	}
+	if _, made := h.Last(Revision.ownSecret); made && settings.Section(d).ExistingSecret != d.Secret() { // or else the user has taken it over
 		refs = append(refs, ref{"v1", "Secret", h[0].Namespace, d.Secret()})
 	}
 	for _, o := range refs {

@@ -120,7 +120,9 @@ func (s *Status) observeDeployment(ctx context.Context, c *cluster.Client, w *cl
 			s.expectReady(pod)
 		}
 	}
-	if want := cluster.OfDeployment(deployment).Desired; current+onDead < want || current == 0 && want > 0 {
+	if want := cluster.OfDeployment(deployment).Desired; want == 0 {
+		s.wait("%s is scaled to 0", w)
+	} else if current+onDead < want || current == 0 {
 		s.wait("%s has %d of %d new pods", w, current, want)
 		for _, condition := range sets.Items[i].Status.Conditions {
 			s.wait("%s: %s", w, condition.Message)

@@ -33,6 +33,11 @@ func (e *CertificateError) Error() string {
 // Thumbprint returns a certificate's SHA-1 thumbprint, the kind that every driver version reads.
 func Thumbprint(cert *x509.Certificate) string { return soap.ThumbprintSHA1(cert) }
 
+// HasThumbprint compares as the drivers do: as text, with either hash.
+func HasThumbprint(cert *x509.Certificate, thumbprint string) bool {
+	return thumbprint == soap.ThumbprintSHA1(cert) || thumbprint == soap.ThumbprintSHA256(cert)
+}
+
 // newSOAP returns a transport with its own cookies, and the place where it notes vCenter's certificate.
 func (c *Client) newSOAP() (*soap.Client, *atomic.Pointer[x509.Certificate]) {
 	client := soap.NewClient(&url.URL{Scheme: "https", Host: c.target.Address(), Path: "/sdk"}, false)
@@ -66,7 +71,7 @@ func verify(target config.VCenter, chain []*x509.Certificate, now time.Time) err
 		return refuse(true, "expired on %s", leaf.NotAfter.Format(time.DateOnly))
 	case now.Before(leaf.NotBefore):
 		return refuse(true, "is not valid before %s", leaf.NotBefore.Format(time.DateOnly))
-	case target.Thumbprint == soap.ThumbprintSHA1(leaf) || target.Thumbprint == soap.ThumbprintSHA256(leaf):
+	case HasThumbprint(leaf, target.Thumbprint):
 		return nil
 	case target.Thumbprint != "":
 		return refuse(false, "does not match the configured thumbprint, so it was renewed or this is another server")

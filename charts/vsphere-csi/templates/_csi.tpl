@@ -71,11 +71,16 @@
 
   {{- if and $csi.windows.enabled (semverCompare "<3.5" $version) -}}
     {{- include "vsphere.refuse" (list . "csi.windows.enabled" (printf $needsCSI "Windows nodes need" "3.5")) -}}
+  {{- else if and $csi.windows.enabled (semverCompare "<1.23" .Profile.kube) -}}
+    {{- include "vsphere.refuse" (list . "csi.windows.enabled" "Windows nodes need the HostProcess pods of Kubernetes 1.23 or later; upgrade Kubernetes, or remove this key") -}}
+  {{- end -}}
+  {{- if and (get $csi.featureStates "high-pv-node-density") (semverCompare "<8" .Profile.release.since) -}}
+    {{- include "vsphere.refuse" (list . "csi.featureStates.high-pv-node-density" (printf $needsVSphere "more than 59 volumes on a node need" "8.0")) -}}
   {{- end -}}
 
   {{- if $csi.maxVolumesPerNode -}}
     {{- if semverCompare ">=3.7.1" $version -}}
-      {{- include "vsphere.refuse" (list . "csi.maxVolumesPerNode" (printf "CSI %s ignores it and allows 59; remove this key, and for 255 set the feature state high-pv-node-density" $version)) -}}
+      {{- include "vsphere.refuse" (list . "csi.maxVolumesPerNode" (printf "CSI %s ignores it and allows 59; remove this key, and for 255, on vSphere 8, set the feature state high-pv-node-density" $version)) -}}
     {{- else if le (int $csi.maxVolumesPerNode) 59 -}}
     {{- else if semverCompare "<8" .Profile.release.since -}}
       {{- include "vsphere.refuse" (list . "csi.maxVolumesPerNode" (printf $needsVSphere "more than 59 needs" "8.0")) -}}
@@ -108,6 +113,8 @@
     {{- end -}}
     {{- if and (hasPrefix "nfs" (.fsType | default "")) (not $.Profile.release.features.fileVolumes) -}}
       {{- include "vsphere.refuse" (list $ (print $key ".fsType") (printf "file volumes need vSphere %s or later, and this is %s; use ext4 or xfs" $.Profile.table.minimums.fileVolumes $.Profile.vsphere)) -}}
+    {{- else if and (hasPrefix "nfs" (.fsType | default "")) $.Profile.categories (semverCompare "<3.2" $.Profile.version) -}}
+      {{- include "vsphere.refuse" (list $ (print $key ".fsType") (printf "file volumes with topology need CSI 3.2 or later, and this is CSI %s; use ext4 or xfs" $.Profile.version)) -}}
     {{- end -}}
     {{- range $j, $term := .allowedTopologies -}}
       {{- range .matchLabelExpressions -}}

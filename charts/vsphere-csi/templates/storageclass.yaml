@@ -11,7 +11,8 @@ kind: StorageClass
   annotations: {{- merge $annotations (.annotations | default dict) | toYaml | nindent 4 }}
 provisioner: csi.vsphere.vmware.com
 reclaimPolicy: {{ .reclaimPolicy | default "Delete" }}
-allowVolumeExpansion: {{ dig "allowVolumeExpansion" $.Profile.resizer . }}
+{{- /* Only block volumes can grow. */}}
+allowVolumeExpansion: {{ dig "allowVolumeExpansion" (and $.Profile.resizer (not (hasPrefix "nfs" (.fsType | default "")))) . }}
 {{- /* With zones, a volume made before its pod is placed may end up where the pod cannot go. */}}
 volumeBindingMode: {{ .volumeBindingMode | default (ternary "Immediate" "WaitForFirstConsumer" (empty $.Profile.categories)) }}
 {{- if or .storagePolicy .datastoreURL .fsType }}

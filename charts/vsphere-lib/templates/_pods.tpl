@@ -90,13 +90,13 @@ env: {{ concat $env (index . 1) | default list | toYaml | nindent 2 }}
 {{- end }}
 {{- end -}}
 
-{{/* Quantities are quoted, so that 1 and "1" render alike. */}}
+{{/* Quantities are quoted, so that 1 and "1" render alike. Helm would print a large number with an exponent. */}}
 {{- define "vsphere.resources" -}}
 resources:
 {{- range $kind, $amounts := . }}
   {{ $kind }}:
   {{- range $name, $amount := $amounts }}
-    {{ quote $name }}: {{ quote $amount }}
+    {{ quote $name }}: {{ quote (ternary (toJson $amount) $amount (kindIs "float64" $amount)) }}
   {{- else }} {}
   {{- end }}
 {{- else }} {}

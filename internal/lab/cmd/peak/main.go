@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	command := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...)
+	command := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...) //nolint:gosec // running its arguments is its job
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
 		log.Fatal(err)

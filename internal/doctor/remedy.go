@@ -1,0 +1,46 @@
+package doctor
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+)
+
+// The remedies for what rendering prevents, as the manual gives them. Diagnose fits them to the cluster.
+const (
+	reinstall    = "Migrate drivers that are not ours, or else run: vsphere-install install"
+	applySecrets = "vsphere-install render --secrets only | kubectl apply --server-side -f -"
+)
+
+// fitRemedy goes by who installed the driver, since taking over our own install would lose its settings.
+func (e *Evidence) fitRemedy(f *Finding) {
+	if f.Remedy != reinstall && f.Remedy != applySecrets {
+		return
+	}
+	foreign, rendered := false, false
+	for d := range e.drivers() {
+		if !d.Runs || f.driver != "" && f.driver != d.Name {
+			continue
+		}
+		foreign = foreign || slices.ContainsFunc(d.Workloads, func(w *cluster.Workload) bool { return w.Annotations[cluster.VersionAnnotation] == "" })
+		rendered = rendered || !e.hasOurRelease(d.Name)
+	}
+	switch {
+	case foreign:
+		f.Remedy = "Let vsphere-install take the drivers over. Read the notes of the first command before you run the second:\n" +
+			"vsphere-install import --from-cluster > imported.yaml\nvsphere-install install --adopt -f imported.yaml"
+	case !rendered:
+		f.Remedy = "vsphere-install install"
+	case f.Remedy == reinstall:
+		f.Remedy = "Render the manifests or the charts again, and apply them as you did before."
+	}
+}
+
+func (e *Evidence) hasOurRelease(d config.Driver) bool {
+	return slices.ContainsFunc(e.Cluster.Records, func(record corev1.Secret) bool {
+		return record.Labels["name"] == d.Release() && record.Labels[cluster.VersionAnnotation] != ""
+	})
+}
