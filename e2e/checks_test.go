@@ -155,7 +155,10 @@ func faults() map[string][]fault {
 				e.vc.EditVM("clone", func(vm *mo.VirtualMachine) { vm.Guest.HostName = "early" })
 			}},
 			{"provider-id", "in the datacenter 'Annex', which is not listed", addingNode("far", 2, "vsphere://"+lab.UUID("far"))},
-			{"node-address", "but the CPI chooses 192.0.2.10", patching("nodes.v1.//worker-1", `{"metadata":{"annotations":{"alpha.kubernetes.io/provided-node-ip":"192.0.2.11"}}}`)},
+			{"node-address", "report only 192.0.2.10", patching("nodes.v1.//worker-1", `{"metadata":{"annotations":{"alpha.kubernetes.io/provided-node-ip":"192.0.2.11"}}}`)},
+			{"node-address", "but the CPI chooses 192.0.2.10", func(e *env) {
+				e.vc.EditVM("worker-1", func(vm *mo.VirtualMachine) { vm.Guest.Net[0].IpAddress = []string{"192.0.2.10", "192.0.2.11"} })
+			}},
 			{"kubelet-dir", "its kubelet uses /data", patching("nodes.v1.//cp-1", `{"metadata":{"annotations":{"k3s.io/node-args":"[\"--kubelet-arg=root-dir=/data\"]"}}}`)},
 			{"cloud-controller", "holds port 10258", func(e *env) {
 				e.create("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: k3s-cloud-controller-manager, namespace: kube-system}, spec: {renewTime: '" +
@@ -168,6 +171,12 @@ func faults() map[string][]fault {
 			{"pod-network", "its pods cannot reach 127.0.0.1", crashing("vsphere-csi-controller", "dial tcp 127.0.0.1:443: i/o timeout")},
 			{"driver-logs", "session has expired", crashing("vsphere-syncer", "listview not ready")},
 			{"driver-logs", "vSAN health", crashing("vsphere-syncer", `POST "/vsanHealth": 503 Service Unavailable`)},
+			{"kubelet-dir", "which is not the kubelet's directory", func(e *env) {
+				crashing("vsphere-csi-node", "it never started")(e)
+				e.eventually("no node pod is ready", func() bool { return e.daemonSet(csiNamespace, "vsphere-csi-node").Status.NumberReady == 0 })
+				e.create(fmt.Sprintf(`{apiVersion: v1, kind: Event, metadata: {name: mount, namespace: %s}, type: Warning, involvedObject: {kind: Pod, namespace: %[1]s, name: %s},
+					message: "hostPath type check failed: /var/lib/kubelet/plugins_registry is not a directory"}`, csiNamespace, e.pods("app=vsphere-csi-node")[0]))
+			}},
 		},
 		"configs": {
 			{"secret-current", "rendered from other settings", patching(controllerKey, `{"metadata":{"annotations":{"vsphere-install/secret-checksum":"newer"}}}`)},

@@ -140,3 +140,24 @@ func TestWhatCannotBeSeenIsUnknown(t *testing.T) {
 	require(e.diagnose(""), "provider-id", "rbac")
 	e.ok("doctor").has("UNKNOWN cannot reach vCenter")
 }
+
+func TestUnusualClustersDoNotFail(t *testing.T) {
+	t.Parallel()
+	e := newEnv(t, setup{controlPlanes: -1, workers: -1})
+	e.ok("install")
+	e.settle(false)
+	e.ok("doctor").has("WARN [pods]", "describe pod")
+
+	e = newEnv(t, setup{workers: 2})
+	metal := lab.Node("metal", "kubeadm", false)
+	metal.Spec.Taints, metal.Labels["metal"] = nil, "true"
+	e.must(e.AddNode(t.Context(), metal))
+	e.configure("csi: {node: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: metal, operator: DoesNotExist}]}]}}}}}")
+	e.ok("install")
+	e.settle(true)
+	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
+
+	// vCenter has a migrated in-tree volume under an ID that its PersistentVolume does not show.
+	e.addVolume("old", "csi: {driver: csi.vsphere.vmware.com, volumeHandle: ", "vsphereVolume: {volumePath: ")
+	e.ok("doctor").has("0 failed, 0 warned, 1 unknown", "migrated in-tree")
+}

@@ -109,7 +109,7 @@ csi:
   existingSecret: ""
   # -- Leave `clusterID` out of the driver's config, because the ConfigMap `vsphere-csi-cluster-id` holds it. The installer detects this.
   generatedClusterID: false
-  # -- The kubelet's root directory on Linux nodes, instead of the distribution's.
+  # -- The kubelet's root directory on Linux nodes, instead of the distribution's. Without it, the installer keeps a live node plugin's.
   kubeletDir: ""
   # -- Give the node sidecars the SELinux type `spc_t`, so that they may open the driver's socket. The installer detects this on RKE2 and K3s.
   seLinux: false

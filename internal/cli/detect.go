@@ -40,7 +40,7 @@ func (a *app) detectCommand() *cobra.Command {
 			}
 			return output(a, result, func() string { return factsText(f) + "\n" + profileText(p.Profile) })
 		},
-	}, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addOutput)
+	}, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }
 
 // configUnlessVersionGiven is for the commands that need the file only to find vCenter.

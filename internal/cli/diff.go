@@ -62,5 +62,5 @@ func (a *app) diffCommand() *cobra.Command {
 			a.ui.Say("%s.", countChanges(changes))
 			return errFound
 		},
-	}, addInstallOptions(&options), a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addOutput)
+	}, addInstallOptions(&options), a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }

@@ -57,7 +57,7 @@ It exits with 2 if a check fails. What it could not see is "unknown", which is n
 	}
 	c.Flags().BoolVar(&fix, "fix", false, "taint the nodes that joined before the CPI, so that it initializes them")
 	a.flags.addYes(c, "with --fix, do not ask")
-	return with(c, a.flags.addConfig, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
+	return with(c, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
 }
 
 func (a *app) taintNodes(ctx context.Context, client *cluster.Client, evidence *doctor.Evidence) ([]string, error) {

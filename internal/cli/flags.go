@@ -52,8 +52,12 @@ func (f *flags) addConfig(c *cobra.Command) {
 	c.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of both drivers, instead of the profile's")
 }
 
-func (f *flags) addVersions(c *cobra.Command) {
+func (f *flags) addOffline(c *cobra.Command) {
 	c.Flags().StringVar(&f.facts, "facts", "", "take the facts from a `FILE` that \"detect -o yaml\" wrote")
+	f.addVersions(c)
+}
+
+func (f *flags) addVersions(c *cobra.Command) {
 	c.Flags().StringVar(&f.vsphereVersion, "vsphere-version", "", "the vSphere `RELEASE`, such as 7.0U3, instead of asking vCenter")
 	c.Flags().StringVar(&f.kubeVersion, "kube-version", "", "the Kubernetes `VERSION`, such as 1.34, instead of asking the cluster")
 	c.Flags().StringVar(&f.distribution, "distribution", "", "the distribution's `NAME`, such as rke2, instead of detecting it")

@@ -13,7 +13,7 @@ import (
 
 func addInstallOptions(options *install.Options) func(*cobra.Command) {
 	return func(c *cobra.Command) {
-		c.Flags().BoolVar(&options.Adopt, "adopt", false, "take over drivers that something else installed")
+		c.Flags().BoolVar(&options.Adopt, "adopt", false, "include taking over drivers that something else installed")
 		c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one")
 		c.Flags().BoolVar(&options.CredentialsOnly, "credentials-only", false, "change only logins and certificates")
 	}
@@ -58,7 +58,7 @@ A failed upgrade is rolled back. After an interruption, run the same command aga
 	}
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "run the checks and show the changes, but write nothing")
 	a.flags.addYes(c, "accepted for scripts; install never asks")
-	return with(c, addInstallOptions(&options), a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
+	return with(c, addInstallOptions(&options), a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
 }
 
 func (a *app) runJob(ctx context.Context, job *install.Job, dryRun bool) error {

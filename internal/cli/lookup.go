@@ -21,7 +21,7 @@ func (a *app) imagesCommand() *cobra.Command {
 		Short: "List the images to mirror",
 		Long:  "Lists exactly the images that \"render\" uses, one a line. With -o json, each is paired with its public source.",
 		Example: `  vsphere-install images --vsphere-version 8.0 --kube-version 1.34
-  vsphere-install images -o json | jq -r '.images[] | "crane copy \(.source) \(.image)"'`,
+  vsphere-install images --set images.registry=mirror.example.com -o json | jq -r '.images[] | "crane copy \(.source) \(.image)"'`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			cfg, err := a.configUnlessVersionGiven()
@@ -42,7 +42,7 @@ func (a *app) imagesCommand() *cobra.Command {
 			a.ui.warnings(p.Profile)
 			return output(a, images, images.String)
 		},
-	}, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addOutput)
+	}, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }
 
 func (a *app) profilesCommand() *cobra.Command {

@@ -56,7 +56,7 @@ and needs no password.`,
 	c.Flags().BoolVar(&r.options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one, or the directory's")
 	complete(c, "secrets", gitops.Modes())
 	a.flags.addYes(c, "agree to write passwords into a directory, with --secrets inline")
-	return with(c, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addOutput)
+	return with(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }
 
 func (r *renderer) validate() error {

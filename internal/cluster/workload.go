@@ -170,6 +170,11 @@ func (w *Workload) Targets(node *corev1.Node) bool {
 	return !tainted && w.Selects(node)
 }
 
+// DeletesNodes reports whether a CPI deletes the nodes that it finds no VM for.
+func (w *Workload) DeletesNodes() bool {
+	return !slices.ContainsFunc(w.Main.Env, func(v corev1.EnvVar) bool { return v.Name == "SKIP_NODE_DELETION" })
+}
+
 // KubeletDir returns the kubelet directory that a node plugin mounts, or "".
 func (w *Workload) KubeletDir() string {
 	for _, volume := range w.Pod.Spec.Volumes {

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func nodeChecks() []Check {
 // DeletesNodes reports whether the CPI, as it runs or is planned, deletes nodes that it finds no VM for.
 func (e *Evidence) DeletesNodes() bool {
 	cpi := e.workload(cluster.RoleCPI)
-	return cpi == nil || !slices.ContainsFunc(cpi.Main.Env, func(v corev1.EnvVar) bool { return v.Name == "SKIP_NODE_DELETION" })
+	return cpi == nil || cpi.DeletesNodes()
 }
 
 func checkProviderIDs(e *Evidence, r *report) {
@@ -204,51 +203,6 @@ func checkNodeNames(e *Evidence, r *report) {
 	}
 }
 
-func checkNodeAddresses(e *Evidence, r *report) {
-	cfg := e.cpi().Config.CPI
-	for _, m := range e.machines(r, config.DriverCPI) {
-		// With a network name or a second family, the choice depends on more than vCenter shows us.
-		if !m.listed() || len(m.vm.IPs) == 0 || cfg.Nodes.InternalNetwork+cfg.Nodes.ExternalNetwork != "" || len(cfg.IPFamilies) > 1 {
-			continue
-		}
-		ipv6 := slices.Contains(cfg.IPFamilies, "ipv6")
-		internal := chooseAddress(m.vm.IPs, ipv6, cfg.Nodes.InternalSubnets, cfg.Nodes.ExcludeInternalSubnets)
-		external := chooseAddress(m.vm.IPs, ipv6, cfg.Nodes.ExternalSubnets, cfg.Nodes.ExcludeExternalSubnets)
-		own, _, _ := strings.Cut(m.node.Annotations["alpha.kubernetes.io/provided-node-ip"], ",")
-		switch {
-		case internal == "" && external == "":
-			m.report(r, "none of its VM's addresses (%s) is left after the exclusions and the IP family", some(m.vm.IPs))
-		case own != "" && own != internal && own != external:
-			m.report(r, "the kubelet has --node-ip %s, but the CPI chooses %s", own, internal).
-				fix("Set cpi.nodes.internalSubnets to the subnet of %s, or exclude %s in cpi.nodes.excludeInternalSubnets and excludeExternalSubnets.", own, internal)
-		}
-	}
-}
-
-// chooseAddress follows the CPI: exclusions, then the subnets in order, then the first address.
-func chooseAddress(addresses []string, ipv6 bool, subnets, excluded []string) string {
-	within := func(address netip.Addr, subnet string) bool {
-		prefix, err := netip.ParsePrefix(subnet)
-		return err == nil && prefix.Contains(address)
-	}
-	var usable []netip.Addr
-	for _, text := range addresses {
-		address, err := netip.ParseAddr(text)
-		if err == nil && address.Is6() == ipv6 && !address.IsLinkLocalUnicast() && !slices.ContainsFunc(excluded, func(s string) bool { return within(address, s) }) {
-			usable = append(usable, address)
-		}
-	}
-	for _, subnet := range subnets {
-		if i := slices.IndexFunc(usable, func(address netip.Addr) bool { return within(address, subnet) }); i >= 0 {
-			return usable[i].String()
-		}
-	}
-	if len(usable) == 0 {
-		return ""
-	}
-	return usable[0].String()
-}
-
 func neverInitialized(node *corev1.Node) bool {
 	return node.Spec.ProviderID == "" && !cluster.IsUninitialized(node)
 }
@@ -262,6 +216,7 @@ func checkInitialized(e *Evidence, r *report) {
 	csiNeedsIt := csi != nil && csi.Version != "" && !version.AtLeast(csi.Version, "2.5")
 	for _, node := range e.Cluster.Nodes {
 		switch {
+		case neverInitialized(&node) && csi != nil && !e.hasNodePlugin(&node) && findMachine(&node, e.Logins).vm == nil: // another kind of machine, left out on purpose
 		case neverInitialized(&node) && (cpi != nil || csiNeedsIt):
 			r.add(failIf(csiNeedsIt || cpi.Runs), "node "+node.Name, "it has neither a providerID nor the uninitialized taint, so the CPI passes it over").
 				fix("First %s. Once the CPI is ready: vsphere-install doctor --fix", e.distribution().ExternalProvider)

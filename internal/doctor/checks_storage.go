@@ -217,7 +217,12 @@ func checkRegisteredVolumes(e *Evidence, r *report) {
 	if id == "" || !r.sees(e.unseen(cluster.PartVolumes)) {
 		return
 	}
-	own := e.volumesByHandle()
+	own, inTree := e.volumesByHandle(), 0
+	for _, pv := range e.Cluster.Volumes {
+		if pv.Spec.VsphereVolume != nil {
+			inTree++
+		}
+	}
 	// A volume that is being made has no PersistentVolume yet.
 	making := map[string]bool{}
 	for _, claim := range e.Claims.Value {
@@ -238,7 +243,9 @@ func checkRegisteredVolumes(e *Evidence, r *report) {
 					fix("If all volumes have that ID, write it as clusterID.").harmless = e.csi().Runs
 			}
 		}
-		if len(foreign) > 0 {
+		if len(foreign) > 0 && len(foreign) <= inTree {
+			r.sees(reason("the volumes under the cluster ID that have no CSI PersistentVolume may be this cluster's migrated in-tree ones; compare them in vCenter"))
+		} else if len(foreign) > 0 {
 			slices.Sort(foreign)
 			r.fail("cluster ID "+id, "%s has volumes under it that this cluster lacks (%s), so another cluster uses it", l.Target.Server, some(foreign)).
 				fix("Write another clusterID in the newer cluster. If the volumes are left from a deleted cluster, pass --skip-checks %s.", r.check.ID).harmless = e.csi().Runs

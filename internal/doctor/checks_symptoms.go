@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -118,9 +119,12 @@ func checkPods(e *Evidence, r *report) {
 	if !r.sees(e.unseen(cluster.PartWorkloads)) {
 		return
 	}
-	dead := map[string]bool{}
+	alive := map[string]bool{}
 	for _, node := range e.Cluster.Nodes {
-		dead[node.Name] = !cluster.IsReady(&node)
+		alive[node.Name] = cluster.IsReady(&node)
+	}
+	onDeadNode := func(pod corev1.Pod) bool {
+		return pod.Spec.NodeName != "" && !alive[pod.Spec.NodeName] && e.unseen(cluster.PartNodes) == nil
 	}
 	for _, w := range e.live() {
 		running := e.Running[w]
@@ -130,17 +134,22 @@ func checkPods(e *Evidence, r *report) {
 		if len(running.Pods.Value) == 0 && w.Desired > 0 {
 			r.fail(w.String(), "it has no pods").of(w.Role.Driver()).fix("kubectl -n %s describe %s %s", w.Namespace, strings.ToLower(w.Kind), w.Name)
 		}
-		stranded := len(running.Pods.Value) > 0 && !slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return !dead[pod.Spec.NodeName] })
+		stranded := len(running.Pods.Value) > 0 && !slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return !onDeadNode(pod) })
 		if stranded && (w.Role == cluster.RoleCPI || w.Role == cluster.RoleController) {
 			r.fail(w.String(), "all its pods are on nodes that are not Ready").of(w.Role.Driver()).
 				fix("Bring one back, beginning with: kubectl describe node %s", running.Pods.Value[0].Spec.NodeName)
 		}
 		for _, pod := range running.Pods.Value {
-			if cluster.IsPodReady(&pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed || dead[pod.Spec.NodeName] {
+			if cluster.IsPodReady(&pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed || onDeadNode(pod) {
 				continue
 			}
-			f := r.fail("pod "+pod.Namespace+"/"+pod.Name, "%s", rollout.Why(&pod)).of(w.Role.Driver()).
-				fix("kubectl -n %s logs %s -c %s --previous", pod.Namespace, pod.Name, w.Main.Name)
+			restarted := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
+			starting := !restarted && (e.Now.Sub(pod.CreationTimestamp.Time) < time.Minute || len(e.Cluster.Nodes) == 0)
+			f := r.add(failIf(!starting), "pod "+pod.Namespace+"/"+pod.Name, "%s", rollout.Why(&pod)).of(w.Role.Driver()).
+				fix("kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
+			if restarted {
+				f.fix("kubectl -n %s logs %s --all-containers --previous --ignore-errors", pod.Namespace, pod.Name)
+			}
 			f.kind = w.String()
 			for _, log := range running.Logs {
 				if lines := log.Lines.Value; log.Pod == pod.Name && log.Container == w.Main.Name && len(lines) > 0 && w.Role != cluster.RoleNode {

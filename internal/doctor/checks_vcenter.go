@@ -22,7 +22,7 @@ const (
 func vcenterChecks() []Check {
 	return []Check{{
 		ID: "certificate", Title: "vCenter's certificate is trusted and current", Stage: Blocks, byLog: true, run: checkCertificate,
-		Errors: []string{"certificate signed by unknown authority", "thumbprint does not match", "certificate has expired"},
+		Errors: []string{"x509: certificate signed by unknown authority", "thumbprint does not match", "certificate has expired"},
 		Cause:  "The CA or the thumbprint is missing, or vCenter's certificate was renewed or has expired.",
 		Fix:    "Set caFile, which survives a renewal, and run: vsphere-install install --credentials-only",
 	}, {
@@ -38,11 +38,11 @@ func vcenterChecks() []Check {
 	}, {
 		ID: "datacenters", Title: "the datacenters exist", Stage: Blocks, run: checkDatacenters,
 		Errors: []string{"datacenter '"},
-		Cause:  "The name is wrong, or needs the path of its folder, or the account may not read the datacenter.",
+		Cause:  "The drivers say datacenter 'NAME' not found if the name is wrong, or needs the path of its folder, or the account may not read the datacenter.",
 		Fix:    "Write one of the existing names under datacenters.",
 	}, {
 		ID: "privileges", Title: "the CSI account has its privileges", Stage: Advises, needs: config.DriverCSI, run: checkPrivileges,
-		Errors: []string{"NoPermission", "auth service: no shared datastore found"},
+		Errors: []string{"ServerFaultCode: NoPermission", "auth service: no shared datastore found"},
 		Cause:  "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read the hosts. The driver passes over such a datastore silently.",
 		Fix:    "Create and grant the roles at the top of this page.",
 	}, {

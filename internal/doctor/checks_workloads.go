@@ -9,7 +9,6 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -55,25 +54,6 @@ func workloadChecks() []Check {
 		Errors: []string{"flag provided but not defined"},
 		Cause:  "An image was changed without the flags, sidecars and feature states of its version.",
 		Fix:    reinstall,
-	}, {
-		ID: "kubelet-dir", Title: "the node plugin uses the kubelet's directory", Stage: Advises, needs: config.DriverCSI, run: checkKubeletDir,
-		Errors: []string{"not pre-created", "hostPath type check failed"},
-		Cause:  "k0s, MicroK8s and some RKE1 nodes keep it elsewhere than /var/lib/kubelet. A symbolic link is not enough.",
-		Fix:    "Set csi.kubeletDir, and run: vsphere-install install",
-	}, {
-		ID: "resizer", Title: "csi-resizer runs exactly where volumes can grow", needs: config.DriverCSI, run: checkResizer,
-		Errors: []string{"unknown service csi.v1.Node", "didn't find a plugin capable of expanding"},
-		Cause:  "vSphere 6.7 cannot grow volumes, and csi-resizer crashes there. From 7.0, an expandable class needs it.",
-		Fix:    reinstall,
-	}, {
-		ID: "topology-flags", Title: "csi-provisioner's topology flag agrees with the config", needs: config.DriverCSI, run: checkTopologyFlags,
-		Errors: []string{"no available topology found", "no topology key found"},
-		Cause:  "Topology is set in two places. csi-provisioner 5 turns its side on by default.",
-		Fix:    reinstall,
-	}, {
-		ID: "snapshots", Title: "snapshots have all their parts, or none is asked for", needs: config.DriverCSI, run: checkSnapshotParts,
-		Cause: "A snapshot that never becomes ready lacks vSphere 7.0U3, csi-snapshotter, the snapshot CRDs or the snapshot controller.",
-		Fix:   "Add the missing part, but never a second snapshot controller.",
 	}}
 }
 
@@ -248,82 +228,5 @@ func checkVersions(e *Evidence, r *report) {
 	} else if version.Minor(controller.Version()) == "3.1" && states.Data["multi-vcenter-csi-topology"] != "true" {
 		r.fail("ConfigMap "+states.Namespace+"/"+states.Name, "CSI 3.1 needs multi-vcenter-csi-topology to be on").stopping(config.DriverCSI).
 			fix(`kubectl -n %s patch configmap %s -p '{"data":{"multi-vcenter-csi-topology":"true"}}'`, states.Namespace, states.Name)
-	}
-}
-
-func checkKubeletDir(e *Evidence, r *report) {
-	plugin, dist := e.workload(cluster.RoleNode), e.distribution()
-	if !r.sees(e.unseen(cluster.PartNodes), e.unseen(cluster.PartDistribution)) || plugin == nil {
-		return
-	}
-	for _, node := range e.Cluster.Nodes {
-		// Any directory but the usual one is somebody's decision, which only the node itself can refute.
-		want, have := cluster.KubeletDirOf(&node, dist), plugin.KubeletDir()
-		if want == "" && have == "/var/lib/kubelet" {
-			want = dist.KubeletDir
-		}
-		if plugin.Targets(&node) && want != "" && have != "" && want != have {
-			r.fail("node "+node.Name, "its kubelet uses %s, but the node plugin mounts %s", want, have).stopping(config.DriverCSI).
-				fix("Set csi.kubeletDir to %s, and run: vsphere-install install", want)
-		}
-	}
-}
-
-func checkResizer(e *Evidence, r *report) {
-	controller := e.workload(cluster.RoleController)
-	if !r.sees(e.unseen(cluster.PartWorkloads)) || e.Running[controller] == nil {
-		return
-	}
-	resizer, runs := e.sidecar("resizer")
-	if !runs {
-		for _, class := range e.Classes {
-			if config.Or(class.AllowVolumeExpansion, false) {
-				r.warn("StorageClass "+class.Name, "it allows expansion, but no csi-resizer runs, so a request to grow would wait forever")
-			}
-		}
-		return
-	}
-	release, err := e.vsphere()
-	if since := profiles.FeatureMinimums().Resize; r.sees(err) && !release.AtLeast(since) {
-		r.fail("container "+resizer.Name+" of "+controller.String(), "vSphere %s cannot grow volumes (that needs %s), so it must not run", release, since).stopping(config.DriverCSI)
-	}
-}
-
-func checkTopologyFlags(e *Evidence, r *report) {
-	provisioner, runs := e.sidecar("provisioner")
-	in := e.csi().Mounted
-	if !r.sees(e.unseen(cluster.PartWorkloads), in.Err) || !runs || !e.csi().Runs || in.Value.Conf == nil || in.Value.Conf.Fault != nil {
-		return
-	}
-	gates := cluster.Flag(provisioner, "feature-gates")
-	on := strings.Contains(gates, "Topology=true") || version.AtLeast(version.OfImage(provisioner.Image), "5.0") && !strings.Contains(gates, "Topology=false")
-	switch configured := len(in.Value.Conf.Config.Topology.AllCategories()) > 0; {
-	case on && !configured:
-		r.fail("container "+provisioner.Name, "it has topology on, but the driver's config names no categories, so no volume can be made")
-	case configured && !on:
-		r.fail("container "+provisioner.Name, "it has topology off, but the driver's config names categories, so volumes ignore their pods' zones")
-	}
-}
-
-func checkSnapshotParts(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads), e.Snapshots.Err, e.SnapshotClass.Err, e.SnapshotController.Err) {
-		return
-	}
-	csi := e.csi()
-	asked := config.Or(csi.Config.CSI.Snapshots.Enabled, false) || len(e.Snapshots.Value) > 0 || e.SnapshotClass.Value
-	if !asked {
-		return
-	}
-	install := plan.SnapshotSupport(profiles.Profile{Distribution: e.distribution().Name, CSI: profiles.Driver{Version: csi.Version}})
-	release, err := e.vsphere()
-	switch _, sidecar := e.sidecar("snapshotter"); {
-	case r.sees(err) && !release.AtLeast(profiles.FeatureMinimums().Snapshots):
-		r.fail("snapshots", "they need vSphere %s, and this is %s", profiles.FeatureMinimums().Snapshots, release).fix("Upgrade vSphere.")
-	case !e.Cluster.Serves(cluster.SnapshotAPI):
-		r.fail("snapshots", "the cluster has no snapshot CRDs").fix("%s", install)
-	case !e.SnapshotController.Value:
-		r.fail("snapshots", "no snapshot controller runs").fix("%s", install)
-	case !sidecar:
-		r.fail("snapshots", "the CSI controller has no csi-snapshotter").fix("Set csi.snapshots.enabled to true, and run: vsphere-install install")
 	}
 }

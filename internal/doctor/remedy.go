@@ -11,7 +11,7 @@ import (
 
 // The remedies for what rendering prevents, as the manual gives them. Diagnose fits them to the cluster.
 const (
-	reinstall    = "Migrate drivers that are not ours, or else run: vsphere-install install"
+	reinstall    = "Adopt another installer's drivers, as in upgrading.md. For ours, run: vsphere-install install"
 	applySecrets = "vsphere-install render --secrets only | kubectl apply --server-side -f -"
 )
 

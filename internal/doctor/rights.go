@@ -48,7 +48,9 @@ func rightsOf(w *cluster.Workload, d *Driver) []Right {
 		}
 	case cluster.RoleController:
 		rights = []Right{
-			{Verb: "create", Resource: "persistentvolumes"}, {Verb: "list", Resource: "nodes"},
+			{Verb: "create", Resource: "persistentvolumes"}, {Verb: "list", Resource: "persistentvolumeclaims"}, {Verb: "list", Resource: "nodes"}, {Verb: "list", Resource: "pods"},
+			{Verb: "list", Group: "storage.k8s.io", Resource: "storageclasses"}, {Verb: "list", Group: "storage.k8s.io", Resource: "csinodes"},
+			{Verb: "list", Group: "storage.k8s.io", Resource: "volumeattachments"},
 			{Verb: "patch", Group: "storage.k8s.io", Resource: "volumeattachments", Subresource: "status"},
 			{Verb: "update", Group: "coordination.k8s.io", Resource: "leases", Namespace: w.Namespace},
 			{Verb: "list", Resource: "configmaps", Namespace: w.Namespace},
@@ -79,29 +81,4 @@ func deniedRights(ctx context.Context, c *cluster.Client, w *cluster.Workload, d
 		}
 	}
 	return denied, nil
-}
-
-// Role is a vCenter role that the CSI driver's account needs.
-type Role struct {
-	Name       string
-	Privileges []string
-	// On says where to grant it.
-	On string
-}
-
-var (
-	rootRole      = Role{"CNS-SEARCH-AND-SPBM", []string{"Cns.Searchable", "StorageProfile.View"}, "vCenter's root"}
-	vmRole        = Role{"CNS-VM", []string{"VirtualMachine.Config.AddExistingDisk", "VirtualMachine.Config.AddRemoveDevice"}, "every node's VM, or their folder"}
-	datastoreRole = Role{"CNS-DATASTORE", []string{"Datastore.FileManagement"}, "each datastore that is to hold volumes"}
-	fileRole      = Role{"CNS-HOST-CONFIG-STORAGE", []string{"Host.Config.Storage"}, "the vSAN cluster, for file volumes only"}
-)
-
-// Roles lists the vCenter roles to create.
-func Roles() []Role { return []Role{rootRole, vmRole, datastoreRole, fileRole} }
-
-func neededPrivileges() (all []string) {
-	for _, role := range Roles() {
-		all = append(all, role.Privileges...)
-	}
-	return all
 }

@@ -16,9 +16,9 @@ What it could not see is ~unknown~, with the reason. With ~-o json~, each findin
 ~subject~, ~message~, ~remedy~ and, if it has any, ~symptoms~.
 
 ~install~ runs the checks marked below before it writes. ~--skip-checks ID,…~ leaves some out, with one limit:
-a failed ~provider-id~ can be skipped only while ~cpi.nodeDeletion~ is off. If ~login~ or ~provider-id~ is
-unknown, ~install~ does not first install the CPI; if ~login~ is, it neither restarts the CSI controller nor
-changes a Secret.
+a failed ~provider-id~ can be skipped only while ~cpi.nodeDeletion~ is off, or for a rollback or
+~--credentials-only~ where the live CPI already deletes nodes. If ~login~ or ~provider-id~ is unknown, ~install~
+does not first install the CPI; if ~login~ is, it neither restarts the CSI controller nor changes a Secret.
 
 ~doctor --fix~ does one thing, after asking: it taints a node that joined before the CPI, if its VM is found and
 a CPI is ready to remove the taint again.
@@ -49,7 +49,7 @@ func troubleshooting(_ string, files map[string][]byte) error {
 		if len(check.Errors) > 0 {
 			fmt.Fprintf(&b, "- **You see:** `%s`\n", strings.Join(check.Errors, "`, `"))
 		}
-		fix := check.Fix
+		fix := strings.ReplaceAll(check.Fix, "upgrading.md", "[Migrating](upgrading.md#migrating-from-another-installer)")
 		if at := strings.Index(fix, "vsphere-install "); at >= 0 {
 			fix = fix[:at] + "`" + fix[at:] + "`"
 		}

@@ -66,7 +66,7 @@ func (im *importer) addWorkloads(state *cluster.State) {
 	cfg.CSI.Windows.Enabled = csi.Workload(cluster.RoleWindows) != nil && slices.ContainsFunc(state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })
 	if w := cpi.Workload(cluster.RoleCPI); w != nil {
 		im.addPod(w, &cfg.CPI.Pod)
-		if slices.ContainsFunc(w.Main.Env, func(v corev1.EnvVar) bool { return v.Name == "SKIP_NODE_DELETION" }) && dist.NodeDeletion {
+		if !w.DeletesNodes() && dist.NodeDeletion {
 			cfg.CPI.NodeDeletion = new(false)
 		}
 	}

@@ -45,7 +45,7 @@ func (in *Installer) Uninstall(ctx context.Context, drivers []config.Driver, for
 		return removal.Execute(ctx, func(change release.Change) { in.UI.Say("deleted %s", change.Object()) })
 	})
 	if err == nil {
-		in.UI.Say("Removed %s. Namespaces, volumes, and the CRDs and ConfigMap that the driver made itself are still there.", strings.Join(names, " and "))
+		in.UI.Say("Removed %s. Namespaces, volumes, and whatever the drivers made themselves are still there.", strings.Join(names, " and "))
 	}
 	return err
 }

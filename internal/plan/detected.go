@@ -59,7 +59,7 @@ func (p *Plan) useCluster(c facts.Cluster) {
 	}
 	if csi.KubeletDir == "" && c.KubeletDir != "" {
 		csi.KubeletDir = c.KubeletDir
-		p.explain("kubelet directory", c.KubeletDir, "the nodes use it")
+		p.explain("kubelet directory", c.KubeletDir, "the nodes' settings or the live node plugin have it; csi.kubeletDir overrides that")
 	}
 	if csi.SELinux == nil && c.SELinux {
 		csi.SELinux = new(true)
