@@ -197,6 +197,8 @@ func TestAdoptionReplacesNoClass(t *testing.T) {
 	e.create("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs}, provisioner: nfs.csi.k8s.io}")
 	e.refuses("install --adopt --set storageClasses[0].name=nfs", "StorageClass nfs is a class of nfs.csi.k8s.io")
 	e.refuses("install --adopt --set storageClasses[0].name=vsphere-csi", "the settings of StorageClass vsphere-csi")
+	e.create(class("blank", "storagepolicyname", ""))
+	e.ok("import --from-cluster").has("StorageClass blank: the whole class").lacks("name: blank")
 	before := e.class("vsphere-csi").ResourceVersion
 	e.ok("install --adopt").has("the driver already has a class vsphere-csi")
 	if e.ok("diff"); e.class("vsphere-csi").ResourceVersion != before {

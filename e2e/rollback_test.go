@@ -25,6 +25,19 @@ func TestRollbackKeepsTheCurrentExistingSecret(t *testing.T) {
 	e.ok("install --set csi.existingSecret=new --set cpi.logLevel=3")
 	e.ok("rollback")
 	e.ok("diff --set csi.existingSecret=new")
+	e.refuses("install --credentials-only", "csi.existingSecret: adding or removing it")
+
+	e.ok("install")
+	e.ok("rollback")
+	e.ok("diff --set csi.existingSecret=new")
+	e.rotatePassword("s3cond")
+	e.ok("install")
+	e.refuses("rollback", "Secret vmware-system-csi/new, which is gone or has an old password")
+
+	// Ours becomes the user's.
+	e.ok("install --set csi.existingSecret=vsphere-config-secret")
+	editingCSIConfig("[Global]", "; mine\n[Global]")(e)
+	e.ok("rollback").lacks("updated Secret")
 }
 
 func TestAVersionThatNeverCameUpIsNotKept(t *testing.T) {
@@ -36,6 +49,7 @@ func TestAVersionThatNeverCameUpIsNotKept(t *testing.T) {
 	e.eventually("the new pod is there", func() bool { return len(e.pods("app=vsphere-csi-controller")) == 2 })
 	interrupt()
 	running.Wait()
+	e.refuses("install --credentials-only", "run 2, which changed more than credentials, has not finished")
 	e.ok("install").has("vsphere-csi 3.7.3")
 }
 

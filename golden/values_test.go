@@ -154,6 +154,7 @@ func TestWhatCannotWorkIsRefusedWithTheMinimum(t *testing.T) {
 		{"8.0", "1.34", patch("DaemonSet", "{$patch: delete, kind: any, metadata: {name: any}}"), "deletes, renames or moves DaemonSet kube-system/"},
 		{"8.0", "1.34", patch("Deployment", "- {op: replace, path: /metadata/namespace, value: other}"), "deletes, renames or moves Deployment"},
 		{"8.0", "1.34", patch("Deployment", "- {op: replace, path: /spec/template/spec/containers/0/image, value: driver:v3.3.1}"), "from 3.7.3 to 3.3.1; set csi.version"},
+		{"8.0", "1.34", patch("ClusterRoleBinding", "{$patch: delete, kind: any, metadata: {name: any}}"), "deletes, renames or moves ClusterRoleBinding"},
 		{"8.0", "1.34", patch("Secret", "- {op: add, path: /stringData, value: {a: b}}"), "changes the data of Secret"},
 	} {
 		_, err := try(on(c.vsphere, c.kube, "kubeadm"), c.file)

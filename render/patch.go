@@ -92,8 +92,10 @@ func (o *Output) patch(patches []Patch) error {
 func refuseHarm(before, after Objects) error {
 	for _, was := range before {
 		i := slices.IndexFunc(after, func(o Object) bool { return o.String() == was.String() })
-		switch kind := was.GetKind(); {
-		case i < 0 && (kind == "Deployment" || kind == "DaemonSet"):
+		kind := was.GetKind()
+		optional := slices.Contains([]string{"Namespace", "Service", "ServiceMonitor", "StorageClass", "VolumeSnapshotClass"}, kind) || strings.HasSuffix(was.GetName(), "-psp")
+		switch {
+		case i < 0 && !optional:
 			return Problems{{"patches", fmt.Sprintf("one deletes, renames or moves %s, without which the driver cannot work; narrow its target", was)}}
 		case i >= 0 && kind == "Secret" && (after[i].Object["stringData"] != nil || !reflect.DeepEqual(was.Object["data"], after[i].Object["data"])):
 			return Problems{{"patches", fmt.Sprintf("one changes the data of %s, and Helm's records would keep its text; use existingSecret instead", was)}}

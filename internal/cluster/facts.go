@@ -67,7 +67,8 @@ func (s *State) live(d config.Driver) (live facts.Live) {
 		live = facts.Live{Namespace: record.Namespace, Version: recorded}
 	}
 	// A version that never came up, perhaps a mistyped one, is not one to keep.
-	if recorded != "" && live.Version == recorded && record.Labels["status"] != "deployed" && (in == nil || !in.Workloads[0].RolledOut) {
+	cameUp := in != nil && slices.ContainsFunc(in.Workloads, func(w *Workload) bool { return w.RolledOut && w.Ready > 0 && w.Version() == recorded })
+	if recorded != "" && live.Version == recorded && record.Labels["status"] != "deployed" && !cameUp {
 		live.Version = record.Labels[EarlierVersionLabel]
 	}
 	if d == config.DriverCPI {

@@ -198,7 +198,7 @@ func Env(c corev1.Container, name string) string {
 	return ""
 }
 
-// Flag returns the value of a container's flag. The values of a repeated flag are joined by commas.
+// Flag returns the value of a container's flag. Of a repeated one the last counts, except that feature gates add up.
 func Flag(c corev1.Container, name string) string {
 	var values []string
 	args := slices.Concat(c.Command, c.Args)
@@ -208,6 +208,9 @@ func Flag(c corev1.Container, name string) string {
 		} else if arg == "--"+name && i+1 < len(args) {
 			values = append(values, args[i+1])
 		}
+	}
+	if name != "feature-gates" && len(values) > 0 {
+		return values[len(values)-1]
 	}
 	return strings.Join(values, ",")
 }

@@ -136,11 +136,13 @@ func (im *importer) addClasses(state *cluster.State) {
 		}
 		parameters := maps.Clone(live.Parameters)
 		for key, into := range map[string]*string{"storagepolicyname": &class.StoragePolicy, "datastoreurl": &class.DatastoreURL, "csi.storage.k8s.io/fstype": &class.FSType} {
-			*into = parameters[key]
-			delete(parameters, key)
+			if *into = parameters[key]; *into != "" {
+				delete(parameters, key)
+			}
 		}
 		if len(parameters) > 0 {
 			im.drop("StorageClass "+live.Name, "the whole class, for its parameter "+strings.Join(slices.Sorted(maps.Keys(parameters)), ", ")+"; it stays in the cluster as it is")
+			im.Config.CSI.BuiltinClass.Enabled = new(false) // the cluster has a class already
 			continue
 		}
 		im.Config.StorageClasses = append(im.Config.StorageClasses, class)

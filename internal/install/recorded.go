@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -46,17 +45,9 @@ func recordedPlan(r release.Revision, d config.Driver) (*plan.Plan, error) {
 	return p, err
 }
 
-// credentials are a driver's current ones.
-type credentials struct {
-	// existingSecret is empty if the Secret is ours.
-	existingSecret string
-	// Of the sources, the first that has a vCenter's login counts.
-	sources []*config.Config
-}
-
 // planRecorded renders each driver as it was after a run, but with the current logins and certificates.
 // An old password would lock the account.
-func (in *Installer) planRecorded(c discover.Cluster, histories release.Histories, run int, current func(config.Driver) credentials) (*Job, error) {
+func (in *Installer) planRecorded(ctx context.Context, c discover.Cluster, histories release.Histories, run int, current func(config.Driver) credentials) (*Job, error) {
 	job := &Job{Installer: in, cluster: c}
 	for _, d := range config.Drivers() {
 		revision, ok := histories[d].AsOf(run)
@@ -71,7 +62,7 @@ func (in *Installer) planRecorded(c discover.Cluster, histories release.Historie
 		}
 		// The other driver is rendered too, since patches may target it.
 		settings := p.Config.WithPassword("not used")
-		if err := current(d).putInto(settings, d); err != nil {
+		if err := current(d).putInto(ctx, c.Client, settings, d); err != nil {
 			return nil, err
 		}
 		out, err := p.Render(settings)
@@ -90,74 +81,5 @@ func (in *Installer) planRecorded(c discover.Cluster, histories release.Historie
 		}
 		job.request.Targets = append(job.request.Targets, release.Target{Driver: d, Settings: settings, Release: releaseOf(out, d)})
 	}
-	return job, nil
-}
-
-func (c credentials) putInto(settings *config.Config, d config.Driver) error {
-	section := settings.Section(d)
-	if section.ExistingSecret != "" { // the user's earlier Secret may hold an earlier password
-		section.ExistingSecret = c.existingSecret
-	}
-	needsLogin := section.ExistingSecret == ""
-	for i := range settings.VCenters {
-		vc := &settings.VCenters[i]
-		account, _ := vc.AccountOf(d)
-		var current *config.VCenter
-		for _, source := range slices.Backward(c.sources) {
-			for j, candidate := range source.VCenters {
-				if theirs, _ := candidate.AccountOf(d); candidate.Server == vc.Server && (theirs.Password != "" || !needsLogin) {
-					current = &source.VCenters[j]
-				}
-			}
-		}
-		if current == nil {
-			return fmt.Errorf("there is no current login of the %s for %s; put the settings that you want in vsphere.yaml, and run: vsphere-install install", d.Title(), vc.Server)
-		}
-		login, _ := current.AccountOf(d)
-		if vc.Trust = current.Trust; needsLogin {
-			*account = config.Account{Username: login.Username, Password: login.Password}
-		}
-	}
-	return nil
-}
-
-func credentialsOf(cfg *config.Config, d config.Driver) credentials {
-	return credentials{cfg.Section(d).ExistingSecret, []*config.Config{cfg}}
-}
-
-func liveCredentials(c discover.Cluster, h release.History, d config.Driver) (live credentials) {
-	if last, ok := h.Last(release.Revision.Ours); ok {
-		if settings, err := last.Settings(d); err == nil {
-			live.existingSecret = settings.Section(d).ExistingSecret
-		}
-	}
-	if in := c.State.Drivers[d]; in != nil && in.Conf != nil && in.Conf.Fault == nil {
-		live.sources = []*config.Config{&in.Conf.Config}
-	}
-	return live
-}
-
-func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*Job, error) {
-	c, histories, err := in.inspect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	runs := histories.Runs()
-	if len(runs) == 0 {
-		return nil, errNotInstalled
-	}
-	job, err := in.planRecorded(c, histories, runs[0], func(d config.Driver) credentials {
-		if cfg.Installs(d) {
-			return credentialsOf(cfg, d)
-		}
-		return liveCredentials(c, histories[d], d)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(job.request.Targets) == 0 {
-		return nil, errors.New("no install has succeeded here yet; run install without --credentials-only")
-	}
-	job.request.CredentialsOnly = true
 	return job, nil
 }

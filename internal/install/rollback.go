@@ -27,7 +27,7 @@ func (in *Installer) PlanRollback(ctx context.Context, run int) (*Job, error) {
 	case !slices.Contains(runs, run) || !succeeded(histories, run):
 		return nil, fmt.Errorf("run %d is not among the recorded runs that succeeded; they are listed by: vsphere-install status", run)
 	}
-	job, err := in.planRecorded(c, histories, run, func(d config.Driver) credentials { return liveCredentials(c, histories[d], d) })
+	job, err := in.planRecorded(ctx, c, histories, run, func(d config.Driver) credentials { return liveCredentials(c, histories[d], d) })
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,18 @@ func previousRun(histories release.Histories) int {
 }
 
 func differs(histories release.Histories, earlier, current int) bool {
-	kept := func(r release.Revision, d config.Driver) *config.Config {
+	for d, h := range histories {
+		was, existed := h.AsOf(earlier)
+		if is, _ := h.AsOf(current); existed && differ(was, is, d) {
+			return true
+		}
+	}
+	return false
+}
+
+// differ compares two revisions in all but their credentials.
+func differ(a, b release.Revision, d config.Driver) bool {
+	kept := func(r release.Revision) *config.Config {
 		settings, err := r.Settings(d)
 		if err != nil {
 			return &config.Config{}
@@ -70,16 +81,12 @@ func differs(histories release.Histories, earlier, current int) bool {
 		for i, vc := range settings.VCenters {
 			settings.VCenters[i] = config.VCenter{Server: vc.Server, Port: vc.Port, Datacenters: vc.Datacenters}
 		}
+		if section := settings.Section(d); section.ExistingSecret != "" {
+			section.ExistingSecret = d.Secret()
+		}
 		return settings
 	}
-	for d, h := range histories {
-		was, existed := h.AsOf(earlier)
-		is, _ := h.AsOf(current)
-		if existed && was != is && (!reflect.DeepEqual(kept(was, d).Values(), kept(is, d).Values()) || !reflect.DeepEqual(was.Chart.Templates, is.Chart.Templates)) {
-			return true
-		}
-	}
-	return false
+	return a != b && (!reflect.DeepEqual(kept(a).Values(), kept(b).Values()) || !reflect.DeepEqual(a.Chart.Templates, b.Chart.Templates))
 }
 
 // rollBackFailed returns to what worked before the job. The lock is held, and the job's logins have been checked.
@@ -93,7 +100,7 @@ func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
 			to = max(to, r.Run())
 		}
 	}
-	back, err := j.planRecorded(c, histories, to, func(d config.Driver) credentials {
+	back, err := j.planRecorded(ctx, c, histories, to, func(d config.Driver) credentials {
 		current := liveCredentials(c, histories[d], d)
 		sources := slices.Concat(current.sources, liveCredentials(j.cluster, nil, d).sources)
 		for _, target := range j.request.Targets {

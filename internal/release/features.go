@@ -19,7 +19,7 @@ func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
 	var lost []string
 	for _, c := range s.Changes {
 		if c.ref.Kind == "StorageClass" && c.Action == Replace {
-			lost = append(lost, "the settings of "+c.ref.String()+": write them under storageClasses, and change them only after the adoption")
+			lost = append(lost, "the settings of "+c.ref.String()+": take it out of storageClasses, and it stays as it is")
 		}
 	}
 	old := r.state.Drivers[s.Driver]
