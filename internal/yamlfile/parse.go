@@ -65,15 +65,16 @@ func syntaxError(name string, text []byte, err error) error {
 		line, _ = strconv.Atoi(m[1])
 		line, cause = max(line, 1), m[2]
 	}
+	if strings.Contains(cause, "exceeded max depth") {
+		return fmt.Errorf("%s:%d: %s", name, line, tooDeep)
+	} else if strings.Contains(cause, errTooMany.Error()) {
+		return fmt.Errorf("%s: %w; check that it is the right file", name, errTooMany)
+	}
 	fix := "check the indentation, and put values that hold : # [ ] { } or start with a symbol in single quotes"
 	switch anchor, tab, pasted := unknownAnchor.FindStringSubmatch(cause), indentingTab.FindIndex(text), pastedSpace.FindIndex(text); {
 	case anchor != nil:
 		line = lineAt(bytes.Index(text, []byte("*"+anchor[1])))
 		cause, fix = "a value that starts with * is an alias, and this one has no anchor", "put it in single quotes"
-	case strings.Contains(cause, "exceeded max depth"):
-		return fmt.Errorf("%s:%d: %s", name, line, tooDeep)
-	case strings.Contains(cause, errTooMany.Error()):
-		return fmt.Errorf("%s: %w; check that it is the right file", name, errTooMany)
 	case tab != nil && (lineAt(tab[0]) <= line+1 || strings.Contains(cause, "tab")):
 		line, cause, fix = lineAt(tab[0]), "the line is indented with a tab", "use spaces"
 	case pasted != nil && lineAt(pasted[0]) <= line+1:

@@ -24,19 +24,25 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, readError(path, err)
 	}
 	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		return readUpTo(f, path, limit, int(min(info.Size(), int64(limit))))
+	}
 	return ReadFrom(f, path, limit)
 }
 
 // ReadFrom is Read for a stream with that name.
-func ReadFrom(r io.Reader, name string, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if err != nil {
+func ReadFrom(r io.Reader, name string, limit int) ([]byte, error) { return readUpTo(r, name, limit, limit) }
+
+// A buffer that had to grow would take twice the limit.
+func readUpTo(r io.Reader, name string, limit, expected int) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, expected+1+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(r, int64(limit)+1)); err != nil {
 		return nil, readError(name, err)
 	}
-	if len(data) > limit {
-		return nil, fmt.Errorf("%s is larger than %d MiB; check that it is the right file", name, limit>>20)
+	if data.Len() > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB", name, limit>>20)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 func readError(name string, err error) error {
@@ -58,7 +64,11 @@ func Text(name string, data []byte) ([]byte, error) {
 		}
 	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	for _, end := range []string{"\r\n", "\r"} {
+		if bytes.Contains(data, []byte(end)) { // or else ReplaceAll would only copy
+			data = bytes.ReplaceAll(data, []byte(end), []byte("\n"))
+		}
+	}
 	if !utf8.Valid(data) {
 		line := 0
 		for text := range bytes.Lines(data) {
