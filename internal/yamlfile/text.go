@@ -31,7 +31,9 @@ func Read(path string, limit int) ([]byte, error) {
 }
 
 // ReadFrom is Read for a stream with that name.
-func ReadFrom(r io.Reader, name string, limit int) ([]byte, error) { return readUpTo(r, name, limit, limit) }
+func ReadFrom(r io.Reader, name string, limit int) ([]byte, error) {
+	return readUpTo(r, name, limit, limit)
+}
 
 // A buffer that had to grow would take twice the limit.
 func readUpTo(r io.Reader, name string, limit, expected int) ([]byte, error) {
