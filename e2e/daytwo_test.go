@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
@@ -110,7 +110,7 @@ func TestClassesLeaveUnlessInUse(t *testing.T) {
 	e := installed(t, setup{})
 	e.ok("install --set storageClasses[0].name=a,storageClasses[0].default=true").has("StorageClass vsphere-csi stays, because volumes use it")
 	e.ok("install --set storageClasses[0].name=b").has("deleted StorageClass a")
-	if e.class("vsphere-csi").Annotations[cluster.DefaultClassAnnotation] != "" {
+	if e.class("vsphere-csi").Annotations[facts.DefaultClassAnnotation] != "" {
 		t.Error("the class stayed a default beside the new one")
 	}
 }

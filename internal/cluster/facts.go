@@ -21,7 +21,7 @@ func (s *State) Facts(distribution string) facts.Facts {
 	f := facts.Facts{
 		FormatVersion: facts.FormatVersion, KubeVersion: s.Version, Distribution: cmp.Or(distribution, s.Distribution),
 		Cluster: &facts.Cluster{SnapshotAPI: s.Serves(SnapshotAPI)},
-		CPI:     s.live(config.DriverCPI), CSI: s.live(config.DriverCSI),
+		CPI:     s.Live(config.DriverCPI), CSI: s.Live(config.DriverCSI),
 	}
 	dist, _ := profiles.FindDistribution(f.Distribution)
 	c := f.Cluster
@@ -44,20 +44,21 @@ func (s *State) Facts(distribution string) facts.Facts {
 		c.KubeletDir = ""
 	}
 	for _, class := range s.Classes {
-		if class.Annotations[DefaultClassAnnotation] == "true" || class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true" {
+		if class.Annotations[facts.DefaultClassAnnotation] == "true" || class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true" {
 			c.DefaultClasses = append(c.DefaultClasses, class.Name)
 		}
 		if class.Provisioner == CSIDriverName {
 			c.DriverClasses = append(c.DriverClasses, class.Name)
 		}
-		if class.Labels["app.kubernetes.io/part-of"] != "vsphere-install" {
+		if !FromOurChart(&class) {
 			c.ForeignClasses = append(c.ForeignClasses, class.Name)
 		}
 	}
 	return f
 }
 
-func (s *State) live(d config.Driver) (live facts.Live) {
+// Live returns what a driver that is already there uses.
+func (s *State) Live(d config.Driver) (live facts.Live) {
 	in := s.Drivers[d]
 	record := s.newestRecord(d)
 	recorded := record.Labels[VersionAnnotation]

@@ -58,7 +58,7 @@ func (c *Client) installed(ctx context.Context, d config.Driver, all []*Workload
 	}
 	rank := func(w *Workload) int {
 		order := slices.Index([]Role{RoleCPI, RoleController, RoleNode, RoleWindows}, w.Role) * 2
-		if w.Annotations[VersionAnnotation] == "" {
+		if w.Foreign() {
 			order++ // ours first, while an adoption has both
 		}
 		return order
@@ -86,10 +86,12 @@ func (c *Client) readConf(ctx context.Context, in *Installed) error {
 	for i := range in.Conf.Config.VCenters {
 		vc := &in.Conf.Config.VCenters[i]
 		if vc.CAFile != "" {
-			ca, _, err := c.mountedFile(ctx, w, vc.CAFile)
+			var ca []byte
 			controllerIsGone := w.Role == RoleNode || w.Role == RoleWindows
 			if controllerIsGone {
 				ca, _, err = c.configMapKey(ctx, in.Namespace, "vsphere-csi-ca", "ca.pem") // where our chart keeps it
+			} else {
+				ca, _, err = c.mountedFile(ctx, w, vc.CAFile)
 			}
 			if err != nil {
 				return err

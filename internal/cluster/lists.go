@@ -14,11 +14,10 @@ import (
 
 // Names that the drivers and Kubernetes fix.
 const (
-	CSIDriverName          = "csi.vsphere.vmware.com"
-	UninitializedTaint     = "node.cloudprovider.kubernetes.io/uninitialized"
-	ClusterIDConfigMap     = "vsphere-csi-cluster-id"
-	DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
-	CSIConfigKey           = "csi-vsphere.conf"
+	CSIDriverName      = "csi.vsphere.vmware.com"
+	UninitializedTaint = "node.cloudprovider.kubernetes.io/uninitialized"
+	ClusterIDConfigMap = "vsphere-csi-cluster-id"
+	CSIConfigKey       = "csi-vsphere.conf"
 )
 
 // Nodes lists the nodes.

@@ -46,6 +46,11 @@ const (
 	SecretChecksum = "vsphere-install/secret-checksum"
 )
 
+// FromOurChart reports whether one of our charts rendered an object, whoever applied it.
+func FromOurChart(o metav1.Object) bool {
+	return o.GetLabels()["app.kubernetes.io/part-of"] == "vsphere-install"
+}
+
 // Workload is a Deployment or a DaemonSet.
 type Workload struct {
 	Kind string
@@ -123,6 +128,9 @@ func (w *Workload) identify() *Workload {
 
 // String names the workload as render.Object does.
 func (w *Workload) String() string { return w.Kind + " " + w.Namespace + "/" + w.Name }
+
+// Foreign reports whether the workload is another installer's.
+func (w *Workload) Foreign() bool { return w.Annotations[VersionAnnotation] == "" }
 
 // Version returns the driver's version, or "" if nothing shows it.
 func (w *Workload) Version() string {

@@ -54,11 +54,16 @@ func (c *Config) Installs(d Driver) bool { return Or(c.Section(d).Enabled, true)
 
 // PinnedVersion returns the version that the user chose for a driver, by key or by image tag, or "".
 func (c *Config) PinnedVersion(d Driver) string {
+	return cmp.Or(version.Core(c.Section(d).Version), c.TaggedVersion(d))
+}
+
+// TaggedVersion returns the version that a driver's configured image tag shows, or "".
+func (c *Config) TaggedVersion(d Driver) string {
 	tag := c.Images.Driver.Tag
 	if d == DriverCPI {
 		tag = c.Images.CPI.Tag
 	}
-	return cmp.Or(version.Core(c.Section(d).Version), version.OfImage("image:"+tag))
+	return version.OfImage("image:" + tag)
 }
 
 // AccountOf returns the account that a driver uses, and its key below the vCenter's: "", ".cpi" or ".csi".

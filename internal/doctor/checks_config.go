@@ -173,7 +173,7 @@ func checkClusterID(e *Evidence, r *report) {
 		if d.Name != config.DriverCSI || in.Conf == nil {
 			return
 		}
-		id, generated, live := in.Conf.Config.ClusterID, e.Cluster.GeneratedID, e.Cluster.Facts("").CSI.ClusterID
+		id, generated, live := in.Conf.Config.ClusterID, e.Cluster.GeneratedID, e.Cluster.Live(config.DriverCSI).ClusterID
 		switch {
 		case len(id) > 64:
 			r.fail(in.Source, "the cluster ID has %d bytes, and the driver exits on more than 64", len(id)).stopping(d.Name).fix("Shorten it.")

@@ -192,8 +192,8 @@ func checkPendingClaims(e *Evidence, r *report) {
 	}
 	for i := range e.Claims.Value {
 		claim := &e.Claims.Value[i]
-		ours := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == config.Or(claim.Spec.StorageClassName, "") })
-		if !ours || claim.Spec.VolumeName != "" {
+		isItsClass := func(c storagev1.StorageClass) bool { return c.Name == config.Or(claim.Spec.StorageClassName, "") }
+		if claim.Spec.VolumeName != "" || !slices.ContainsFunc(e.Classes, isItsClass) {
 			continue
 		}
 		if failure := e.lastEvent(claim, "ProvisioningFailed"); failure != "" {

@@ -129,7 +129,7 @@ func checkPlacement(e *Evidence, r *report) {
 			r.fail(w.String(), "its %d replicas may not share a node, and only %d fit", w.Desired, fitting).stopping(w.Role.Driver()).
 				fix("kubectl -n %s scale deployment %s --replicas=%d", w.Namespace, w.Name, fitting)
 		}
-		if f != nil && w.Annotations[cluster.VersionAnnotation] != "" {
+		if f != nil && !w.Foreign() {
 			f.fix("Correct its nodeSelector, affinity or tolerations in vsphere.yaml.")
 		}
 	}

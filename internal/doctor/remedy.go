@@ -25,7 +25,7 @@ func (e *Evidence) fitRemedy(f *Finding) {
 		if !d.Runs || f.driver != "" && f.driver != d.Name {
 			continue
 		}
-		foreign = foreign || slices.ContainsFunc(d.Workloads, func(w *cluster.Workload) bool { return w.Annotations[cluster.VersionAnnotation] == "" })
+		foreign = foreign || slices.ContainsFunc(d.Workloads, (*cluster.Workload).Foreign)
 		rendered = rendered || !e.hasOurRelease(d.Name)
 	}
 	switch {

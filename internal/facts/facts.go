@@ -18,6 +18,8 @@ const (
 	FormatVersion = 1
 	// MaxSize is the size of the largest facts file.
 	MaxSize = 64 << 20
+	// DefaultClassAnnotation is "true" on a default storage class.
+	DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 )
 
 // Facts is what detection found, or what the user gave in its place.

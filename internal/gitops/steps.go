@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -44,13 +45,12 @@ func immutableStep(previous []byte, o render.Object) string {
 
 // droppedClassStep says what to do by hand about a class whose file goes, since it is never pruned.
 func droppedClassStep(previous []byte) string {
-	const isDefault = "storageclass.kubernetes.io/is-default-class"
 	old, err := render.Parse(previous)
 	switch {
 	case err != nil || len(old) != 1 || old[0].GetKind() != "StorageClass":
 		return ""
-	case old[0].GetAnnotations()[isDefault] == "true":
-		return fmt.Sprintf("%s stays in the cluster, and stays a default; to end that, run: kubectl annotate storageclass %s %s-", old[0], old[0].GetName(), isDefault)
+	case old[0].GetAnnotations()[facts.DefaultClassAnnotation] == "true":
+		return fmt.Sprintf("%s stays in the cluster, and stays a default; to end that, run: kubectl annotate storageclass %s %s-", old[0], old[0].GetName(), facts.DefaultClassAnnotation)
 	}
 	return fmt.Sprintf("%s stays in the cluster; once no volume uses it, run: kubectl delete storageclass %s", old[0], old[0].GetName())
 }

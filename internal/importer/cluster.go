@@ -110,7 +110,7 @@ func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
 			pod.NodeSelector[key] = value
 		}
 	}
-	if w.Annotations[cluster.VersionAnnotation] == "" {
+	if w.Foreign() {
 		im.drop(w.String(), "its images, arguments, resources, affinity and tolerations, for which our chart has its own; compare with: vsphere-install diff --adopt")
 	} else {
 		im.drop("our own install", "what the vsphere.yaml that made it says of images, pods and patches; prefer that file, or compare with: vsphere-install diff")

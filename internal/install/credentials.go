@@ -36,13 +36,11 @@ func (c credentials) of(server string, d config.Driver, needsLogin bool) *config
 // putInto replaces the logins and certificates of recorded settings.
 func (c credentials) putInto(ctx context.Context, client *cluster.Client, settings *config.Config, d config.Driver) error {
 	section := settings.Section(d)
-	switch {
-	case c.existingSecret == d.Secret(): // the user has taken ours over, and we must not write to it
+	takenOver := c.existingSecret == d.Secret() // ours has become the user's, and we must not write to it
+	switch wasTheirs := section.ExistingSecret != ""; {
+	case takenOver, wasTheirs && c.existingSecret != "":
 		section.ExistingSecret = c.existingSecret
-	case section.ExistingSecret == "":
-	case c.existingSecret != "":
-		section.ExistingSecret = c.existingSecret
-	default:
+	case wasTheirs:
 		if err := c.requireIn(ctx, client, settings, d); err != nil {
 			return err
 		}

@@ -81,8 +81,8 @@ func (p *Plan) useCluster(c facts.Cluster) {
 				slices.ContainsFunc(cfg.StorageClasses, func(own config.StorageClass) bool { return own.Name == name })
 		})
 		if class.Default && len(others) > 0 {
-			p.warn("%s is a default class too; to make %s the only one, run: kubectl annotate storageclass %s storageclass.kubernetes.io/is-default-class-",
-				strings.Join(others, ", "), class.Name, strings.Join(others, " "))
+			p.warn("%s is a default class too; to make %s the only one, run: kubectl annotate storageclass %s %s-",
+				strings.Join(others, ", "), class.Name, strings.Join(others, " "), facts.DefaultClassAnnotation)
 		}
 	}
 	if config.Or(csi.Snapshots.Enabled, false) && !c.SnapshotAPI {

@@ -63,15 +63,15 @@ func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
 func refusePatchedVersions(cfg *config.Config, out render.Output) error {
 	images := imagesByContainer(out)
 	for _, container := range slices.Sorted(maps.Keys(images)) {
-		d, tag := config.DriverCSI, cfg.Images.Driver.Tag
+		d := config.DriverCSI
 		switch path.Base(container) {
 		case "vsphere-cloud-controller-manager":
-			d, tag = config.DriverCPI, cfg.Images.CPI.Tag
+			d = config.DriverCPI
 		case "vsphere-csi-controller", "vsphere-csi-node":
 		default:
 			continue
 		}
-		if v := version.OfImage(images[container]); v != "" && v != cfg.Section(d).Version && v != version.OfImage("image:"+tag) {
+		if v := version.OfImage(images[container]); v != "" && v != cfg.Section(d).Version && v != cfg.TaggedVersion(d) {
 			return cfg.Errorf("patches", "one changes the %s's version from %s to %s; set %s.version instead, which also selects that version's flags",
 				d.Title(), cfg.Section(d).Version, v, d)
 		}

@@ -188,7 +188,6 @@ const (
 	managedByLabel       = "app.kubernetes.io/managed-by"
 	releaseNameKey       = "meta.helm.sh/release-name"
 	releaseNamespaceKey  = "meta.helm.sh/release-namespace"
-	partOfLabel          = "app.kubernetes.io/part-of"
 	helmManager          = "Helm"
 	helmAndChartPrefixes = "meta.helm.sh/ helm.sh/ app.kubernetes.io/"
 )

@@ -47,15 +47,8 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 		stages = slices.Chunk(r.Steps, len(r.Steps))
 	}
 	for steps := range stages {
-		for _, do := range []func(context.Context, *Step, Observer) error{r.apply, r.verify} {
-			for _, step := range steps {
-				err := do(ctx, step, observer)
-				if _, failed := errors.AsType[*Failure](err); failed {
-					return r.fail(ctx, step, err, observer)
-				} else if err != nil {
-					return err
-				}
-			}
+		if err := r.bringUp(ctx, steps, observer); err != nil {
+			return err
 		}
 	}
 	for _, step := range r.Steps {
@@ -64,6 +57,21 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 		}
 	}
 	return r.finishAdoption(ctx, observer)
+}
+
+// bringUp applies all of the steps, and then verifies each. It records a Failure.
+func (r *Run) bringUp(ctx context.Context, steps []*Step, observer Observer) error {
+	for _, do := range []func(context.Context, *Step, Observer) error{r.apply, r.verify} {
+		for _, step := range steps {
+			err := do(ctx, step, observer)
+			if _, failed := errors.AsType[*Failure](err); failed {
+				return r.fail(ctx, step, err, observer)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Run) begin(ctx context.Context, s *Step) error {
@@ -87,8 +95,7 @@ func (r *Run) begin(ctx context.Context, s *Step) error {
 	}
 	info.Description = fmt.Sprintf("Run %d is under way", r.ID)
 
-	live := r.state.Facts("")
-	earlierVersion := live.Live(s.Driver).Version
+	earlierVersion := r.state.Live(s.Driver).Version
 	if !s.isNew {
 		earlierVersion = last.Labels[cluster.EarlierVersionLabel]
 	}

@@ -72,7 +72,7 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 		owner := meta.GetAnnotations()[releaseNameKey]
 		recorded := slices.ContainsFunc(s.earlier, func(e render.Object) bool { return refOf(e) == o })
 		return meta.GetLabels()[managedByLabel] == fieldManager || recorded && (owner == "" || owner == s.Release.Name) ||
-			owner == s.Release.Name && meta.GetLabels()[partOfLabel] == fieldManager
+			owner == s.Release.Name && cluster.FromOurChart(meta)
 	}
 	if installed := r.state.Drivers[s.Driver]; installed != nil {
 		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool { return isOurs(refOfWorkload(w), w) })
@@ -134,7 +134,7 @@ func (f foreign) describe() (found []string) {
 		if h := f.releaseOf(w); h != nil {
 			last, _ := h.Newest()
 			origin = fmt.Sprintf("%s, as Helm release %s/%s", chartOrigin(last, w), last.Namespace, last.Name)
-		} else if w.Labels[partOfLabel] == fieldManager {
+		} else if cluster.FromOurChart(w) {
 			origin = "manifests that vsphere-install rendered"
 		}
 		found = append(found, fmt.Sprintf("%s, version %s, from %s", w, versionOf(w), origin))

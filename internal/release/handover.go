@@ -101,7 +101,7 @@ func trackedByArgo(w *cluster.Workload) bool {
 
 func (r *Run) appliedByClusterAPI(ctx context.Context, w *cluster.Workload) (bool, error) {
 	machines := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return metav1.HasAnnotation(n.ObjectMeta, "cluster.x-k8s.io/machine") })
-	if !machines || w.Annotations[releaseNameKey] != "" || w.Annotations[handedOver] != "" || w.Labels[partOfLabel] == fieldManager {
+	if !machines || w.Annotations[releaseNameKey] != "" || w.Annotations[handedOver] != "" || cluster.FromOurChart(w) {
 		return false, nil
 	}
 	secret, err := r.api.get(ctx, ref{"v1", "Secret", metav1.NamespaceSystem, "cloud-provider-vsphere-credentials"})

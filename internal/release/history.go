@@ -137,9 +137,9 @@ type Histories map[config.Driver]History
 
 // LoadHistories decodes the records of the releases that have our names, in the namespace of each driver.
 func LoadHistories(state *cluster.State) (Histories, error) {
-	all, live := Histories{}, state.Facts("")
+	all := Histories{}
 	for _, d := range config.Drivers() {
-		h, err := decode(state.Records, live.Live(d).Namespace, d.Release())
+		h, err := decode(state.Records, state.Live(d).Namespace, d.Release())
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -44,20 +45,19 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 // keepClass leaves a class to its volumes. Two defaults would make Kubernetes before 1.26 reject claims.
 func (r *Run) keepClass(ctx context.Context, s *Step, live render.Object) error {
 	s.Notes = appendNew(s.Notes, fmt.Sprintf("%s stays, because volumes use it and could not grow without it", live))
-	isDefault := func(o render.Object) bool { return o.GetAnnotations()[cluster.DefaultClassAnnotation] == "true" }
+	isDefault := func(o render.Object) bool { return o.GetAnnotations()[facts.DefaultClassAnnotation] == "true" }
 	if !isDefault(live) || !slices.ContainsFunc(s.Release.Objects, isDefault) {
 		return nil
 	}
-	c := Change{ref: refOf(live), want: essence(live), dropped: func(key string) bool { return key == cluster.DefaultClassAnnotation }}
-	unstructured.RemoveNestedField(c.want.Object, "metadata", "annotations", cluster.DefaultClassAnnotation)
+	c := Change{ref: refOf(live), want: essence(live), dropped: func(key string) bool { return key == facts.DefaultClassAnnotation }}
+	unstructured.RemoveNestedField(c.want.Object, "metadata", "annotations", facts.DefaultClassAnnotation)
 	err := r.api.compare(ctx, &c)
 	s.Changes = append(s.Changes, c)
 	return err
 }
 
 func markedAsOurs(live render.Object, releaseName string) bool {
-	labels := live.GetLabels()
-	return labels[managedByLabel] == fieldManager || labels[partOfLabel] == fieldManager && live.GetAnnotations()[releaseNameKey] == releaseName
+	return live.GetLabels()[managedByLabel] == fieldManager || cluster.FromOurChart(live) && live.GetAnnotations()[releaseNameKey] == releaseName
 }
 
 func classInUse(state *cluster.State, name string) bool {

@@ -115,7 +115,7 @@ func (s *Setup) choosePolicy(ctx context.Context, session *vcenter.Session, cfg 
 func (s *Setup) chooseClusterID(ctx context.Context, session *vcenter.Session, cfg *config.Config) (err error) {
 	suffix := strings.ToLower(rand.Text()[:8])
 	if state := s.cluster.State; state != nil {
-		if live := state.Facts("").CSI; live.ClusterID != "" {
+		if live := state.Live(config.DriverCSI); live.ClusterID != "" {
 			if s.ClusterID != "" && s.ClusterID != live.ClusterID {
 				return fmt.Errorf("this cluster's volumes are registered under the ID %q; leave out --cluster-id", live.ClusterID)
 			}
