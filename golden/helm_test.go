@@ -105,6 +105,8 @@ func TestPlainHelmRefusesWhatItWouldMisread(t *testing.T) {
 		"another namespace":       {"csi", "csi: {namespace: other}", "pass --namespace other"},
 		"patches":                 {"cpi", "patches: [{patch: x}]", "Helm cannot apply them"},
 		"a line break":            {"csi", vcenters(`password: "12345678\n"`), "control character"},
+		"no pod to replace":       {"csi", "csi: {node: {maxUnavailable: 0}}", "csi.node.maxUnavailable"},
+		"a low limit":             {"cpi", "cpi: {resources: {limits: {cpu: 0.1}}}", "0.1 is below the request of 200m"},
 		"OpenShift":               {"cpi", "distribution: openshift", "OpenShift is not supported"},
 		"an old Kubernetes":       {"cpi", "kubeVersion: '1.19'", "1.20 or later"},
 	} {

@@ -190,3 +190,37 @@ func TestEitherDriverCanBeLeftOut(t *testing.T) {
 	contains(t, of(t, newest, "{clusterID: null, csi: {enabled: false}}", vcenters("username: no-domain")).text(), "vsphere-cpi", "!vsphere-csi")
 	contains(t, of(t, newest, "cpi: {enabled: false}").text(), "vsphere-csi", "!vsphere-cpi")
 }
+
+func TestWhatTheAPIServerWouldRefuseIsNotRendered(t *testing.T) {
+	const windows = "csi: {windows: {enabled: true, %s}}"
+
+	for file, want := range map[string]string{
+		"csi: {node: {maxUnavailable: 0}}":        "vsphere.yaml:1: csi.node.maxUnavailable: with 0 no pod could be replaced",
+		"csi: {node: {maxUnavailable: 0%}}":       `with "0%" no pod`,
+		"csi: {node: {maxUnavailable: -1}}":       "csi.node.maxUnavailable",
+		"csi: {node: {maxUnavailable: 101%}}":     "csi.node.maxUnavailable",
+		"csi: {node: {maxUnavailable: some}}":     "csi.node.maxUnavailable",
+		fmt.Sprintf(windows, "maxUnavailable: 0"): "csi.windows.maxUnavailable",
+
+		"cpi: {resources: {limits: {cpu: 100m}}}":                               "cpi.resources.limits.cpu: 100m is below the request of 200m",
+		"cpi: {resources: {limits: {memory: 64M}}}":                             "64M is below the request of 64Mi",
+		"cpi: {resources: {requests: {cpu: 1}, limits: {cpu: 999m}}}":           "lower cpi.resources.requests.cpu",
+		"csi: {node: {resources: {limits: {memory: 1e3}}}}":                     "csi.node.resources.limits.memory",
+		"csi: {controller: {sidecarResources: {limits: {memory: 16Mi}}}}":       "csi.controller.sidecarResources.limits.memory",
+		fmt.Sprintf(windows, "sidecarResources: {limits: {memory: 16777215} }"): "csi.windows.sidecarResources.limits.memory",
+	} {
+		_, err := try(newest, file)
+		contains(t, fmt.Sprint(err), want)
+	}
+
+	for _, file := range []string{
+		"csi: {node: {maxUnavailable: 100%}}",
+		"csi: {node: {maxUnavailable: 5000}}",
+		"cpi: {resources: {limits: {cpu: 0.2, memory: 67108864, ephemeral-storage: 1Gi}}}",
+		"cpi: {resources: {requests: {cpu: 300m, memory: 1Gi}, limits: {cpu: .3, memory: 1024Mi}}}",
+	} {
+		if _, err := try(newest, file); err != nil {
+			t.Errorf("%s: %v", file, err)
+		}
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/provider"
@@ -33,9 +32,6 @@ type Target struct {
 	LabelSelector, AnnotationSelector string
 }
 
-// Kustomize keeps global state, so builds take turns.
-var kustomizing sync.Mutex
-
 // groupMark carries an object's group through kustomize, which takes all objects as one list.
 const groupMark = "vsphere-install/group"
 
@@ -58,8 +54,12 @@ func (o *Output) patch(patches []Patch) error {
 	if err != nil {
 		return err
 	}
+	room := len(manifest) + maxGrowth
 	for i, p := range patches {
-		if manifest, err = p.apply(manifest); err != nil {
+		room += growthPerByte * len(p.Patch)
+
+		manifest, err = p.applyWithin(manifest, room)
+		if err != nil {
 			return Problems{{fmt.Sprintf("patches[%d]", i), strings.Join(strings.Fields(err.Error()), " ")}}
 		}
 	}
@@ -104,10 +104,8 @@ func refuseHarm(before, after Objects) error {
 	return nil
 }
 
+// apply must be called through applyWithin, which holds the lock and the limits.
 func (p Patch) apply(manifest []byte) ([]byte, error) {
-	kustomizing.Lock()
-	defer kustomizing.Unlock()
-
 	patch := types.Patch{Patch: p.Patch}
 	if t := p.Target; t != nil {
 		patch.Target = &types.Selector{

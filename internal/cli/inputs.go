@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -46,8 +44,7 @@ func (a *app) readAll(names []string) (files []config.File, err error) {
 
 // hasConfig reports whether there is a file to read.
 func (a *app) hasConfig() bool {
-	_, err := os.Stat(defaultConfig)
-	return len(a.flags.files) > 0 || !errors.Is(err, fs.ErrNotExist)
+	return len(a.flags.files) > 0 || yamlfile.Exists(defaultConfig)
 }
 
 func (a *app) settings() (all []config.Setting) {

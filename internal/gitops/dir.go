@@ -18,6 +18,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -44,7 +45,7 @@ type Result struct {
 	ReplacedSecrets render.Objects
 	// Steps are what the user must do by hand.
 	Steps []string
-	// Warnings explain a CSI driver that moves down from the previous output's version.
+	// Warnings explain a CSI driver that moves down from the previous output's version, and damaged ciphertext.
 	Warnings []string
 }
 
@@ -60,19 +61,77 @@ func (f file) isSecret() bool { return f.object.Unstructured != nil && f.object.
 
 // directory is a directory's old and new content.
 type directory struct {
-	path       string
-	options    Options
+	path    string
+	options Options
+	// exists is false for a directory that is yet to be made, and so is neither locked nor read.
+	exists     bool
 	old, index index
 	before     map[string][]byte
 	files      map[string]file
+	warnings   []string
 }
 
-// Sync makes a directory hold a plan's manifests. Whatever fails, the old output stays whole.
-func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (result Result, err error) {
-	d := &directory{path: path, options: options, before: map[string][]byte{}, files: map[string]file{}}
-	if d.old, err = readIndex(path); err != nil {
+// Sync makes a directory hold a plan's manifests. Whatever fails, the old output stays whole. Runs on one directory
+// take turns.
+func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
+	if !yamlfile.Exists(path) {
+		return create(ctx, path, p, options)
+	}
+
+	unlock, err := lock(ctx, path)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+
+	return update(ctx, path, p, options)
+}
+
+// create makes a directory only once its content is ready, so that a failure leaves none behind.
+func create(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
+	d := &directory{path: path, options: options}
+	result, err := d.prepare(ctx, p)
+	if err != nil || options.Check {
 		return result, err
 	}
+
+	if err := os.MkdirAll(path, 0o755); err != nil {
+		return result, writeError(path, err)
+	}
+
+	unlock, err := lock(ctx, path)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+
+	if yamlfile.Exists(filepath.Join(path, indexName)) { // another run was quicker
+		return update(ctx, path, p, options)
+	}
+
+	return result, d.write(result)
+}
+
+// update is called with the directory's lock.
+func update(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
+	old, err := readIndex(path)
+	if err != nil {
+		return Result{}, err
+	}
+
+	d := &directory{path: path, options: options, exists: true, old: old}
+	result, err := d.prepare(ctx, p)
+	if err != nil || options.Check || !result.Changed() {
+		return result, err
+	}
+
+	return result, d.write(result)
+}
+
+// prepare works out the new content, and how it differs from the old. It writes nothing.
+func (d *directory) prepare(ctx context.Context, p *plan.Plan) (result Result, err error) {
+	path, options := d.path, d.options
+	d.before, d.files = map[string][]byte{}, map[string]file{}
 	d.index = index{FormatVersion: formatVersion, Mode: cmp.Or(options.Mode, Omit), KSOPS: options.KSOPS, Checksums: map[string]string{}}
 	switch { // a forgotten flag must not delete the Secrets
 	case options.Mode == "" && d.old.Mode == SOPS:
@@ -95,11 +154,8 @@ func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (resu
 		}
 	}
 	d.compare(&result)
-	result.Warnings = d.old.explainMove(p)
-	if options.Check || !result.Changed() {
-		return result, nil
-	}
-	return result, d.write(result)
+	result.Warnings = append(d.old.explainMove(p), d.warnings...)
+	return result, nil
 }
 
 // fileName is stable, and valid on every system.
@@ -173,6 +229,10 @@ metadata:
 
 // read loads the files that we wrote or are about to, and refuses to overwrite anyone else's.
 func (d *directory) read() error {
+	if !d.exists {
+		return nil
+	}
+
 	for _, name := range slices.Concat(d.old.Files, d.index.Files, []string{indexName}) {
 		if _, known := d.before[name]; known {
 			continue
@@ -188,36 +248,6 @@ func (d *directory) read() error {
 		default:
 			d.before[name] = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) // as Git may check it out
 		}
-	}
-	return nil
-}
-
-// encrypt keeps a ciphertext while its settings are the same, since it would differ on every run.
-func (d *directory) encrypt(ctx context.Context, p *plan.Plan) error {
-	var plain render.Objects
-	for name, f := range d.files {
-		if !f.isSecret() {
-			continue
-		}
-		old, there := d.before[name]
-		current := d.old.Checksums[f.object.GetName()] == d.index.Checksums[f.object.GetName()] && !d.options.RotateSecrets
-		if f.data = old; d.options.Check || there && current {
-			d.files[name] = f
-			continue
-		}
-		if plain == nil {
-			stream, err := Render(p, Only, d.options.Getenv)
-			if err != nil {
-				return err
-			}
-			plain = stream.Objects
-		}
-		secret := plain[slices.IndexFunc(plain, func(o render.Object) bool { return o.String() == f.object.String() })]
-		var err error
-		if f.data, err = encrypt(ctx, secret, filepath.Join(d.path, name)); err != nil {
-			return err
-		}
-		d.files[name] = f
 	}
 	return nil
 }

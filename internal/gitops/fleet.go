@@ -49,8 +49,7 @@ func (f Fleet) Sync(ctx context.Context) ([]*Member, error) {
 	}
 	var members []*Member
 	for _, entry := range entries {
-		// A file that cannot be looked at is a cluster that fails, not one to pass over.
-		if _, err := os.Stat(filepath.Join(f.Dir, entry.Name(), "vsphere.yaml")); err == nil || errors.Is(err, fs.ErrPermission) {
+		if isMember(filepath.Join(f.Dir, entry.Name())) {
 			members = append(members, &Member{Name: entry.Name()})
 		}
 	}
@@ -78,6 +77,17 @@ func (f Fleet) Sync(ctx context.Context) ([]*Member, error) {
 		return err
 	})
 	return members, context.Cause(ctx)
+}
+
+// isMember reports whether an entry of a fleet's directory may be a cluster. One that cannot be looked at, such as
+// a link that leads nowhere, is a cluster that fails, not one to pass over.
+func isMember(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return true
+	}
+
+	return info.IsDir() && yamlfile.Exists(filepath.Join(path, "vsphere.yaml"))
 }
 
 func (f Fleet) plan(m *Member) error {

@@ -97,7 +97,7 @@ func checkEncrypted(secret render.Object, cipher []byte) error {
 	plain, _, _ := unstructured.NestedStringMap(secret.Object, "data")
 	encrypted, _, _ := unstructured.NestedStringMap(result.Object, "data")
 	for key, value := range plain {
-		if value != "" && !strings.HasPrefix(encrypted[key], "ENC[") {
+		if value != "" && !isCiphertext(encrypted[key]) {
 			return fmt.Errorf("sops left %s readable; %s", secret, addSOPSRule)
 		}
 	}
@@ -108,6 +108,10 @@ func checkEncrypted(secret render.Object, cipher []byte) error {
 	}
 
 	return nil
+}
+
+func isCiphertext(value string) bool {
+	return strings.HasPrefix(value, "ENC[") && strings.HasSuffix(value, "]")
 }
 
 // rulesDir returns the nearest directory above a file that has a .sops.yaml, or "" for the current one.

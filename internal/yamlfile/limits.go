@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -56,7 +57,30 @@ type measure struct{ size, height int }
 // limiter measures documents as they would be with their aliases expanded, without expanding them.
 type limiter struct {
 	measured map[*yaml.Node]measure
-	aliased  int
+	// aliased is what the aliases have added so far, and most what they may.
+	aliased, most int
+}
+
+// CheckLimits refuses a text that another parser is going to read, if it is too deep or its aliases add more than
+// most. It leaves errors of syntax to that parser.
+func CheckLimits(text string, most int) error {
+	limits := limiter{measured: map[*yaml.Node]measure{}, most: most}
+	decoder := yaml.NewDecoder(&rationed{text: []byte(text)})
+
+	for {
+		var doc yaml.Node
+		err := decoder.Decode(&doc)
+		if err != nil && strings.Contains(err.Error(), errTooMany.Error()) {
+			return fmt.Errorf("%w; make it smaller", errTooMany)
+		}
+		if err != nil {
+			return nil //nolint:nilerr // it is the end, or an error of syntax
+		}
+
+		if _, err := limits.check(doc.Content[0], 1); err != nil {
+			return fmt.Errorf("line %w", err)
+		}
+	}
 }
 
 func (l *limiter) check(n *yaml.Node, depth int) (measure, error) {
@@ -64,7 +88,7 @@ func (l *limiter) check(n *yaml.Node, depth int) (measure, error) {
 	if n.Kind == yaml.AliasNode {
 		var complete bool
 		m, complete = l.measured[n.Alias]
-		if l.aliased += m.size; !complete || l.aliased > maxAliased {
+		if l.aliased += m.size; !complete || l.aliased > l.most {
 			return m, fmt.Errorf("%d: aliases expand to too much data here; write the values out", n.Line)
 		}
 	}

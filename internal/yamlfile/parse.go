@@ -19,7 +19,7 @@ func Parse(name string, data []byte) ([]*yaml.Node, error) {
 		return nil, err
 	}
 	var roots []*yaml.Node
-	limits := limiter{measured: map[*yaml.Node]measure{}}
+	limits := limiter{measured: map[*yaml.Node]measure{}, most: maxAliased}
 	for decoder := yaml.NewDecoder(&rationed{text: text}); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {

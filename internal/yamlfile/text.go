@@ -20,6 +20,10 @@ const MaxSize = 4 << 20
 // Read returns the bytes of a file of at most limit bytes.
 func Read(path string, limit int) ([]byte, error) {
 	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) && Exists(path) {
+		// This is not fs.ErrNotExist, since callers take that for an optional file that was left out.
+		return nil, fmt.Errorf("cannot read %s: it is a link that leads nowhere", path)
+	}
 	if err != nil {
 		return nil, readError(path, err)
 	}
@@ -28,6 +32,12 @@ func Read(path string, limit int) ([]byte, error) {
 		return readUpTo(f, path, limit, int(min(info.Size(), int64(limit))))
 	}
 	return ReadFrom(f, path, limit)
+}
+
+// Exists reports whether something has that name, even if it cannot be read or is a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // ReadFrom is Read for a stream with that name.

@@ -4,6 +4,7 @@
   {{- if not .Profile -}}
     {{- include "vsphere.profile" . -}}
     {{- include "cpi.resolve" . -}}
+    {{- include "vsphere.checkResources" (dict "root" . "key" "cpi" "pod" .Values.cpi) -}}
     {{- include "vsphere.failOnProblems" . -}}
   {{- end -}}
   true

@@ -9,10 +9,21 @@
     {{- include "csi.resolveFeatures" . -}}
     {{- include "csi.resolveClasses" . -}}
     {{- include "csi.resolveFeatureStates" . -}}
+    {{- include "csi.checkWorkloads" . -}}
     {{- include "vsphere.failOnProblems" . -}}
   {{- end -}}
   true
 {{- end -}}
+{{- end -}}
+
+{{- define "csi.checkWorkloads" -}}
+  {{- include "vsphere.checkResources" (dict "root" . "key" "csi.controller" "pod" .Values.csi.controller) -}}
+
+  {{- range ternary (list "node" "windows") (list "node") (not (empty .Values.csi.windows.enabled)) -}}
+    {{- $plugin := dict "root" $ "key" (print "csi." .) "pod" (get $.Values.csi .) -}}
+    {{- include "vsphere.checkResources" $plugin -}}
+    {{- include "vsphere.checkMaxUnavailable" $plugin -}}
+  {{- end -}}
 {{- end -}}
 
 {{- define "csi.resolveVersion" -}}
