@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -131,9 +130,12 @@ func (e *env) runUntil(ctx context.Context, line string) result {
 	code := cli.Run(ctx, e.args(line), cli.Env{Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Getenv: func(name string) string { return e.vars[name] }})
 	r := result{e.TB, code, stdout.String(), stderr.String(), e.proxy.Writes()}
 
-	if password := e.vars["VSPHERE_PASSWORD"]; password != "" && !strings.Contains(line, "--secrets") {
-		r.lacks(password, base64.StdEncoding.EncodeToString([]byte(password)))
+	for _, password := range []string{lab.Password, e.vars["VSPHERE_PASSWORD"]} {
+		if password != "" && !strings.Contains(line, "--secrets") && lab.Reveals(r.String(), password) {
+			e.Errorf("%s shows the password %q:\n%s", line, password, r)
+		}
 	}
+	r.lacks("\x1b") // no test here has a terminal
 	if i := slices.IndexFunc(r.writes, protected.MatchString); i >= 0 && !strings.Contains(line, "--fix") {
 		e.Errorf("%s made the write %s", line, r.writes[i])
 	}

@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
 // exits is the scripts' "exits CODE PROGRAM ARGS…".
@@ -26,10 +23,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-var base64Word = regexp.MustCompile(`[A-Za-z0-9+/]{8,}=*`)
-
-// noPassword is the scripts' "nopassword". It searches the last output and every file for $VSPHERE_PASSWORD: plain,
-// inside base64 text, and hashed. With !, it must find it.
+// noPassword is the scripts' "nopassword". It searches the last output and every file for $VSPHERE_PASSWORD.
+// With !, it must find it.
 func noPassword(ts *testscript.TestScript, negated bool, _ []string) {
 	password, text := ts.Getenv("VSPHERE_PASSWORD"), ts.ReadFile("stdout")+ts.ReadFile("stderr")
 	work := os.DirFS(ts.Getenv("WORK"))
@@ -39,11 +34,7 @@ func noPassword(ts *testscript.TestScript, negated bool, _ []string) {
 		}
 		return err
 	}))
-	for _, word := range base64Word.FindAllString(text, -1) {
-		decoded, _ := base64.StdEncoding.DecodeString(word)
-		text += string(decoded)
-	}
-	if found := strings.Contains(text, password) || strings.Contains(text, fmt.Sprintf("%x", sha256.Sum256([]byte(password)))); found != negated {
+	if found := lab.Reveals(text, password); found != negated {
 		ts.Fatalf("the password was found: %v", found)
 	}
 }

@@ -25,7 +25,7 @@ func (a *app) detectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p, f, err := a.plan(c.Context(), cfg)
+			p, found, err := a.plan(c.Context(), cfg)
 			if err != nil {
 				return err
 			}
@@ -34,11 +34,11 @@ func (a *app) detectCommand() *cobra.Command {
 			result := struct {
 				facts.Facts
 				Profile *profiles.Profile `json:"profile,omitempty"`
-			}{f, &p.Profile}
+			}{found.Facts, &p.Profile}
 			if a.flags.output == "yaml" {
 				result.Profile = nil
 			}
-			return output(a, result, func() string { return factsText(f) + "\n" + profileText(p.Profile) })
+			return output(a, result, func() string { return factsText(found.Facts) + "\n" + profileText(p.Profile) })
 		},
 	}, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }
@@ -68,7 +68,9 @@ func factsText(f facts.Facts) string {
 			fmt.Fprintf(w, "Cluster\tKubernetes %s, %s, control-plane nodes: %d\n", f.KubeVersion, f.Distribution, f.Cluster.ControlPlaneNodes)
 		}
 		for _, d := range config.Drivers() {
-			if live := f.Live(d); live.ClusterID != "" {
+			if live := f.Live(d); live.ClusterID != "" && live.Namespace == "" {
+				fmt.Fprintf(w, "Earlier %s\tcluster ID %s, from the Secret that it has left\n", d.Title(), live.ClusterID)
+			} else if live.ClusterID != "" {
 				fmt.Fprintf(w, "Live %s\t%s in %s, cluster ID %s\n", d.Title(), live.Version, live.Namespace, live.ClusterID)
 			} else if live.Namespace != "" {
 				fmt.Fprintf(w, "Live %s\t%s in %s\n", d.Title(), live.Version, live.Namespace)

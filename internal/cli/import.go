@@ -32,7 +32,7 @@ hold them. It lists the faults that it finds and the settings that it cannot car
 			if err != nil {
 				return err
 			}
-			defer a.ui.print(result.Notes())
+			defer a.ui.print(printable("%s", result.Notes()))
 			return a.print(string(text))
 		},
 	}

@@ -142,16 +142,16 @@ func (u installUI) Profile(p profiles.Profile) {
 }
 
 // plan asks for whatever the flags and files leave open, and chooses the profile.
-func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Plan, facts.Facts, error) {
+func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Plan, discover.Found, error) {
 	given, err := a.givenFacts()
 	if err != nil {
-		return nil, given, err
+		return nil, discover.Found{}, err
 	}
 	a.ui.Working("Asking vCenter and the cluster what they are")
 	found, err := a.systems().Discover(ctx, cfg, given, false)
 	if err != nil {
-		return nil, given, err
+		return nil, found, err
 	}
 	p, err := plan.New(cfg, found.Facts)
-	return p, found.Facts, err
+	return p, found, err
 }

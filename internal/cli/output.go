@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -44,13 +45,13 @@ func output[T any](a *app, value T, text func() string) error {
 	return a.print(data.String())
 }
 
-// table aligns the tab-separated columns that write produces.
+// table aligns the tab-separated columns that write produces, and makes them safe for a terminal.
 func table(write func(w io.Writer)) string {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	write(w)
 	_ = w.Flush() // a Builder does not fail
-	return b.String()
+	return redact.Printable(b.String())
 }
 
 func profileTitle(p profiles.Profile) string {
@@ -67,6 +68,7 @@ func profileText(p profiles.Profile) string {
 
 // paintDiff colours the lines of a unified diff, on a terminal.
 func (a *app) paintDiff(diff string) string {
+	diff = redact.Printable(diff)
 	if !colourful(a.Stdout, a.Getenv) {
 		return diff
 	}

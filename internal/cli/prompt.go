@@ -68,7 +68,7 @@ func (p *prompter) Ask(ctx context.Context, question, suggestion string) (string
 	if suggestion != "" {
 		question += " [" + suggestion + "]"
 	}
-	p.terminal.SetPrompt(question + ": ")
+	p.terminal.SetPrompt(printable("%s: ", question))
 	answer, err := p.read(ctx, p.terminal.ReadLine)
 	if answer = strings.TrimSpace(answer); answer == "" {
 		answer = suggestion

@@ -86,9 +86,12 @@ func (r *renderer) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p, f, err := r.plan(ctx, cfg)
+	p, found, err := r.plan(ctx, cfg)
 	if err == nil {
-		err = p.Guard(f, r.options.AllowDowngrade)
+		err = p.Guard(found.Facts, r.options.AllowDowngrade)
+	}
+	if err == nil && r.makesSecrets() {
+		err = r.installer().ConfirmClusterID(ctx, found, p, r.Getenv)
 	}
 	if err != nil {
 		return err
@@ -111,6 +114,11 @@ func (r *renderer) render(ctx context.Context) error {
 		return errFound
 	}
 	return nil
+}
+
+// makesSecrets reports whether the output has a new Secret. A directory's old ones are guarded by its index.
+func (r *renderer) makesSecrets() bool {
+	return r.options.Mode != "" && r.options.Mode != gitops.Omit && !r.options.Check
 }
 
 func (r *renderer) explain(p *plan.Plan) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -73,14 +74,19 @@ func (u *ui) print(text string) {
 	fmt.Fprint(u.out, u.hints(text))
 }
 
-func (u *ui) Say(format string, args ...any) { u.print(fmt.Sprintf(format, args...) + "\n") }
+// printable formats a message. What it quotes from vCenter, the cluster or a file cannot steer the terminal.
+func printable(format string, args ...any) string {
+	return redact.Printable(fmt.Sprintf(format, args...))
+}
+
+func (u *ui) Say(format string, args ...any) { u.print(printable(format, args...) + "\n") }
 
 func (u *ui) Warn(format string, args ...any) {
-	u.print(paint(u.colour, yellow, "warning:") + " " + fmt.Sprintf(format, args...) + "\n")
+	u.print(paint(u.colour, yellow, "warning:") + " " + printable(format, args...) + "\n")
 }
 
 func (u *ui) fail(message string) {
-	u.print(paint(u.colour, red, "error:") + " " + strings.TrimRight(message, "\n") + "\n")
+	u.print(paint(u.colour, red, "error:") + " " + redact.Printable(strings.TrimRight(message, "\n")) + "\n")
 }
 
 func (u *ui) Findings(report doctor.Report) { u.print(report.Text(paintStatus(u.colour))) }
@@ -104,7 +110,7 @@ func (u *ui) close() { u.print("") }
 func (u *ui) Working(format string, args ...any) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.working = fmt.Sprintf(format, args...); u.ticker == nil {
+	if u.working = printable(format, args...); u.ticker == nil {
 		u.since = time.Now()
 		u.schedule(map[bool]time.Duration{true: 500 * time.Millisecond, false: time.Second}[u.terminal])
 	}

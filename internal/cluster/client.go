@@ -3,10 +3,8 @@ package cluster
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -17,6 +15,8 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth-provider entries of a kubeconfig, as kubectl has them
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 // Access says which cluster to use, and as whom.
@@ -49,7 +49,10 @@ type Client struct {
 	kubernetes.Interface
 	Dynamic dynamic.Interface
 	// Server is the API server's URL.
-	Server  string
+	Server string
+	// Filter is for all that is quoted from the cluster. The client tells it of each password that it reads there.
+	Filter *redact.Filter
+
 	timeout time.Duration
 }
 
@@ -76,7 +79,7 @@ func Connect(access Access) (*Client, error) {
 	}
 
 	httpClient := &http.Client{Transport: loginWatch{transport}}
-	c := &Client{Server: cfg.Host, timeout: access.Timeout}
+	c := &Client{Server: cfg.Host, Filter: &redact.Filter{}, timeout: access.Timeout}
 
 	c.Interface, err = kubernetes.NewForConfigAndClient(cfg, httpClient)
 	if err == nil {
@@ -87,36 +90,6 @@ func Connect(access Access) (*Client, error) {
 	}
 
 	return c, nil
-}
-
-// Explain adds what was tried and what to do next to the error of a request. It passes nil through.
-func (c *Client) Explain(action string, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	netErr, isNet := errors.AsType[net.Error](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	login, loginFailed := errors.AsType[*loginError](err)
-
-	switch {
-	case loginFailed:
-		return fmt.Errorf("the kubeconfig's login to the cluster at %s failed: %w; "+
-			"log in again, or pass another --kubeconfig", c.Server, login)
-	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("the cluster at %s rejected the kubeconfig's credentials; log in again, or pass another --kubeconfig", c.Server)
-	case apierrors.IsForbidden(err):
-		return fmt.Errorf("cannot %s: %w; use a kubeconfig with cluster-admin rights", action, err)
-	case untrusted:
-		return fmt.Errorf("cannot %s: %w; check the kubeconfig's certificate authority", action, err)
-	case isNet && netErr.Timeout(), errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("the cluster at %s did not answer within %s; check --kube-context and any VPN or firewall", c.Server, c.timeout)
-	case isNet:
-		if opErr, ok := errors.AsType[*net.OpError](err); ok {
-			err = opErr.Err
-		}
-		return fmt.Errorf("cannot reach the cluster at %s to %s: %w; check --kube-context and any VPN or firewall", c.Server, action, err)
-	}
-	return fmt.Errorf("cannot %s: %w", action, err)
 }
 
 const pageSize = 500

@@ -13,8 +13,12 @@ import (
 
 func (c *Client) detectDistribution(ctx context.Context, s *State) (string, error) {
 	for _, d := range profiles.Distributions() {
-		if found, err := c.shows(ctx, s, d.Signs); found || err != nil {
-			return d.Name, c.Explain("detect the distribution", err)
+		found, err := c.shows(ctx, s, d.Signs)
+		if err != nil {
+			return "", c.Explain("detect the distribution", err)
+		}
+		if found {
+			return d.Name, nil
 		}
 	}
 	return profiles.UnknownDistribution, nil

@@ -80,6 +80,9 @@ func (s *State) Live(d config.Driver) (live facts.Live) {
 	if in != nil && in.Conf != nil {
 		live.ClusterID = in.Conf.Config.ClusterID
 	}
+	if s.LeftConfig != nil && len(s.DriverVolumes()) > 0 { // without volumes, a removed driver binds nobody
+		live.ClusterID = s.LeftConfig.Config.ClusterID
+	}
 	if id := s.GeneratedID; id != nil {
 		live.Namespace, live.ClusterID, live.GeneratedClusterID = id.Namespace, id.Data["clusterID"], true
 	}
@@ -101,11 +104,18 @@ func isMoveDown(d config.Driver, from, to string) bool {
 func (s *State) newestRecord(d config.Driver) (newest corev1.Secret) {
 	number := func(record corev1.Secret) int { n, _ := strconv.Atoi(record.Labels["version"]); return n }
 	for _, record := range s.Records {
-		if record.Labels["name"] == d.Release() && number(record) > number(newest) {
+		if record.Labels["name"] == d.Release() && !s.isTenants(record, d) && number(record) > number(newest) {
 			newest = record
 		}
 	}
 	return newest
+}
+
+// isTenants reports whether a record that has our name is that of a driver which is hosted for another cluster.
+func (s *State) isTenants(record corev1.Secret, d config.Driver) bool {
+	return slices.ContainsFunc(s.Hosted, func(w *Workload) bool {
+		return w.Namespace == record.Namespace && w.Annotations["meta.helm.sh/release-name"] == d.Release()
+	})
 }
 
 func topologyKeys(pv *corev1.PersistentVolume) (keys []string) {

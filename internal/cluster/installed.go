@@ -65,7 +65,26 @@ func (c *Client) installed(ctx context.Context, d config.Driver, all []*Workload
 	}
 	slices.SortStableFunc(own, func(a, b *Workload) int { return cmp.Compare(rank(a), rank(b)) })
 	in := &Installed{Driver: d, Namespace: own[0].Namespace, Workloads: own, SecretFaults: map[string]string{}, CAFaults: map[string]string{}}
-	return in, c.Explain("read the "+d.Title()+"'s config", c.readConf(ctx, in))
+	err := c.readConf(ctx, in)
+	c.learnPasswords(in.Conf)
+	return in, c.Explain("read the "+d.Title()+"'s config", err)
+}
+
+// learnPasswords is HidePasswords for a config that may be nil.
+func (c *Client) learnPasswords(conf *driverconf.Conf) {
+	if conf != nil {
+		c.HidePasswords(&conf.Config)
+	}
+}
+
+// HidePasswords keeps the passwords of some settings out of what is quoted from the cluster.
+func (c *Client) HidePasswords(cfg *config.Config) {
+	for _, vc := range cfg.VCenters {
+		for _, d := range config.Drivers() {
+			account, _ := vc.AccountOf(d)
+			c.Filter.Add(account.Password)
+		}
+	}
 }
 
 func (c *Client) readConf(ctx context.Context, in *Installed) error {
@@ -131,6 +150,7 @@ func (c *Client) ExistingSecret(ctx context.Context, d config.Driver, cfg *confi
 			}
 		}
 	}
+	c.learnPasswords(in.Conf)
 	return in, c.Explain("read "+source, err)
 }
 

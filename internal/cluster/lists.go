@@ -133,11 +133,6 @@ func (c *Client) Workloads(ctx context.Context) ([]*Workload, error) {
 	return append(deployments, daemonSets...), c.Explain("list the DaemonSets", err)
 }
 
-// IsOurs reports whether the CSI driver serves a volume.
-func IsOurs(pv *corev1.PersistentVolume) bool {
-	return pv.Spec.CSI != nil && pv.Spec.CSI.Driver == CSIDriverName
-}
-
 // IsReady reports whether a node is Ready.
 func IsReady(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {

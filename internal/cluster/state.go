@@ -14,6 +14,7 @@ import (
 	kubeversion "k8s.io/apimachinery/pkg/version"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driverconf"
 )
 
 // RecordLabels selects the records of the Helm releases that have our names.
@@ -43,6 +44,10 @@ type State struct {
 	Volumes     []corev1.PersistentVolume
 	// Drivers has an entry for each driver that has a workload.
 	Drivers map[config.Driver]*Installed
+	// Hosted are the workloads that run a driver for another cluster.
+	Hosted []*Workload
+	// LeftConfig is the CSI driver's config in a Secret of ours that has outlived the driver, or nil.
+	LeftConfig *driverconf.Conf
 	// GeneratedID is the ConfigMap that holds a cluster ID which the CSI driver made up, or nil.
 	GeneratedID *corev1.ConfigMap
 	// Records are the Secrets in which Helm keeps releases that have our names.
@@ -85,9 +90,13 @@ func (c *Client) Inspect(ctx context.Context) (*State, error) {
 	wg.Go(func() { s.Volumes, volumes = c.Volumes(ctx) })
 	wg.Go(func() { s.Records, records = c.Secrets(ctx, RecordLabels) })
 	wg.Go(func() {
-		var all []*Workload
-		if all, workloads = c.Workloads(ctx); workloads == nil {
-			conf = c.readDrivers(ctx, s, all)
+		var own []*Workload
+		own, workloads = c.Workloads(ctx)
+		if workloads == nil {
+			own, s.Hosted, workloads = c.splitHosted(ctx, own)
+		}
+		if workloads == nil {
+			conf = c.readDrivers(ctx, s, own)
 		}
 	})
 	wg.Wait()
@@ -100,7 +109,7 @@ func (c *Client) Inspect(ctx context.Context) (*State, error) {
 
 // The discovery client takes no context.
 func (c *Client) getJSON(ctx context.Context, path string, into any) error {
-	body, err := c.Discovery().RESTClient().Get().AbsPath(path).MaxRetries(0).DoRaw(ctx)
+	body, err := c.Discovery().RESTClient().Get().AbsPath(path).DoRaw(ctx)
 	if err != nil {
 		return err
 	}
@@ -132,6 +141,8 @@ func (c *Client) readDrivers(ctx context.Context, s *State, all []*Workload) (fi
 	namespace := ""
 	if csi := s.Drivers[config.DriverCSI]; csi != nil {
 		namespace = csi.Namespace
+	} else {
+		firstErr = cmp.Or(firstErr, c.readLeftConfig(ctx, s))
 	}
 	found, err := List(ctx, c.CoreV1().ConfigMaps(namespace).List, metav1.ListOptions{FieldSelector: "metadata.name=" + ClusterIDConfigMap},
 		func(l *corev1.ConfigMapList) []corev1.ConfigMap { return l.Items })
@@ -139,6 +150,26 @@ func (c *Client) readDrivers(ctx context.Context, s *State, all []*Workload) (fi
 		s.GeneratedID = &found[0]
 	}
 	return cmp.Or(firstErr, c.Explain("look for a generated cluster ID", err))
+}
+
+// readLeftConfig finds the Secret that "helm uninstall" leaves behind, since it is outside the release.
+func (c *Client) readLeftConfig(ctx context.Context, s *State) error {
+	ours := metav1.ListOptions{FieldSelector: "metadata.name=" + config.DriverCSI.Secret(), LabelSelector: partOfLabel + "=" + partOfValue}
+	found, err := List(ctx, c.CoreV1().Secrets("").List, ours, func(l *corev1.SecretList) []corev1.Secret { return l.Items })
+
+	for _, secret := range found {
+		if !s.HostsIn(secret.Namespace) {
+			s.LeftConfig = driverconf.ParseCSI(string(secret.Data[CSIConfigKey]))
+			c.learnPasswords(s.LeftConfig)
+		}
+	}
+
+	return c.Explain("look for the Secret of an earlier CSI driver", err)
+}
+
+// HostsIn reports whether a namespace has a driver of another cluster.
+func (s *State) HostsIn(namespace string) bool {
+	return slices.ContainsFunc(s.Hosted, func(w *Workload) bool { return w.Namespace == namespace })
 }
 
 // Serves reports whether the server has an API, such as "snapshot.storage.k8s.io/v1".

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/version"
@@ -47,11 +46,15 @@ const (
 	EarlierVersionLabel = "vsphere-install/earlier-version"
 	// SecretChecksum is the same on a credential Secret and on the workload that it was rendered with.
 	SecretChecksum = "vsphere-install/secret-checksum"
+	// FieldManager is the name under which this tool writes.
+	FieldManager = "vsphere-install"
+
+	partOfLabel, partOfValue = "app.kubernetes.io/part-of", "vsphere-install"
 )
 
 // FromOurChart reports whether one of our charts rendered an object, whoever applied it.
 func FromOurChart(o metav1.Object) bool {
-	return o.GetLabels()["app.kubernetes.io/part-of"] == "vsphere-install"
+	return o.GetLabels()[partOfLabel] == partOfValue
 }
 
 // Workload is a Deployment or a DaemonSet.
@@ -154,33 +157,6 @@ func (w *Workload) selecting() metav1.ListOptions {
 	return metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(w.Selector)}
 }
 
-// Selects reports whether a node has the labels that the pods need.
-func (w *Workload) Selects(node *corev1.Node) bool {
-	matches, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: w.Pod.Spec}).Match(node)
-	return matches
-}
-
-// Untolerated returns a taint that keeps the pods off a node. It passes over the taints of a node's
-// condition, which come and go.
-func (w *Workload) Untolerated(node *corev1.Node) (corev1.Taint, bool) {
-	for _, taint := range node.Spec.Taints {
-		tolerated := slices.ContainsFunc(w.Pod.Spec.Tolerations, func(t corev1.Toleration) bool {
-			return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) &&
-				(t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
-		})
-		if !tolerated && taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") {
-			return taint, true
-		}
-	}
-	return corev1.Taint{}, false
-}
-
-// Targets reports whether the pods may run on a node.
-func (w *Workload) Targets(node *corev1.Node) bool {
-	_, tainted := w.Untolerated(node)
-	return !tainted && w.Selects(node)
-}
-
 // DeletesNodes reports whether a CPI deletes the nodes that it finds no VM for.
 func (w *Workload) DeletesNodes() bool {
 	return !slices.ContainsFunc(w.Main.Env, func(v corev1.EnvVar) bool { return v.Name == "SKIP_NODE_DELETION" })
@@ -224,10 +200,4 @@ func Flag(c corev1.Container, name string) string {
 		return values[len(values)-1]
 	}
 	return strings.Join(values, ",")
-}
-
-// RepelsPeers reports whether a pod forbids certain others on its node.
-func RepelsPeers(pod corev1.PodSpec) bool {
-	a := pod.Affinity
-	return a != nil && a.PodAntiAffinity != nil && len(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -48,6 +49,16 @@ func (s *Systems) Dial(ctx context.Context, vc config.VCenter) (*vcenter.Client,
 type Cluster struct {
 	Client *cluster.Client
 	State  *cluster.State
+}
+
+// Facts returns what rendering reads of the cluster. They are incomplete if there is an error.
+func (c Cluster) Facts(distribution string) (facts.Facts, error) {
+	f, err := c.State.Facts(distribution), c.State.Err()
+	if err == nil && f.CSI.ClusterID == "" {
+		f.CSI.ClusterID, err = release.RecordedClusterID(c.State)
+	}
+
+	return f, err
 }
 
 // Inspect reads the cluster as far as it can; see cluster.State.Err.
@@ -109,7 +120,10 @@ func (s *Systems) Discover(ctx context.Context, cfg *config.Config, given facts.
 		return Found{}, err
 	}
 	if found.State != nil {
-		found.Facts = found.State.Facts(cfg.Distribution)
+		var err error
+		if found.Facts, err = found.Cluster.Facts(cfg.Distribution); err != nil {
+			return Found{}, err
+		}
 	}
 	f := &found.Facts
 	f.FormatVersion, f.VSphereVersion, f.VCenters = facts.FormatVersion, cmp.Or(cfg.VSphereVersion, lowest), vcenters
@@ -141,8 +155,8 @@ func (s *Systems) Releases(ctx context.Context, cfg *config.Config) (lowest stri
 
 	var oldest profiles.Release
 	for i, vc := range all {
-		if release, _ := profiles.ParseRelease(vc.Release); i == 0 || release.Compare(oldest) < 0 {
-			oldest = release
+		if its, _ := profiles.ParseRelease(vc.Release); i == 0 || its.Compare(oldest) < 0 {
+			oldest = its
 		}
 	}
 	return oldest.String(), all, nil

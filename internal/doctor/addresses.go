@@ -53,7 +53,7 @@ func (m machine) checkAddress(r *report, cpi *Driver) {
 			m.vm.Name, cpi.Version).
 			fix("Write the network config into the metadata as plain YAML, or use CPI 1.29 or later.")
 	case nodeIP != "" && !slices.Contains(m.vm.IPs, nodeIP):
-		m.report(r, "the kubelet has --node-ip %s, but VMware Tools report only %s", nodeIP, some(m.vm.IPs)).
+		m.report(r, "the kubelet has --node-ip %s, but VMware Tools report only %s", nodeIP, Some(m.vm.IPs)).
 			fix("Correct --node-ip, or take its link off exclude-nics in tools.conf.")
 	case predictable:
 		m.judgeChoices(r, nodeIP, possibleChoices(m.vm.IPs, metadata.StaticIPs, cfg))
@@ -70,7 +70,7 @@ func (m machine) judgeChoices(r *report, nodeIP string, choices []addressChoice)
 
 	switch {
 	case choices[0] == addressChoice{}:
-		m.report(r, "none of its VM's addresses (%s) is left after the exclusions and the IP family", some(m.vm.IPs))
+		m.report(r, "none of its VM's addresses (%s) is left after the exclusions and the IP family", Some(m.vm.IPs))
 	case len(wrong) == len(choices):
 		m.report(r, "the kubelet has --node-ip %s, but the CPI chooses %s", nodeIP, wrong[0].first()).
 			fix(steerToNodeIP, nodeIP, wrong[0].first())
@@ -81,7 +81,7 @@ func (m machine) judgeChoices(r *report, nodeIP string, choices []addressChoice)
 	case choices[0].internal == "":
 		r.warn(m.subject(), "the CPI gives it the ExternalIP %s, but no InternalIP", choices[0].external).
 			of(config.DriverCPI).
-			fix("Add the subnet of one of its addresses (%s) to cpi.nodes.internalSubnets.", some(m.vm.IPs))
+			fix("Add the subnet of one of its addresses (%s) to cpi.nodes.internalSubnets.", Some(m.vm.IPs))
 	}
 }
 

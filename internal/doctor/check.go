@@ -80,6 +80,10 @@ type Finding struct {
 	stops  bool
 	// harmless keeps a failure from blocking an install.
 	harmless bool
+	// cause is why the status is Unknown.
+	cause error
+	// ofBoth is true if both drivers have the fault, and driver is then empty.
+	ofBoth bool
 }
 
 func (f *Finding) fix(format string, args ...any) *Finding {
@@ -87,14 +91,22 @@ func (f *Finding) fix(format string, args ...any) *Finding {
 	return f
 }
 
+// of adds a driver to those that a finding concerns.
 func (f *Finding) of(d config.Driver) *Finding {
-	f.driver = d
+	switch {
+	case f.ofBoth:
+	case f.driver != "" && f.driver != d:
+		f.driver, f.ofBoth = "", true
+	default:
+		f.driver = d
+	}
+
 	return f
 }
 
 func (f *Finding) stopping(d config.Driver) *Finding {
-	f.driver, f.stops = d, true
-	return f
+	f.stops = true
+	return f.of(d)
 }
 
 // report collects one check's findings.
@@ -127,7 +139,7 @@ func (r *report) sees(errs ...error) bool {
 		if err != nil {
 			cause, remedy, _ := strings.Cut(err.Error(), "; ")
 			f := r.add(Unknown, "", "%s", cause)
-			f.kind, f.Remedy = cause, remedy
+			f.kind, f.Remedy, f.cause = cause, remedy, err
 			return false
 		}
 	}
@@ -144,8 +156,8 @@ func failIf(condition bool) Status {
 // quote makes text one word for a shell.
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// some lists the first few names.
-func some(names []string) string {
+// Some lists the first few names.
+func Some(names []string) string {
 	const most = 5
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

@@ -109,7 +109,7 @@ func checkConfigPresent(e *Evidence, r *report) {
 			r.fail(in.Source, "it does not exist, or lacks the key %s", cluster.CSIConfigKey).stopping(d.Name).
 				fix("Create it first, or remove %s.existingSecret.", d.Name)
 		case in.Conf == nil && in.Source == "":
-			r.sees(errors.New("the " + d.Name.Title() + " reads its config from no Secret or ConfigMap; give a vsphere.yaml with -f"))
+			r.sees(reason("the " + d.Name.Title() + " reads its config from no Secret or ConfigMap; give a vsphere.yaml with -f"))
 		case in.Conf == nil:
 			r.fail(in.Source, "it lacks the file that the %s reads", d.Name.Title()).stopping(d.Name)
 		case in.Conf.Fault == nil && !slices.ContainsFunc(in.Conf.Config.VCenters, func(vc config.VCenter) bool { return vc.Server != "" }):

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -98,11 +99,12 @@ func checkProviderIDs(e *Evidence, r *report) {
 	}
 }
 
+// reason is why a check that has seen all there is cannot tell. Any other error is a failure to look.
 type reason string
 
 func (r reason) Error() string { return string(r) }
 
-const errDatacenters = reason("a listed datacenter does not exist; correct it first")
+var errDatacenters = errors.New("a listed datacenter does not exist; correct it first")
 
 // With a misspelled datacenter every VM is outside the listed ones, which is no finding of its own.
 func (l *Login) knowsItsDatacenters() bool {
@@ -184,10 +186,10 @@ func checkNodeNames(e *Evidence, r *report) {
 			continue
 		case m.foundByUUID():
 			// The CPI looks a new node up by its UUID, and searches by name only if that fails.
-			f = r.warn(m.subject(), "besides its VM %s, %s reports this host name", m.vm.Name, some(namesakes)).
+			f = r.warn(m.subject(), "besides its VM %s, %s reports this host name", m.vm.Name, Some(namesakes)).
 				of(config.DriverCPI)
 		default:
-			m.report(r, "no VM has its UUID, and both %s and %s report its host name", m.vm.Name, some(namesakes))
+			m.report(r, "no VM has its UUID, and both %s and %s report its host name", m.vm.Name, Some(namesakes))
 			continue
 		}
 
@@ -200,7 +202,7 @@ func neverInitialized(node *corev1.Node) bool {
 }
 
 func checkInitialized(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartNodes)) {
+	if !r.sees(e.unseen(cluster.PartNodes), e.unseen(cluster.PartWorkloads)) {
 		return
 	}
 	cpi, csi := e.cpi(), e.csi()

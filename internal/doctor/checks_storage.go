@@ -16,7 +16,7 @@ import (
 
 func storageChecks() []Check {
 	return []Check{{
-		ID: "cluster-id-unique", Title: "the cluster ID has this cluster's volumes, and no others", Stage: Blocks, needs: config.DriverCSI, run: checkRegisteredVolumes,
+		ID: ClusterIDCheck, Title: "the cluster ID has this cluster's volumes, and no others", Stage: Blocks, needs: config.DriverCSI, run: checkRegisteredVolumes,
 		Errors: []string{"not found in QueryVolume", "not a CNS volume"},
 		Cause:  "Two clusters with one ID unregister each other's volumes. After a change of ID, the driver no longer sees the cluster's own.",
 		Fix:    "Give the newer cluster an ID of its own. Keep the ID that a cluster's volumes are registered under.",
@@ -123,9 +123,9 @@ func checkSharedDatastore(e *Evidence, r *report) {
 			for _, ds := range inventory.Entities[m.vm.Host].Datastores {
 				names = append(names, z.login.nameOf(ds))
 			}
-			mounts[inventory.Entities[m.vm.Host].Name+" has "+some(names)] = true
+			mounts[inventory.Entities[m.vm.Host].Name+" has "+Some(names)] = true
 		}
-		r.fail(strings.TrimSuffix("the nodes of zone "+z.name, " of zone "), "their hosts have no datastore in common: %s", some(slices.Sorted(maps.Keys(mounts))))
+		r.fail(strings.TrimSuffix("the nodes of zone "+z.name, " of zone "), "their hosts have no datastore in common: %s", Some(slices.Sorted(maps.Keys(mounts))))
 	}
 }
 
@@ -156,14 +156,14 @@ func checkClassDatastores(e *Evidence, r *report) {
 		exact := intendedURL(shared, url)
 		if exact == "" && len(unreadable) > 0 { // the driver cannot use it either way, but the URL may be right
 			r.fail(subject, "%q is not the URL of a shared datastore that the account may read; it may not read %s",
-				url, some(unreadable)).
+				url, Some(unreadable)).
 				fix("If it is one of those, give the account the role %s on it. If not, correct the URL.",
 					datastoreRole.Name)
 			continue
 		}
 
 		f := r.fail(subject, "%q is not the URL of a datastore that the nodes share; those are: %s",
-			url, some(slices.Sorted(maps.Keys(shared))))
+			url, Some(slices.Sorted(maps.Keys(shared))))
 		if exact != "" {
 			f.fix("Write datastoreURL: %s, and run: vsphere-install install", exact)
 		}
@@ -199,7 +199,7 @@ func checkClassPolicies(e *Evidence, r *report) {
 		switch _, found := known[name]; {
 		case name == "" || len(zones) == 0:
 		case !found:
-			r.fail("StorageClass "+class.Name, "there is no storage policy %q; the policies are: %s", name, some(slices.Sorted(maps.Keys(known))))
+			r.fail("StorageClass "+class.Name, "there is no storage policy %q; the policies are: %s", name, Some(slices.Sorted(maps.Keys(known))))
 		case !usable && shares:
 			r.fail("StorageClass "+class.Name, "no datastore that the nodes share satisfies the policy %q", name)
 		}
@@ -263,6 +263,16 @@ func checkRegisteredVolumes(e *Evidence, r *report) {
 	if id == "" || !r.sees(e.unseen(cluster.PartVolumes)) {
 		return
 	}
+
+	e.compareRegisteredVolumes(r, id)
+
+	// An install that keeps a live driver's ID makes nothing worse.
+	for _, f := range r.findings {
+		f.harmless = e.csi().Runs && e.LiveClusterID == id
+	}
+}
+
+func (e *Evidence) compareRegisteredVolumes(r *report, id string) {
 	own, inTree := e.volumesByHandle(), 0
 	for _, pv := range e.Cluster.Volumes {
 		if pv.Spec.VsphereVolume != nil {
@@ -284,17 +294,16 @@ func checkRegisteredVolumes(e *Evidence, r *report) {
 			case pv == nil && underID && !making[volume.Name]:
 				foreign = append(foreign, volume.Name)
 			case pv != nil && !underID:
-				// An install that keeps a live driver's ID makes this no worse.
-				r.fail("volume "+pv.Name, "it is registered under the cluster ID %s, not %q", some(volume.ClusterIDs), id).
-					fix("If all volumes have that ID, write it as clusterID.").harmless = e.csi().Runs
+				r.fail("volume "+pv.Name, "it is registered under the cluster ID %s, not %q", Some(volume.ClusterIDs), id).
+					fix("If all volumes have that ID, write it as clusterID.")
 			}
 		}
 		if len(foreign) > 0 && len(foreign) <= inTree {
 			r.sees(reason("the volumes under the cluster ID that have no CSI PersistentVolume may be this cluster's migrated in-tree ones; compare them in vCenter"))
-		} else if len(foreign) > 0 {
+		} else if len(foreign) > 0 && r.sees(e.Claims.Err) {
 			slices.Sort(foreign)
-			r.fail("cluster ID "+id, "%s has volumes under it that this cluster lacks (%s), so another cluster uses it", l.Target.Server, some(foreign)).
-				fix("Write another clusterID in the newer cluster. If the volumes are left from a deleted cluster, pass --skip-checks %s.", r.check.ID).harmless = e.csi().Runs
+			r.fail("cluster ID "+id, "%s has volumes under it that this cluster lacks (%s), so another cluster uses it", l.Target.Server, Some(foreign)).
+				fix("Write another clusterID in the newer cluster. If the volumes are left from a deleted cluster, pass --skip-checks %s.", r.check.ID)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func checkPods(e *Evidence, r *report) {
 			}
 			restarted := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
 			starting := !restarted && (e.Now.Sub(pod.CreationTimestamp.Time) < time.Minute || len(e.Cluster.Nodes) == 0)
-			f := r.add(failIf(!starting), "pod "+pod.Namespace+"/"+pod.Name, "%s", rollout.Why(&pod)).of(w.Role.Driver()).
+			f := r.add(failIf(!starting), "pod "+pod.Namespace+"/"+pod.Name, "%s", e.filter.Line(rollout.Why(&pod))).of(w.Role.Driver()).
 				fix("kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
 			if restarted {
 				f.fix("kubectl -n %s logs %s --all-containers --previous --ignore-errors", pod.Namespace, pod.Name)
@@ -119,7 +119,7 @@ func checkPendingClaims(e *Evidence, r *report) {
 			continue
 		}
 		if failure := e.lastEvent(claim, "ProvisioningFailed"); failure != "" {
-			r.fail(claimSubject(claim), "it gets no volume: %s", shorten(e.redact(failure))).of(config.DriverCSI).
+			r.fail(claimSubject(claim), "it gets no volume: %s", e.quote(failure)).of(config.DriverCSI).
 				fix("Mend any findings above this one first. For the whole event: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
 		}
 	}

@@ -73,7 +73,7 @@ func (m machine) checkTags(r *report, d *Driver) {
 	for _, category := range d.categories() {
 		if _, known := l.Tags.Value[category]; !known {
 			r.fail("category "+quote(category), "%s has no such tag category; those that %s can see are: %s",
-				l.Target.Server, l.Account.Username, some(slices.Sorted(maps.Keys(l.Tags.Value)))).stopping(d.Name).
+				l.Target.Server, l.Account.Username, Some(slices.Sorted(maps.Keys(l.Tags.Value)))).stopping(d.Name).
 				fix("Correct the name, remove topology, or run: govc tags.category.create %s", quote(category))
 			continue
 		}

@@ -75,7 +75,7 @@ func checkTopologyKeys(e *Evidence, r *report) {
 
 	keys := csi.conf().Topology.Keys()
 	for _, node := range rollout.WithOtherKeys(e.Cluster.Nodes, e.Registered.Value, keys) {
-		r.fail("node "+node, "the topology keys in its CSINode are %s, but the config's are %s", some(e.Registered.Value[node].TopologyKeys), some(keys)).
+		r.fail("node "+node, "the topology keys in its CSINode are %s, but the config's are %s", Some(e.Registered.Value[node].TopologyKeys), Some(keys)).
 			of(config.DriverCSI).
 			fix("kubectl -n %s rollout restart daemonset %s", plugin.Namespace, plugin.Name)
 	}

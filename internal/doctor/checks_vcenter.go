@@ -17,6 +17,8 @@ import (
 const (
 	LoginCheck      = "login"
 	ProviderIDCheck = "provider-id"
+	ClusterIDCheck  = "cluster-id-unique"
+	PlacementCheck  = "placement"
 )
 
 const unknownAuthority = "x509: certificate signed by unknown authority"

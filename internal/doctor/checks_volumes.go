@@ -80,13 +80,13 @@ func checkResizes(e *Evidence, r *report) {
 		switch {
 		case cluster.IsOurs(pv):
 			if f := e.explainResize(r, claim, pv, failure); f != nil && failure != "" {
-				f.Symptoms = append(f.Symptoms, "VolumeResizeFailed: "+failure)
+				f.Symptoms = append(f.Symptoms, "VolumeResizeFailed: "+e.quote(failure))
 			}
 		case strings.Contains(failure, "parse rbd info output failed"):
-			r.warn(subject, "it is not this driver's: Kubernetes' in-tree Ceph RBD plugin misreads rbd's output, a fault fixed in 1.20 (last event: %s)", failure).
+			r.warn(subject, "it is not this driver's: Kubernetes' in-tree Ceph RBD plugin misreads rbd's output, a fault fixed in 1.20 (last event: %s)", e.quote(failure)).
 				fix("Upgrade Kubernetes to 1.20 or later, or move the volume to ceph-csi.")
 		case failure != "":
-			r.warn(subject, "it cannot grow, but it is not this driver's: its provisioner is %s (last event: %s)", provisionerOf(pv), failure).
+			r.warn(subject, "it cannot grow, but it is not this driver's: its provisioner is %s (last event: %s)", provisionerOf(pv), e.quote(failure)).
 				fix("Look at that provisioner's logs.")
 		}
 	})
@@ -170,7 +170,7 @@ func checkAttachments(e *Evidence, r *report) {
 		nodes[node.Name] = true
 	}
 	for _, a := range e.Attachments.Value {
-		if a.Spec.Attacher == cluster.CSIDriverName && !nodes[a.Spec.NodeName] {
+		if !nodes[a.Spec.NodeName] {
 			r.fail("volume "+config.Or(a.Spec.Source.PersistentVolumeName, a.Name), "it is still attached to %s, which is no longer a node", a.Spec.NodeName).
 				fix(`Once no VM has the disk: kubectl delete volumeattachment %s --wait=false && kubectl patch volumeattachment %[1]s --type=merge -p '{"metadata":{"finalizers":null}}'`, a.Name)
 		}

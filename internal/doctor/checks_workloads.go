@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/version"
@@ -30,7 +28,7 @@ func workloadChecks() []Check {
 		Cause:  "The drivers need the host's network and privileged containers. Talos and RKE2's CIS profile forbid that outside kube-system.",
 		Fix:    "Label the namespace pod-security.kubernetes.io/enforce=privileged.",
 	}, {
-		ID: "placement", Title: "the pods have nodes to run on", Stage: Advises, run: checkPlacement,
+		ID: PlacementCheck, Title: "the pods have nodes to run on", Stage: Advises, run: checkPlacement,
 		Errors: []string{"didn't match node selector", "didn't match Pod's node affinity", "didn't match pod anti-affinity", "untolerated taint"},
 		Cause:  `The control-plane label is "" on kubeadm and "true" on RKE2, a taint is not tolerated, or three replicas must not share a node and there are fewer nodes.`,
 		Fix:    reinstall,
@@ -110,17 +108,9 @@ func checkPlacement(e *Evidence, r *report) {
 		return
 	}
 	for _, w := range e.workloads() {
-		fitting, why := 0, "no node has the labels that it selects"
-		for _, node := range e.Cluster.Nodes {
-			if w.Role != cluster.RoleCPI { // the CPI will take this taint off
-				node.Spec.Taints = slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == cluster.UninitializedTaint })
-			}
-			if taint, tainted := w.Untolerated(&node); w.Selects(&node) && tainted {
-				why = "it does not tolerate the taint " + taint.ToString()
-			} else if w.Selects(&node) {
-				fitting++
-			}
-		}
+		nodes, why := w.Placement(e.Cluster.Nodes)
+		fitting := len(nodes)
+
 		var f *Finding
 		switch {
 		case fitting == 0 && w.Role != cluster.RoleWindows:
@@ -163,7 +153,7 @@ func checkRBAC(e *Evidence, r *report) {
 			names = append(names, right.String())
 		}
 		if len(names) > 0 {
-			r.fail(w.String(), "its account %s may not %s", w.ServiceAccount(), some(names)).stopping(w.Role.Driver())
+			r.fail(w.String(), "its account %s may not %s", w.ServiceAccount(), Some(names)).stopping(w.Role.Driver())
 		}
 	})
 }

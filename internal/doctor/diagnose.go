@@ -76,5 +76,9 @@ func (r Report) Only(keep func(*Finding) bool) Report {
 
 // Blocks reports whether the finding stops an install.
 func (f *Finding) Blocks() bool {
-	return f.Status == Fail && !f.harmless && slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.Stage == Blocks })
+	return f.Status == Fail && f.wouldBlock()
+}
+
+func (f *Finding) wouldBlock() bool {
+	return !f.harmless && slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.Stage == Blocks })
 }

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -35,6 +35,8 @@ type Evidence struct {
 	Settings error
 	// Cluster is never nil. What could not be read is in its Unseen.
 	Cluster *cluster.State
+	// LiveClusterID is the ID that the cluster itself shows, or "".
+	LiveClusterID string
 	// Drivers has an entry for each driver that runs or is planned.
 	Drivers map[config.Driver]*Driver
 	Logins  []*Login
@@ -44,8 +46,8 @@ type Evidence struct {
 	// Leases are those in kube-system.
 	Leases      Seen[[]coordinationv1.Lease]
 	PodSecurity map[*cluster.Workload]Seen[string]
-	// APIServiceIP is the address at which pods reach the API server. It is empty if it could not be read.
-	APIServiceIP string
+	// APIServiceIP is the address at which pods reach the API server.
+	APIServiceIP Seen[string]
 
 	// The rest is not gathered before an install.
 	Running            map[*cluster.Workload]*Running
@@ -58,6 +60,9 @@ type Evidence struct {
 	SnapshotController Seen[bool]
 	SnapshotClass      Seen[bool]
 	CSIDriver          Seen[*storagev1.CSIDriver]
+
+	// filter makes logs and events safe to quote.
+	filter *redact.Filter
 }
 
 // Driver is one driver, as it runs or else as it is planned.
@@ -97,6 +102,9 @@ type Login struct {
 	FileService Seen[[]vcenter.Ref]
 	// Volumes are those under the cluster's ID, and those of its PersistentVolumes that are under another.
 	Volumes Seen[[]vcenter.Volume]
+
+	// tried is true if the password was sent.
+	tried bool
 
 	byUUID     map[string]*vcenter.VM
 	byHostname map[string][]*vcenter.VM
@@ -172,7 +180,7 @@ func (e *Evidence) distribution() profiles.Distribution {
 	return dist
 }
 
-var errNoVCenter = errors.New("no readable config names a vCenter; give a vsphere.yaml with -f")
+const errNoVCenter = reason("no readable config names a vCenter; give a vsphere.yaml with -f")
 
 // vsphere returns the lowest release among the vCenters.
 func (e *Evidence) vsphere() (lowest profiles.Release, err error) {

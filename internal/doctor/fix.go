@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,23 +24,65 @@ func (e *Evidence) Fixable() (nodes []string, refused map[string]string) {
 		if !neverInitialized(node) {
 			continue
 		}
-		obstacle := slices.IndexFunc(all.Checks, func(f *Finding) bool {
-			own := f.Subject == "node "+node.Name && f.ID != nodeInitializedCheck && f.driver == config.DriverCPI
-			general := f.Status == Fail && f.stops && f.driver != config.DriverCSI && !strings.HasPrefix(f.Subject, "node ")
-			return own || general || f.Status == Unknown && f.ID == "topology-tags"
-		})
+		obstacle := slices.IndexFunc(all.Checks, func(f *Finding) bool { return f.keepsCPIFrom(node) })
+		blind := slices.IndexFunc(all.Checks, (*Finding).mayHideCPIFault)
+
 		switch {
 		case !e.cpiIsReady():
 			refused[node.Name] = "no CPI is ready to remove the taint"
+		case blind >= 0:
+			refused[node.Name] = "the check " + all.Checks[blind].ID + " could not run, so the CPI may not initialize it"
 		case !e.cpiSees(node):
 			refused[node.Name] = "its VM was not found"
 		case obstacle >= 0:
 			refused[node.Name] = "the check " + all.Checks[obstacle].ID + " shows that the CPI could not initialize it"
+		case !e.checkedLiveCPI():
+			refused[node.Name] = "the live CPI has other settings than those that were checked; run this where there is no vsphere.yaml"
 		default:
 			nodes = append(nodes, node.Name)
 		}
 	}
 	return nodes, refused
+}
+
+// keepsCPIFrom reports whether a finding shows that the CPI could not initialize a node.
+func (f *Finding) keepsCPIFrom(node *corev1.Node) bool {
+	if strings.HasPrefix(f.Subject, "node ") {
+		ofCPI := f.driver == config.DriverCPI || f.ofBoth
+
+		return ofCPI && f.Subject == "node "+node.Name
+	}
+
+	return f.stops && f.driver != config.DriverCSI
+}
+
+// mayHideCPIFault reports whether a check that could have found such a fault has not.
+func (f *Finding) mayHideCPIFault() bool {
+	aboutStorage := slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.needs == config.DriverCSI })
+
+	return f.couldNotLook() && !aboutStorage
+}
+
+// checkedLiveCPI reports whether the settings that were checked find nodes as the live CPI does. Those of a
+// vsphere.yaml may not have been installed yet.
+func (e *Evidence) checkedLiveCPI() bool {
+	checked, live := e.cpi(), &Driver{Name: config.DriverCPI, Config: e.cpi().conf()}
+	if len(live.Config.VCenters) == 0 { // its config is in no Secret or ConfigMap
+		return true
+	}
+
+	searches := func(d *Driver) (all []string) {
+		for _, vc := range d.Config.VCenters {
+			for _, datacenter := range vc.Datacenters {
+				all = append(all, strings.ToLower(vc.Server)+" "+datacenter)
+			}
+		}
+
+		return slices.Sorted(slices.Values(all))
+	}
+
+	return slices.Equal(checked.categories(), live.categories()) && slices.Equal(searches(checked), searches(live)) &&
+		reflect.DeepEqual(checked.Config.CPI.Nodes, live.Config.CPI.Nodes)
 }
 
 func (e *Evidence) cpiIsReady() bool {

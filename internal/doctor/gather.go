@@ -24,6 +24,8 @@ type Sources struct {
 	Client     *cluster.Client
 	State      *cluster.State
 	ClusterErr error
+	// LiveClusterID is as in Evidence.
+	LiveClusterID string
 	// Settings are those of the file for each enabled driver, with the passwords that could be read.
 	// It is empty if there is no file.
 	Settings map[config.Driver]*config.Config
@@ -41,6 +43,7 @@ type Sources struct {
 // Gather collects all that it can. What it cannot see, the checks report as unknown.
 func Gather(ctx context.Context, from Sources) (*Evidence, error) {
 	e := &Evidence{Now: time.Now(), Preflight: from.Preflight, Settings: from.SettingsErr, Cluster: from.State, Drivers: map[config.Driver]*Driver{}}
+	e.LiveClusterID = from.LiveClusterID
 	if e.Cluster == nil {
 		e.Cluster = cluster.Unreachable(from.ClusterErr)
 	}
@@ -50,6 +53,13 @@ func Gather(ctx context.Context, from Sources) (*Evidence, error) {
 		}
 	}
 	e.addLogins(from.PasswordErr)
+
+	if from.Client != nil {
+		for _, settings := range from.Settings {
+			from.Client.HidePasswords(settings)
+		}
+		e.filter = from.Client.Filter
+	}
 
 	// Only the storage checks in vCenter depend on the cluster, through its claims.
 	claims := make(chan struct{})

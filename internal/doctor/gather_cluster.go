@@ -10,7 +10,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
@@ -32,6 +31,10 @@ func (e *Evidence) gatherCluster(ctx context.Context, from Sources, claims chan<
 	for _, w := range e.workloads() {
 		wg.Go(func() {
 			refusal := seen(c.PodSecurityRefusal(ctx, w))
+			if cluster.IsRefusal(refusal.Err) { // something else has refused the trial pod, and will again
+				refusal.Err = reason(refusal.Err.Error())
+			}
+
 			mu.Lock()
 			defer mu.Unlock()
 			e.PodSecurity[w] = refusal
@@ -44,9 +47,10 @@ func (e *Evidence) gatherCluster(ctx context.Context, from Sources, claims chan<
 	})
 	wg.Go(func() {
 		service, err := c.CoreV1().Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{})
-		if err == nil { // the check that needs it reports its absence
-			e.APIServiceIP = service.Spec.ClusterIP
+		if err == nil {
+			e.APIServiceIP.Value = service.Spec.ClusterIP
 		}
+		e.APIServiceIP.Err = c.Explain("read the Service default/kubernetes", err)
 	})
 	if e.Preflight {
 		close(claims)
@@ -61,11 +65,7 @@ func (e *Evidence) gatherCluster(ctx context.Context, from Sources, claims chan<
 	})
 	wg.Go(func() { e.ClaimEvents = seen(c.Events(ctx, "", "involvedObject.kind=PersistentVolumeClaim")) })
 	wg.Go(func() { e.Registered = seen(c.Registrations(ctx)) })
-	wg.Go(func() {
-		all, err := cluster.List(ctx, c.StorageV1().VolumeAttachments().List, metav1.ListOptions{},
-			func(l *storagev1.VolumeAttachmentList) []storagev1.VolumeAttachment { return l.Items })
-		e.Attachments = seen(all, c.Explain("list the volume attachments", err))
-	})
+	wg.Go(func() { e.Attachments = seen(c.Attachments(ctx)) })
 	wg.Go(func() {
 		driver, err := cluster.Optional(c.StorageV1().CSIDrivers().Get(ctx, cluster.CSIDriverName, metav1.GetOptions{}))
 		e.CSIDriver = seen(driver, c.Explain("read the CSIDriver", err))

@@ -18,6 +18,7 @@ func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, cl
 	l.Client = seen(from.Dial(ctx, l.Target))
 	var session *vcenter.Session
 	if l.Err = cmp.Or(l.Client.Err, l.Err, from.NoLogin); l.Err == nil {
+		l.tried = true
 		session, l.Err = l.Client.Value.Login(ctx, l.Account)
 	}
 	if err := l.Err; err != nil {

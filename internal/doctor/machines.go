@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,9 +80,15 @@ func (e *Evidence) machines(r *report, d config.Driver) []machine {
 	if !r.sees(errs...) {
 		return nil
 	}
-	all := make([]machine, len(e.Cluster.Nodes))
-	for i := range all {
-		all[i] = findMachine(&e.Cluster.Nodes[i], logins)
+	all := make([]machine, 0, len(e.Cluster.Nodes))
+	for i := range e.Cluster.Nodes {
+		m := findMachine(&e.Cluster.Nodes[i], logins)
+		if m.vm != nil && m.vm.Unavailable {
+			r.sees(fmt.Errorf("vCenter has the VM of %s, but not its settings; see whether it is orphaned, or its host disconnected", m.subject()))
+			continue
+		}
+
+		all = append(all, m)
 	}
 	return all
 }

@@ -100,7 +100,7 @@ func (c proxiedContainer) callsVCenter() bool {
 func (c proxiedContainer) checkAPIServer(e *Evidence, r *report) {
 	host := c.env.APIHost.Value
 	if host == cluster.APIHostReference {
-		host = e.APIServiceIP
+		host = e.APIServiceIP.Value
 	}
 
 	exceptions := c.env.Exceptions()
@@ -111,7 +111,7 @@ func (c proxiedContainer) checkAPIServer(e *Evidence, r *report) {
 	case c.env.NoProxy.Hidden, c.env.APIHost.Hidden:
 		r.sees(errProxyHidden)
 	case host == "" && slices.ContainsFunc(exceptions, isRemoteAddress):
-		r.sees(errAPIAddressUnseen)
+		r.sees(e.APIServiceIP.Err, errAPIAddressUnseen)
 	case c.worksAsItIs(e):
 		r.warn(c.workload.String(), "it depends on the proxy to reach the API server, which NO_PROXY lacks").
 			of(c.driver.Name)

@@ -25,7 +25,7 @@ type observation struct {
 
 func (e *Evidence) observations() (all []observation) {
 	events := func(d config.Driver, events []corev1.Event, about func(corev1.ObjectReference) bool) {
-		o := observation{driver: d, quote: func(line string) string { return shorten(e.redact(line)) }}
+		o := observation{driver: d, quote: e.quote}
 		for _, event := range events {
 			if on := event.InvolvedObject; event.Type == corev1.EventTypeWarning && about(on) {
 				o.lines = append(o.lines, fmt.Sprintf("%s %s: %s: %s", strings.ToLower(on.Kind), on.Name, event.Reason, event.Message))
@@ -130,18 +130,11 @@ func (e *Evidence) quoteLog(log Log, line string) string {
 	if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg != "" {
 		line = entry.Msg
 	}
-	return shorten(fmt.Sprintf("%s/%s: %s", log.Pod, log.Container, e.redact(line)))
+	return shorten(fmt.Sprintf("%s/%s: %s", log.Pod, log.Container, e.filter.Line(line)))
 }
 
-// At debug level the CSI driver logs its config.
-func (e *Evidence) redact(text string) string {
-	for _, l := range e.Logins {
-		if password := l.Account.Password; password != "" {
-			text = strings.ReplaceAll(text, password, "(hidden)")
-		}
-	}
-	return text
-}
+// quote makes other people's text fit to show. At debug level, the CSI driver logs its config.
+func (e *Evidence) quote(text string) string { return shorten(e.filter.Line(text)) }
 
 // shorten makes one line of the text, and cuts a long one in the middle: a wrapped error ends with its cause.
 func shorten(text string) string {

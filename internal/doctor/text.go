@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 // groups puts together the findings that are the same but for their subject.
@@ -36,32 +38,45 @@ func subjects(group []*Finding) string {
 func (r Report) Text(paint func(Status, string) string) string {
 	var b strings.Builder
 	for _, group := range groups(r.Only(func(f *Finding) bool { return f.Status != Pass }).Checks) {
-		f := group[0]
-		label := paint(f.Status, strings.ToUpper(string(f.Status)))
-		var others, symptoms []string
-		for _, member := range group {
-			symptoms = append(symptoms, member.Symptoms...)
-			if f.Status == Unknown {
-				others = append(others, member.ID)
-			} else if member != f {
-				others = append(others, member.Subject)
-			}
-		}
+		status := group[0].Status
+
+		// Names from vCenter and the cluster may hold anything, so only the label gets escape sequences.
+		b.WriteString(paint(status, strings.ToUpper(string(status))) + " " + redact.Printable(textOf(group)))
+	}
+
+	return b.String()
+}
+
+func textOf(group []*Finding) string {
+	var b strings.Builder
+
+	f := group[0]
+	var others, symptoms []string
+	for _, member := range group {
+		symptoms = append(symptoms, member.Symptoms...)
 		if f.Status == Unknown {
-			fmt.Fprintf(&b, "%s %s\n    not checked: %s\n", label, f.Message, strings.Join(slices.Compact(others), ", "))
-		} else if fmt.Fprintf(&b, "%s [%s] %s: %s\n", label, f.ID, f.Subject, f.Message); len(others) > 0 {
-			fmt.Fprintf(&b, "    likewise: %s\n", some(others))
+			others = append(others, member.ID)
+		} else if member != f {
+			others = append(others, member.Subject)
 		}
-		for _, symptom := range symptoms[:min(len(symptoms), 6)] {
-			fmt.Fprintf(&b, "    seen as: %s\n", symptom)
+	}
+	if f.Status == Unknown {
+		fmt.Fprintf(&b, "%s\n    not checked: %s\n", f.Message, strings.Join(slices.Compact(others), ", "))
+	} else {
+		fmt.Fprintf(&b, "[%s] %s: %s\n", f.ID, f.Subject, f.Message)
+	}
+	if f.Status != Unknown && len(others) > 0 {
+		fmt.Fprintf(&b, "    likewise: %s\n", Some(others))
+	}
+	for _, symptom := range symptoms[:min(len(symptoms), 6)] {
+		fmt.Fprintf(&b, "    seen as: %s\n", symptom)
+	}
+	if f.Remedy != "" {
+		label := "fix"
+		if slices.ContainsFunc(group, func(other *Finding) bool { return other.Remedy != f.Remedy }) && f.Status != Unknown {
+			label = "fix for the first (-o json has each)"
 		}
-		if f.Remedy != "" {
-			label := "fix"
-			if slices.ContainsFunc(group, func(other *Finding) bool { return other.Remedy != f.Remedy }) && f.Status != Unknown {
-				label = "fix for the first (-o json has each)"
-			}
-			fmt.Fprintf(&b, "    %s: %s\n", label, strings.ReplaceAll(f.Remedy, "\n", "\n      "))
-		}
+		fmt.Fprintf(&b, "    %s: %s\n", label, strings.ReplaceAll(f.Remedy, "\n", "\n      "))
 	}
 	return b.String()
 }

@@ -95,8 +95,7 @@ func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
 	for _, secret := range spec.ImagePullSecrets {
 		im.Config.Images.PullSecrets = appendNew(im.Config.Images.PullSecrets, secret.Name)
 	}
-	host, _, _ := strings.Cut(w.Main.Image, "/")
-	if strings.ContainsAny(host, ".:") && !slices.Contains([]string{"registry.k8s.io", "k8s.gcr.io", "gcr.io", "docker.io"}, host) {
+	if host := cluster.RegistryOf(w.Main.Image); !cluster.IsPublicRegistry(host) {
 		im.drop(w.String(), "the registry "+host+"; set images.registry, and mirror what this prints: vsphere-install images")
 	}
 	for key, value := range spec.NodeSelector {

@@ -117,12 +117,13 @@ func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*
 			return nil, cfg.Errorf(string(d)+".existingSecret", "adding or removing it changes more than credentials; run install without --credentials-only")
 		}
 	}
-	job, err := in.planRecorded(ctx, c, histories, runs[0], func(d config.Driver) credentials {
+	current := func(d config.Driver) credentials {
 		if cfg.Installs(d) {
 			return credentialsOf(cfg, d)
 		}
 		return liveCredentials(c, histories[d], d)
-	})
+	}
+	job, err := in.planRecorded(ctx, c, histories, returnTo{run: runs[0], credentials: current})
 	if err != nil {
 		return nil, err
 	}

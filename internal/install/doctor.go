@@ -31,7 +31,7 @@ func (in *Installer) Examine(ctx context.Context, cfg *config.Config, getenv fun
 	case cfg != nil:
 		var f facts.Facts
 		if clusterErr == nil {
-			f, clusterErr = c.State.Facts(cfg.Distribution), c.State.Err()
+			f, clusterErr = c.Facts(cfg.Distribution)
 		}
 		f.VSphereVersion, f.VCenters = cmp.Or(cfg.VSphereVersion, vsphere), vcenters
 		if c.State != nil {
@@ -42,7 +42,8 @@ func (in *Installer) Examine(ctx context.Context, cfg *config.Config, getenv fun
 		if cfg.VSphereVersion == "" {
 			unseen = append(unseen, vcenterErr)
 		}
-		if cfg.KubeVersion == "" {
+		// Settings that were fitted to half of a cluster would be blamed for the other half.
+		if cfg.KubeVersion == "" || c.State != nil {
 			unseen = append(unseen, clusterErr)
 		}
 		addSettings(&from, cfg, f, cmp.Or(unseen...), getenv)

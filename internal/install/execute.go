@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
 )
 
 // Result is how a job has ended.
@@ -29,6 +31,10 @@ type ReleaseResult struct {
 
 // Execute writes what Check or Compare has found, and waits until it runs.
 func (j *Job) Execute(ctx context.Context) (Result, error) {
+	if err := j.takeBaselines(ctx); err != nil {
+		return Result{}, err
+	}
+
 	o := &observer{Job: j}
 	write := func(ctx context.Context) error { return j.recover(ctx, j.run.Execute(ctx, o)) }
 	result := Result{Changed: j.run.Alters()}
@@ -48,6 +54,25 @@ func (j *Job) Execute(ctx context.Context) (Result, error) {
 	return result, nil
 }
 
+// takeBaselines notes what is wrong with the drivers already, for which the run is not to blame.
+func (j *Job) takeBaselines(ctx context.Context) (err error) {
+	j.baselines = map[config.Driver]rollout.Baseline{}
+
+	for _, step := range j.run.Steps {
+		change := rollout.Change{Renews: step.Renews, Reconfigures: step.ChangesConfig(), Began: j.run.UnfinishedSince(step)}
+		if live := j.cluster.State.Drivers[step.Driver]; live != nil && j.run.HasWorked(step) {
+			change.Live = live.Workloads
+		}
+
+		j.baselines[step.Driver], err = rollout.TakeBaseline(ctx, j.cluster.Client, change)
+		if err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
 // recover rolls a failed upgrade back, and says in any case where the cluster stands.
 func (j *Job) recover(ctx context.Context, err error) error {
 	failed, ok := errors.AsType[*release.RunError](err)
@@ -57,6 +82,10 @@ func (j *Job) recover(ctx context.Context, err error) error {
 		}
 		return err
 	}
+	if failed.Outcome == release.NotBegun {
+		return fmt.Errorf("%w\nNo driver was changed", err)
+	}
+
 	what := fmt.Errorf("the %s did not come up: %w", failed.Step.Driver.Title(), err)
 	switch {
 	case failed.Outcome == release.Restored:

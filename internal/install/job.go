@@ -13,6 +13,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
 	"github.com/vsphere-install/vsphere-install/profiles"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -49,6 +50,10 @@ type Job struct {
 	cluster discover.Cluster
 	request release.Request
 	run     *release.Run
+	// providerIDsHold is true if Check has seen a VM behind every providerID.
+	providerIDsHold bool
+	// baselines say how each driver stood before the first write.
+	baselines map[config.Driver]rollout.Baseline
 }
 
 // Plan discovers, chooses and renders.
@@ -68,12 +73,6 @@ func (in *Installer) Plan(ctx context.Context, cfg *config.Config, options Optio
 	histories, err := release.LoadHistories(found.State)
 	if err != nil {
 		return nil, err
-	}
-	// If the Secret has been deleted, the release still knows the ID that the volumes have.
-	if last, ok := histories[config.DriverCSI].Last(release.Revision.Succeeded); ok && last.Ours() && found.Facts.CSI.ClusterID == "" {
-		if recorded, err := last.Settings(config.DriverCSI); err == nil {
-			found.Facts.CSI.ClusterID = recorded.ClusterID
-		}
 	}
 	p, err := plan.New(cfg, found.Facts)
 	if err != nil {
@@ -103,6 +102,10 @@ func releaseOf(out render.Output, d config.Driver) render.Release {
 // Compare finds what the job would change.
 func (j *Job) Compare(ctx context.Context) ([]release.Change, error) {
 	j.UI.Working("Comparing with the cluster")
+	for _, target := range j.request.Targets {
+		j.cluster.Client.HidePasswords(target.Settings)
+	}
+
 	var err error
 	if j.run, err = release.Prepare(ctx, j.cluster.Client, j.cluster.State, j.request); err != nil {
 		return nil, err
@@ -114,6 +117,22 @@ func (j *Job) Compare(ctx context.Context) ([]release.Change, error) {
 		for _, note := range step.Notes {
 			j.UI.Say("Note: %s.", note)
 		}
+		for _, warning := range step.Warnings {
+			j.UI.Warn("%s", warning)
+		}
+		if len(step.Stranded) > 0 {
+			j.UI.Warn("this takes the CSI node plugin off nodes that have volumes attached, whose pods could then neither "+
+				"stop nor move: %s", doctor.Some(step.Stranded))
+		}
 	}
+
+	var hosted []string
+	for _, w := range j.cluster.State.Hosted {
+		hosted = append(hosted, w.String())
+	}
+	if len(hosted) > 0 {
+		j.UI.Say("Note: these serve other clusters, going by their kubeconfigs, and are left alone: %s.", doctor.Some(hosted))
+	}
+
 	return j.run.Changes(), nil
 }

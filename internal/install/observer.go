@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -73,7 +74,11 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 		if result.Faults, err = o.findFaults(ctx, step); err != nil {
 			return err
 		}
-		result.Verified = len(result.Faults) == 0
+		result.Verified = len(result.Faults)+len(status.Standing) == 0
+	}
+	if len(status.Standing) > 0 {
+		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; for the cause, run: vsphere-install doctor",
+			title, doctor.Some(status.Standing)))
 	}
 	for _, fault := range result.Faults {
 		o.UI.Warn("%s", fault)
@@ -88,6 +93,7 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 // wait returns a *release.Failure if the workloads do not come up.
 func (o *observer) wait(ctx context.Context, step *release.Step, workloads []*cluster.Workload, options rollout.Options) (*rollout.Status, error) {
 	title := step.Driver.Title()
+	options.Baseline = o.baselines[step.Driver]
 	options.Progress = func(s *rollout.Status) {
 		if len(s.Waiting) == 0 {
 			o.UI.Working("Watching that the %s stays up", title)

@@ -48,14 +48,27 @@ func recordedPlan(r release.Revision, d config.Driver) (*plan.Plan, error) {
 	return p, err
 }
 
+// returnTo says what to render again.
+type returnTo struct {
+	run int
+	// credentials returns a driver's current logins and certificates. An old password would lock the account.
+	credentials func(config.Driver) credentials
+	// withoutNodeDeletion keeps that off, whatever the run had.
+	withoutNodeDeletion bool
+}
+
 // planRecorded renders each driver as it was after a run, but with the current logins and certificates.
-// An old password would lock the account.
-func (in *Installer) planRecorded(ctx context.Context, c discover.Cluster, histories release.Histories, run int, current func(config.Driver) credentials) (*Job, error) {
+func (in *Installer) planRecorded(ctx context.Context, c discover.Cluster, histories release.Histories, to returnTo) (*Job, error) {
+	live, err := c.Facts("")
+	if err != nil {
+		return nil, err
+	}
+
 	job := &Job{Installer: in, cluster: c}
 	for _, d := range config.Drivers() {
-		revision, ok := histories[d].AsOf(run)
+		revision, ok := histories[d].AsOf(to.run)
 		if !ok && histories[d].Pruned() {
-			return nil, fmt.Errorf("the %s's history no longer goes back to run %d; choose a later one from: vsphere-install status", d.Title(), run)
+			return nil, fmt.Errorf("the %s's history no longer goes back to run %d; choose a later one from: vsphere-install status", d.Title(), to.run)
 		} else if !ok {
 			continue
 		}
@@ -65,14 +78,17 @@ func (in *Installer) planRecorded(ctx context.Context, c discover.Cluster, histo
 		}
 		// The other driver is rendered too, since patches may target it.
 		settings := p.Config.WithPassword("not used")
-		if err := current(d).putInto(ctx, c.Client, settings, d); err != nil {
+		if to.withoutNodeDeletion && d == config.DriverCPI && config.Or(settings.CPI.NodeDeletion, true) {
+			settings.CPI.NodeDeletion = new(false)
+			in.UI.Warn("node deletion stays off, since a node's providerID may match no VM; check with: vsphere-install doctor")
+		}
+		if err := to.credentials(d).putInto(ctx, c.Client, settings, d); err != nil {
 			return nil, err
 		}
 		out, err := p.Render(settings)
 		if err != nil {
 			return nil, err
 		}
-		live := c.State.Facts("")
 		for _, other := range config.Drivers() {
 			p.Config.Section(other).Enabled = new(other == d)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
 )
 
 // PlanRollback renders the settings and versions of a run, or with 0 of the one before the current.
@@ -27,7 +28,8 @@ func (in *Installer) PlanRollback(ctx context.Context, run int) (*Job, error) {
 	case !slices.Contains(runs, run) || !succeeded(histories, run):
 		return nil, fmt.Errorf("run %d is not among the recorded runs that succeeded; they are listed by: vsphere-install status", run)
 	}
-	job, err := in.planRecorded(ctx, c, histories, run, func(d config.Driver) credentials { return liveCredentials(c, histories[d], d) })
+	current := func(d config.Driver) credentials { return liveCredentials(c, histories[d], d) }
+	job, err := in.planRecorded(ctx, c, histories, returnTo{run: run, credentials: current})
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +102,7 @@ func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
 			to = max(to, r.Run())
 		}
 	}
-	back, err := j.planRecorded(ctx, c, histories, to, func(d config.Driver) credentials {
+	checked := func(d config.Driver) credentials {
 		current := liveCredentials(c, histories[d], d)
 		sources := slices.Concat(current.sources, liveCredentials(j.cluster, nil, d).sources)
 		for _, target := range j.request.Targets {
@@ -110,11 +112,19 @@ func (j *Job) rollBackFailed(ctx context.Context) (to int, err error) {
 		}
 		current.sources = append(current.sources, sources...)
 		return current
-	})
+	}
+
+	// No check runs now, so node deletion comes back only if the job's own check has allowed it.
+	keepNodes := !deletesNodes(c.State) && !j.providerIDsHold
+
+	back, err := j.planRecorded(ctx, c, histories, returnTo{run: to, credentials: checked, withoutNodeDeletion: keepNodes})
 	if err != nil {
 		return 0, err
 	}
-	back.request.RollbackTo = to
+	back.request.RollbackTo, back.baselines = to, map[config.Driver]rollout.Baseline{}
+	for d, baseline := range j.baselines {
+		back.baselines[d] = baseline.ForRollback()
+	}
 	if _, err := back.Compare(ctx); err != nil {
 		return 0, err
 	}

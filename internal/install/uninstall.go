@@ -8,6 +8,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 )
 
@@ -25,16 +26,17 @@ func (in *Installer) Uninstall(ctx context.Context, drivers []config.Driver, for
 		in.UI.Say("There is no release of ours to remove.")
 		return nil
 	}
-	var volumes, names []string
-	for i := range c.State.Volumes {
-		if pv := &c.State.Volumes[i]; cluster.IsOurs(pv) {
-			volumes = append(volumes, pv.Name)
+	if !force && slices.Contains(removal.Drivers, config.DriverCSI) {
+		if err := refuseToAbandonVolumes(ctx, c); err != nil {
+			return err
 		}
 	}
-	if len(volumes) > 0 && !force && slices.Contains(removal.Drivers, config.DriverCSI) {
-		return fmt.Errorf("the CSI driver has volumes (%d, such as %s), which could no longer be mounted, moved or deleted; delete them first, or pass --force, which keeps them",
-			len(volumes), volumes[0])
+
+	for _, note := range removal.Notes {
+		in.UI.Say("Note: %s.", note)
 	}
+
+	var names []string
 	for _, d := range removal.Drivers {
 		names = append(names, d.Release())
 	}
@@ -47,5 +49,36 @@ func (in *Installer) Uninstall(ctx context.Context, drivers []config.Driver, for
 	if err == nil {
 		in.UI.Say("Removed %s. Namespaces, volumes, and whatever the drivers made themselves are still there.", strings.Join(names, " and "))
 	}
+	return err
+}
+
+// refuseToAbandonVolumes stops the removal of a CSI driver that something still depends on.
+func refuseToAbandonVolumes(ctx context.Context, c discover.Cluster) error {
+	const fix = "delete them first, or pass --force, which keeps them"
+
+	if volumes := c.State.DriverVolumes(); len(volumes) > 0 {
+		return fmt.Errorf("the CSI driver has volumes (%d, such as %s), which could no longer be mounted, moved or deleted; %s",
+			len(volumes), volumes[0], fix)
+	}
+
+	// A migrated in-tree volume that is written into a pod has no PV.
+	attachments, err := c.Client.Attachments(ctx)
+	if err != nil {
+		return err
+	}
+	if len(attachments) > 0 {
+		return fmt.Errorf("the CSI driver has VolumeAttachments (%d, such as one to node %s), which could no longer be detached; "+
+			"stop their pods first, or pass --force", len(attachments), attachments[0].Spec.NodeName)
+	}
+
+	if !c.State.Serves(cluster.SnapshotAPI) {
+		return nil
+	}
+
+	snapshots, err := c.Client.Snapshots(ctx)
+	if len(snapshots) > 0 {
+		return fmt.Errorf("the CSI driver has VolumeSnapshotContents, which could no longer be restored or deleted; %s", fix)
+	}
+
 	return err
 }

@@ -15,11 +15,12 @@ import (
 	"sync/atomic"
 )
 
-// Proxy stands before an API server. It records writes, and can cut the connection at one or report
+// Proxy stands before an API server. It records writes, and can cut the connection at one, fail a read or report
 // another version.
 type Proxy struct {
 	// Kubeconfig is the administrator's, through the proxy.
 	Kubeconfig string
+	Interceptor
 
 	server  *httptest.Server
 	mu      sync.Mutex
@@ -42,6 +43,7 @@ func (c *Cluster) StartProxy() (_ *Proxy, err error) {
 	cert.Store(c.ca.Issue(nextYear()))
 	p.server = serveTLS(&cert, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch cut, deliver, version := p.judge(r); {
+		case !changesState(r) && p.intercepts(w, r.Method+" "+r.URL.RequestURI()):
 		case cut:
 			if deliver {
 				forward.ServeHTTP(httptest.NewRecorder(), r)
@@ -57,6 +59,10 @@ func (c *Cluster) StartProxy() (_ *Proxy, err error) {
 	return p, err
 }
 
+func changesState(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "accessreviews")
+}
+
 func (p *Proxy) judge(r *http.Request) (cut, deliver bool, version string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -65,7 +71,7 @@ func (p *Proxy) judge(r *http.Request) (cut, deliver bool, version string) {
 	}
 	// Renewing the lock and freeing a sidecar's Lease depend on time, and would make the writes of two runs differ.
 	renewal := r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/leases/")
-	if r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "accessreviews") && !renewal {
+	if changesState(r) && !renewal {
 		p.writes = append(p.writes, r.Method+" "+r.URL.Path)
 		return len(p.writes) == p.cutAt, p.deliver, ""
 	}

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,18 +12,22 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
+
+// Finalizer is for tests to hold up a deletion with. Reset removes it.
+const Finalizer = "example.com/lab"
 
 // resources lists what tests create, owners before what they own.
 func resources() (all []schema.GroupVersionResource) {
 	for _, name := range strings.Fields(`
 		deployments.v1.apps daemonsets.v1.apps replicasets.v1.apps controllerrevisions.v1.apps pods.v1. nodes.v1. namespaces.v1.
-		serviceaccounts.v1. secrets.v1. configmaps.v1. services.v1. events.v1. persistentvolumeclaims.v1. persistentvolumes.v1.
+		resourcequotas.v1. serviceaccounts.v1. secrets.v1. configmaps.v1. services.v1. events.v1. persistentvolumeclaims.v1. persistentvolumes.v1.
 		roles.v1.rbac.authorization.k8s.io rolebindings.v1.rbac.authorization.k8s.io
 		clusterroles.v1.rbac.authorization.k8s.io clusterrolebindings.v1.rbac.authorization.k8s.io leases.v1.coordination.k8s.io
 		storageclasses.v1.storage.k8s.io csidrivers.v1.storage.k8s.io csinodes.v1.storage.k8s.io volumeattachments.v1.storage.k8s.io
-		customresourcedefinitions.v1.apiextensions.k8s.io`) {
+		mutatingwebhookconfigurations.v1.admissionregistration.k8s.io customresourcedefinitions.v1.apiextensions.k8s.io`) {
 		resource, _ := schema.ParseResourceArg(name)
 		all = append(all, *resource)
 	}
@@ -92,6 +97,10 @@ func (c *Cluster) Reset(ctx context.Context) error {
 
 func (c *Cluster) destroy(ctx context.Context, o Object) error {
 	resource := c.Dynamic.Resource(o.Resource).Namespace(o.GetNamespace())
+	if slices.Contains(o.GetFinalizers(), Finalizer) {
+		_, _ = resource.Patch(ctx, o.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{}) // or else the next round
+	}
+
 	err := resource.Delete(ctx, o.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 	if o.GetKind() == "Namespace" && o.GetDeletionTimestamp() != nil { // no namespace controller runs
 		unstructured.RemoveNestedField(o.Object, "spec", "finalizers")

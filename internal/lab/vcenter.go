@@ -62,6 +62,7 @@ type VCenter struct {
 	Requests, Logins, Logouts atomic.Int64
 	// Latency delays each request.
 	Latency atomic.Int64
+	Interceptor
 
 	model   *simulator.Model
 	backend *simulator.Server
@@ -109,7 +110,10 @@ func StartVCenter(release string) (*VCenter, error) {
 	v.front = v.serveFront(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v.Requests.Add(1)
 		time.Sleep(time.Duration(v.Latency.Load()))
-		service.ServeMux.ServeHTTP(w, r)
+
+		if !v.intercepts(w, nameOfCall(r)) {
+			service.ServeMux.ServeHTTP(w, r)
+		}
 	}))
 	return v, nil
 }

@@ -2,13 +2,10 @@ package release
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // planAdoption adds the old install's leftovers to the step's deletions, and notes how to undo it all.
@@ -40,7 +37,7 @@ func (r *Run) planAdoption(ctx context.Context, s *Step, f foreign) error {
 		}
 	}
 	for _, leftover := range leftovers {
-		if slices.ContainsFunc(r.Steps, func(other *Step) bool { return other.has(leftover) }) {
+		if r.has(leftover) {
 			continue
 		}
 		live, err := r.api.get(ctx, leftover)
@@ -75,48 +72,6 @@ func (r *Run) noteOldSecrets(s *Step) {
 			s.Notes = appendNew(s.Notes, name+" holds the old install's login, and stays; delete it if nothing else reads it")
 		}
 	}
-}
-
-// retiredWith lists the objects that go with an old release. Classes and CRDs stay, and so does
-// everything else if the release also runs something that we do not replace, such as a snapshot controller.
-func (r *Run) retiredWith(ctx context.Context, h History, s *Step) ([]ref, error) {
-	objects, err := h.applied()
-	if err != nil {
-		return nil, err
-	}
-	workloads, err := cluster.WorkloadsIn(objects)
-	if err != nil {
-		return nil, err
-	}
-	others := slices.DeleteFunc(workloads, func(w *cluster.Workload) bool {
-		return w.Role != "" && slices.ContainsFunc(r.Steps, func(step *Step) bool { return step.Driver == w.Role.Driver() })
-	})
-	if len(others) > 0 || slices.ContainsFunc(objects, func(o render.Object) bool { return o.GetKind() == "StatefulSet" }) {
-		s.Notes = append(s.Notes, fmt.Sprintf("the release %s also runs other workloads; they and its remaining objects stay, outside any release", h[0].Name))
-		return nil, nil
-	}
-	var retired []ref
-	for _, o := range objects {
-		old := refOf(o)
-		_, namespaced, err := r.api.mapping(ctx, old)
-		if namespaced && old.Namespace == "" { // Helm fills it in only when it applies
-			old.Namespace = h[0].Namespace
-		} else if !namespaced {
-			old.Namespace = ""
-		}
-		// A workload of the other driver is retired by that driver's step, when its successor is there.
-		if err == nil && !precious(old.Kind) && !isWorkload(old) && !r.keeps(old) {
-			retired = append(retired, old)
-		}
-	}
-	return retired, nil
-}
-
-func (r *Run) keeps(o ref) bool {
-	inUse := slices.ContainsFunc(r.Steps, func(s *Step) bool {
-		return o.Name == s.Settings.Section(s.Driver).ExistingSecret || slices.Contains(s.Settings.Images.PullSecrets, o.Name)
-	})
-	return o.Kind == "StorageClass" || o.Kind == "VolumeSnapshotClass" || o.Kind == "Secret" && inUse || o.Name == cluster.ClusterIDConfigMap
 }
 
 // adoptionCommitted reports whether an earlier attempt got as far as marking a revision as deployed.

@@ -16,7 +16,11 @@ import (
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-const fieldManager = "vsphere-install"
+const (
+	fieldManager = cluster.FieldManager
+	// trialName stands in for a name that is taken, in a dry run.
+	trialName = "dry-run-of-vsphere-install"
+)
 
 // ref names an object.
 type ref struct {
@@ -141,9 +145,4 @@ func precious(kind string) bool {
 		return true
 	}
 	return false
-}
-
-// refusedByServer tells the server's "no" from a lost connection, after which nothing more can be done.
-func refusedByServer(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
 }

@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -38,6 +37,8 @@ type Change struct {
 	want, live, result render.Object
 	// dropped matches the labels and annotations to take off the live object. Others' stay.
 	dropped func(key string) bool
+	// filter hides passwords in the diff.
+	filter *redact.Filter
 }
 
 // Object names the object.
@@ -46,6 +47,7 @@ func (c Change) Object() string { return c.ref.String() }
 // compare finds the action by asking the server what it would make of the write. That leaves no noise
 // from defaults, and meets every refusal and immutable field before anything is written.
 func (a *api) compare(ctx context.Context, c *Change) error {
+	c.filter = a.Filter
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
 		if c.live, err = a.get(ctx, c.ref); err != nil {
 			return err
@@ -56,16 +58,17 @@ func (a *api) compare(ctx context.Context, c *Change) error {
 			return err
 		}
 		c.Action = Update
-		if c.result, err = a.update(ctx, c.merged(), true); apierrors.IsInvalid(err) {
-			c.Action = Replace
-			c.result, err = a.tryCreate(ctx, c.fresh(), "dry-run-of-vsphere-install")
-		} else if err == nil && reflect.DeepEqual(essence(c.live).Object, essence(c.result).Object) {
+		c.result, err = a.update(ctx, c.merged(), true)
+		if namesImmutableField(err) {
+			return a.tryReplace(ctx, c)
+		}
+		if err == nil && reflect.DeepEqual(essence(c.live).Object, essence(c.result).Object) {
 			c.Action = None
 		}
 		return err
 	})
-	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
-		return fmt.Errorf("the cluster would refuse %s: %w; check the settings and patches that shape it", c.ref, err)
+	if cluster.IsRefusal(err) {
+		return fmt.Errorf("the cluster would refuse %s: %s", c.ref, a.CauseAndFix(err))
 	}
 	return a.Explain("write "+c.ref.String(), err)
 }
@@ -76,7 +79,7 @@ func (a *api) tryCreate(ctx context.Context, want render.Object, name string) (r
 	trial.SetName(name)
 	result, err := a.create(ctx, trial, true)
 	if apierrors.IsNotFound(err) && trial.GetNamespace() != "" { // this run has yet to create the namespace
-		trial.SetName("dry-run-of-vsphere-install")
+		trial.SetName(trialName)
 		trial.SetNamespace(metav1.NamespaceSystem)
 		result, err = a.create(ctx, trial, true)
 	}
@@ -113,8 +116,8 @@ func (a *api) write(ctx context.Context, c Change) error {
 		}
 		return err
 	})
-	if refusedByServer(err) {
-		return &Failure{fmt.Errorf("the cluster refused %s: %w", c.ref, err)}
+	if cluster.IsRefusal(err) {
+		return &Failure{fmt.Errorf("the cluster refused %s: %s", c.ref, a.CauseAndFix(err))}
 	}
 	return a.Explain("write "+c.ref.String(), err)
 }
@@ -122,19 +125,18 @@ func (a *api) write(ctx context.Context, c Change) error {
 // fresh is the wanted object with the labels and annotations that others have put on the live one.
 func (c Change) fresh() render.Object {
 	o := copyOf(c.want)
-	join := func(live, want map[string]string) map[string]string {
+	join := func(live, want map[string]string, drops func(key string) bool) map[string]string {
 		all := map[string]string{}
 		for key, value := range live {
-			// kubectl's copy of a Secret holds the old password.
-			if key != corev1.LastAppliedConfigAnnotation && !c.dropped(key) {
+			if !drops(key) {
 				all[key] = value
 			}
 		}
 		maps.Copy(all, want)
 		return all
 	}
-	o.SetLabels(join(c.live.GetLabels(), o.GetLabels()))
-	o.SetAnnotations(join(c.live.GetAnnotations(), o.GetAnnotations()))
+	o.SetLabels(join(c.live.GetLabels(), o.GetLabels(), c.dropped))
+	o.SetAnnotations(join(c.live.GetAnnotations(), o.GetAnnotations(), c.drops))
 	return o
 }
 
@@ -183,47 +185,6 @@ func isCounter(key string) bool {
 }
 
 func copyOf(o render.Object) render.Object { return render.Object{Unstructured: o.DeepCopy()} }
-
-// Helm's marks of ownership.
-const (
-	managedByLabel       = "app.kubernetes.io/managed-by"
-	releaseNameKey       = "meta.helm.sh/release-name"
-	releaseNamespaceKey  = "meta.helm.sh/release-namespace"
-	helmManager          = "Helm"
-	helmAndChartPrefixes = "meta.helm.sh/ helm.sh/ app.kubernetes.io/"
-)
-
-// owned returns a copy with the marks by which Helm knows an object as the release's. A credential
-// Secret is ours instead, and outside the release.
-func owned(o render.Object, name, namespace string) render.Object {
-	o = copyOf(o)
-	mark := func(field, key, value string) {
-		_ = unstructured.SetNestedField(o.Object, value, "metadata", field, key)
-	}
-	if o.GetKind() == "Secret" {
-		mark("labels", managedByLabel, fieldManager)
-		return o
-	}
-	mark("labels", managedByLabel, helmManager)
-	mark("annotations", releaseNameKey, name)
-	mark("annotations", releaseNamespaceKey, namespace)
-	return o
-}
-
-// droppedKeys matches the marks of any chart, and what our earlier revisions had put on an object.
-func droppedKeys(earlier render.Objects, r ref) func(string) bool {
-	ours := map[string]string{}
-	for _, o := range earlier {
-		if refOf(o) == r {
-			maps.Copy(ours, o.GetLabels())
-			maps.Copy(ours, o.GetAnnotations())
-		}
-	}
-	return func(key string) bool {
-		_, was := ours[key]
-		return was || slices.ContainsFunc(strings.Fields(helmAndChartPrefixes), func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	}
-}
 
 func sameField(a, b render.Object, path ...string) bool {
 	inA, _, _ := unstructured.NestedFieldNoCopy(a.Object, path...)

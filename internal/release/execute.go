@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"helm.sh/helm/v3/pkg/release"
-	helmtime "helm.sh/helm/v3/pkg/time"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -39,13 +37,8 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 		}
 		observer.Wrote(c)
 	}
-	if err := r.api.saveAdoption(ctx, r.adoption); err != nil {
+	if err := r.begin(ctx); err != nil {
 		return err
-	}
-	for _, step := range r.Steps {
-		if err := r.begin(ctx, step); err != nil {
-			return err
-		}
 	}
 	stages := slices.Chunk(r.Steps, 1)
 	if r.credentialsOnly { // a driver that is unwell must not leave the other with a dead password
@@ -77,50 +70,6 @@ func (r *Run) bringUp(ctx context.Context, steps []*Step, observer Observer) err
 		}
 	}
 	return nil
-}
-
-func (r *Run) begin(ctx context.Context, s *Step) error {
-	if !s.needsRevision() {
-		return nil
-	}
-	last, same := s.recorded()
-	s.isNew = !same || last.Succeeded()
-	info := &release.Info{FirstDeployed: helmtime.Now(), LastDeployed: helmtime.Now(), Notes: s.Release.Notes, Status: release.StatusPendingInstall}
-	number := 1
-	if last.Release != nil {
-		info.FirstDeployed, info.Status, number = last.Info.FirstDeployed, release.StatusPendingUpgrade, last.Version
-		if s.isNew {
-			number++
-		}
-	}
-	if s.isNew && last.Release != nil && last.Ours() && last.Pending() {
-		if err := r.api.setStatus(ctx, last, release.StatusFailed, fmt.Sprintf("Run %d was interrupted", last.Run())); err != nil {
-			return err
-		}
-	}
-	info.Description = fmt.Sprintf("Run %d is under way", r.ID)
-
-	earlierVersion := r.state.Live(s.Driver).Version
-	if !s.isNew {
-		earlierVersion = last.Labels[cluster.EarlierVersionLabel]
-	}
-	// The record names the Secret that is applied beside it, and so needs no password.
-	settings := s.Settings.WithPassword("")
-	if s.ownSecret() {
-		settings.Section(s.Driver).ExistingSecret = s.Driver.Secret()
-	}
-	chart, metadata := *s.Release.Chart, *s.Release.Chart.Metadata
-	chart.Metadata, metadata.AppVersion = &metadata, settings.Section(s.Driver).Version
-	s.revision = Revision{&release.Release{
-		Name: s.Release.Name, Namespace: s.Release.Namespace, Version: number, Info: info,
-		Chart: &chart, Config: settings.Values(), Manifest: s.manifest,
-		Labels: map[string]string{
-			formatLabel: strconv.Itoa(formatVersion), runLabel: strconv.Itoa(r.ID), revisionLabel: strconv.Itoa(number),
-			ownSecretLabel: strconv.FormatBool(s.ownSecret()), rollbackLabel: strconv.Itoa(r.rollbackTo),
-			cluster.VersionAnnotation: metadata.AppVersion, cluster.EarlierVersionLabel: earlierVersion,
-		},
-	}}
-	return r.api.saveRevision(ctx, s.revision, s.isNew)
 }
 
 func (r *Run) apply(ctx context.Context, s *Step, observer Observer) error {

@@ -26,6 +26,8 @@ const (
 	NeedsRollback
 	// Restored: the install that was to be adopted is back as it was.
 	Restored
+	// NotBegun: the cluster has refused to record the run, and no driver was changed. There is no Step.
+	NotBegun
 )
 
 // RunError is a Failure that Execute has recorded.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,11 +79,18 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool { return isOurs(refOfWorkload(w), w) })
 	}
 	for _, c := range s.Changes {
-		if exists(c.live) && c.Action != Delete && !isWorkload(c.ref) && !isOurs(c.ref, c.live) {
-			f.objects = append(f.objects, c.ref)
-			if err := refuseOthersObject(c, f.workloads, s); err != nil {
-				return f, err
-			}
+		isThis := func(w *cluster.Workload) bool { return refOfWorkload(w) == c.ref }
+		if slices.ContainsFunc(r.state.Hosted, isThis) && c.Action != Delete {
+			return f, fmt.Errorf("%s serves another cluster, going by its kubeconfig, and has the name of ours; "+
+				"set %s.namespace to another namespace", c.ref, s.Driver)
+		}
+		if !exists(c.live) || c.Action == Delete || isOurs(c.ref, c.live) || slices.ContainsFunc(f.workloads, isThis) {
+			continue
+		}
+
+		f.objects = append(f.objects, c.ref)
+		if err := cmp.Or(refuseOthersObject(c, f.workloads, s), refuseManagedSecret(c, s)); err != nil {
+			return f, err
 		}
 	}
 	for _, w := range f.workloads {
@@ -117,6 +125,17 @@ func refuseOthersObject(c Change, workloads []*cluster.Workload, s *Step) error 
 	}
 	return fmt.Errorf("%s belongs to the Helm release %s/%s, which runs no %s; take it out of that release, or give ours another name",
 		c.ref, c.live.GetAnnotations()[releaseNamespaceKey], owner, s.Driver.Title())
+}
+
+// refuseManagedSecret stops at a Secret that a controller, such as External Secrets, would write again.
+func refuseManagedSecret(c Change, s *Step) error {
+	owner := metav1.GetControllerOf(c.live)
+	if c.ref.Kind != "Secret" || owner == nil || sameField(c.live, c.want, "data") {
+		return nil
+	}
+
+	return fmt.Errorf("the %s %s manages %s, and would undo our changes; keep it in charge by setting %s.existingSecret to %s",
+		owner.Kind, owner.Name, c.ref, s.Driver, c.ref.Name)
 }
 
 func (f foreign) releaseOf(w *cluster.Workload) History {

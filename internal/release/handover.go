@@ -39,6 +39,9 @@ func (r *Run) refuseControllers(ctx context.Context, f foreign) error {
 		if err := refuseGitOps(w); err != nil {
 			return err
 		}
+		if err := refuseOperator(w); err != nil {
+			return err
+		}
 		if err := r.refuseAddon(ctx, w); err != nil {
 			return err
 		}
@@ -119,6 +122,18 @@ func trackedByArgo(w *cluster.Workload) bool {
 	})
 
 	return applied && w.Labels["app.kubernetes.io/instance"] != ""
+}
+
+// refuseOperator stops at a workload that belongs to another object, and would be deleted with it.
+func refuseOperator(w *cluster.Workload) error {
+	owner := metav1.GetControllerOf(w)
+	if owner == nil {
+		return nil
+	}
+
+	return handOver(fmt.Sprintf("the %s %s", owner.Kind, owner.Name), w.String(),
+		"Stop the operator that acts on it, so that it cleans nothing up.",
+		"Delete that object but not what it owns, with kubectl's --cascade=orphan.")
 }
 
 // refuseAddon stops at a workload from a server's manifests directory, which is applied again at each start.

@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -148,6 +149,21 @@ func LoadHistories(state *cluster.State) (Histories, error) {
 	return all, nil
 }
 
+// RecordedClusterID returns the ID of the CSI driver's last revision that worked, from us or from plain Helm, or "".
+// The volumes have that ID even when the Secret is gone.
+func RecordedClusterID(state *cluster.State) (string, error) {
+	h, err := decode(state.Records, state.Live(config.DriverCSI).Namespace, config.DriverCSI.Release())
+
+	last, ok := h.Last(Revision.Succeeded)
+	if !ok || last.Chart == nil || last.Chart.Metadata == nil || last.Chart.Metadata.Annotations[charts.Mark] == "" {
+		return "", err
+	}
+
+	id, _ := last.Config["clusterID"].(string)
+
+	return id, nil
+}
+
 // Runs lists the IDs of the recorded runs, newest first.
 func (all Histories) Runs() []int {
 	ids := map[int]bool{}
@@ -186,6 +202,7 @@ type secrets struct {
 	corev1client.SecretInterface
 	ctx    context.Context
 	listed []corev1.Secret
+	dryRun bool
 }
 
 func (s secrets) List(context.Context, metav1.ListOptions) (*corev1.SecretList, error) {
@@ -193,6 +210,7 @@ func (s secrets) List(context.Context, metav1.ListOptions) (*corev1.SecretList, 
 }
 
 func (s secrets) Create(_ context.Context, secret *corev1.Secret, options metav1.CreateOptions) (*corev1.Secret, error) {
+	options.DryRun = dryRunOption(s.dryRun)
 	return s.SecretInterface.Create(s.ctx, secret, options)
 }
 
@@ -207,6 +225,13 @@ func (a *api) saveRevision(ctx context.Context, r Revision, isNew bool) error {
 		save = store.Create
 	}
 	return a.Explain(fmt.Sprintf("record revision %d of %s", r.Version, r.Name), save(r.key(), r.Release))
+}
+
+// tryRevision is a dry run of saving a new revision.
+func (a *api) tryRevision(ctx context.Context, r Revision) error {
+	store := driver.NewSecrets(secrets{SecretInterface: a.CoreV1().Secrets(r.Namespace), ctx: ctx, dryRun: true})
+
+	return a.Explain(fmt.Sprintf("record revision %d of %s", r.Version, r.Name), store.Create(r.key(), r.Release))
 }
 
 func (a *api) setStatus(ctx context.Context, r Revision, status release.Status, description string) error {

@@ -31,8 +31,13 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 		case err != nil:
 			return err
 		case !exists(live) || !markedAsOurs(live, s.Release.Name):
+		case isKept(live):
+			if err := r.keep(ctx, s, live, keptNote(candidate)); err != nil {
+				return err
+			}
 		case candidate.Kind == "StorageClass" && classInUse(r.state, candidate.Name):
-			if err := r.keepClass(ctx, s, live); err != nil {
+			note := fmt.Sprintf("%s stays, because volumes use it and could not grow without it", live)
+			if err := r.keep(ctx, s, live, note); err != nil {
 				return err
 			}
 		default:
@@ -42,9 +47,10 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 	return nil
 }
 
-// keepClass leaves a class to its volumes. Two defaults would make Kubernetes before 1.26 reject claims.
-func (r *Run) keepClass(ctx context.Context, s *Step, live render.Object) error {
-	s.Notes = appendNew(s.Notes, fmt.Sprintf("%s stays, because volumes use it and could not grow without it", live))
+// keep leaves an object in the cluster. A default StorageClass gives way to a new one, since two defaults would make
+// Kubernetes before 1.26 reject PVCs.
+func (r *Run) keep(ctx context.Context, s *Step, live render.Object, note string) error {
+	s.Notes = appendNew(s.Notes, note)
 	isDefault := func(o render.Object) bool { return o.GetAnnotations()[facts.DefaultClassAnnotation] == "true" }
 	if !isDefault(live) || !slices.ContainsFunc(s.Release.Objects, isDefault) {
 		return nil

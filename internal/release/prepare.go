@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/release"
@@ -62,6 +64,10 @@ type Step struct {
 	Found []string
 	// Notes tell of what is left in place, and of side effects.
 	Notes []string
+	// Warnings tell of what the new pods may not be able to reach.
+	Warnings []string
+	// Stranded names the nodes that lose the node plugin while volumes are attached to them.
+	Stranded []string
 
 	history  History
 	earlier  render.Objects
@@ -90,11 +96,15 @@ func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, 
 	}
 	r.ID = r.chooseID(histories)
 
+	// This comes first, because a Terminating namespace is the cause of every other refusal there.
+	if err := r.compareNamespaces(ctx, req.Namespaces); err != nil {
+		return nil, err
+	}
+
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(16)
 	group.Go(func() (err error) { r.adoption, err = r.api.loadAdoption(groupCtx); return err })
 	group.Go(func() (err error) { r.othersLock, err = r.api.locked(groupCtx); return err })
-	group.Go(func() error { return r.compareNamespaces(groupCtx, req.Namespaces) })
 	group.Go(func() error { return r.refuseHelmCharts(groupCtx) })
 	for _, step := range r.Steps {
 		for i := range step.Changes {
@@ -118,14 +128,31 @@ func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, 
 		}
 	}
 	for _, step := range r.Steps {
-		if err := r.planRestart(ctx, step); err != nil {
+		if err := r.completeStep(ctx, step); err != nil {
 			return nil, err
 		}
 	}
-	if r.Needed() {
-		return r, r.checkRights(ctx)
+	if !r.Needed() {
+		return r, nil
 	}
-	return r, nil
+	if err := r.checkRights(ctx); err != nil {
+		return nil, err
+	}
+	return r, r.tryRecords(ctx)
+}
+
+// completeStep adds what follows from a step's changes, and refuses those that would do harm.
+func (r *Run) completeStep(ctx context.Context, s *Step) error {
+	if err := r.planRestart(ctx, s); err != nil {
+		return err
+	}
+	if err := r.refuseUndeletable(s); err != nil {
+		return err
+	}
+
+	s.noteDroppedAnnotations()
+
+	return r.checkSuccessions(ctx, s)
 }
 
 func explainKind(err error) error {
@@ -200,6 +227,9 @@ func (r *Run) compareNamespaces(ctx context.Context, namespaces render.Objects) 
 		if err != nil {
 			return err
 		}
+		if exists(live) && live.GetDeletionTimestamp() != nil {
+			return fmt.Errorf("the namespace %s is Terminating, and all in it is being deleted; %s", c.ref.Name, cluster.WaitForNamespace)
+		}
 	}
 	return nil
 }
@@ -222,10 +252,20 @@ func (s *Step) ignoreDrift() {
 	}
 }
 
-// ChangesSecret reports whether the step gives a running driver another credential Secret.
-func (s *Step) ChangesSecret() bool {
+// ChangesConfig reports whether the step changes what a driver is told of vCenter: its config, its login or its CAs.
+func (s *Step) ChangesConfig() bool {
 	return slices.ContainsFunc(s.Changes, func(c Change) bool {
-		return c.ref.Kind == "Secret" && c.Action == Update && !sameField(c.live, c.result, "data")
+		isFeatureStates := strings.HasPrefix(c.ref.Name, "internal-feature-states.")
+		holdsConfig := c.ref.Kind == "Secret" || (c.ref.Kind == "ConfigMap" && !isFeatureStates)
+
+		switch c.Action {
+		case Create:
+			return holdsConfig
+		case Update, Replace:
+			return holdsConfig && !sameField(c.live, c.result, "data")
+		default:
+			return false
+		}
 	})
 }
 
@@ -269,6 +309,31 @@ func (s *Step) Renews(role cluster.Role) bool {
 
 // Previous returns the revision that worked before this run.
 func (r *Run) Previous(s *Step) (Revision, bool) { return s.history.AsOf(r.ID - 1) }
+
+// HasWorked reports whether the step's driver was installed before this run, by us or by what it takes over from.
+func (r *Run) HasWorked(s *Step) bool {
+	_, worked := s.history.Last(Revision.Succeeded)
+
+	return worked || (r.adoption != nil && r.adoption.covers(s.Driver))
+}
+
+// UnfinishedSince returns when the first attempt since the last revision that worked began, by the cluster's clock.
+// It is the zero time if there has been none.
+func (r *Run) UnfinishedSince(s *Step) (since time.Time) {
+	for _, revision := range slices.Backward(s.history) {
+		if revision.Succeeded() {
+			break
+		}
+
+		for _, record := range r.state.Records {
+			if record.Namespace == revision.Namespace && record.Name == revision.key() {
+				since = record.CreationTimestamp.Time
+			}
+		}
+	}
+
+	return since
+}
 
 // Revision returns the number of the revision that the driver is at once the run has finished.
 func (s *Step) Revision() int {

@@ -15,6 +15,8 @@ type Removal struct {
 	// Drivers are those that have a release of ours, and Changes their objects in the order of deletion.
 	Drivers []config.Driver
 	Changes []Change
+	// Notes tell of what stays.
+	Notes []string
 
 	api *api
 }
@@ -77,7 +79,11 @@ func (r *Removal) add(ctx context.Context, d config.Driver, h History) error {
 		if err != nil {
 			return err
 		}
-		if exists(live) && markedAsOurs(live, d.Release()) {
+		switch {
+		case !exists(live) || !markedAsOurs(live, d.Release()):
+		case isKept(live):
+			r.Notes = append(r.Notes, keptNote(o))
+		default:
 			r.Changes = append(r.Changes, Change{Action: Delete, ref: o})
 		}
 	}

@@ -7,116 +7,124 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 )
 
-// Status is one look at a driver.
-type Status struct {
-	// Done counts the pods and outcomes that are as they should be. Waiting describes the others.
-	Done    int
-	Waiting []string
-	// Unverified names the workloads that no Ready node can run.
-	Unverified []string
-	// NotReady lists the targeted nodes that are not waited for.
-	NotReady []string
-	// HeldUp explains each rollout that a dead node keeps from finishing.
-	HeldUp []string
-
-	// stuck are the pods behind Waiting.
-	stuck []corev1.Pod
-	// restarts changes whenever a container restarts, and lastRestart is when one last did.
-	restarts    int32
-	lastRestart time.Time
-}
-
-func (s *Status) wait(format string, args ...any) {
-	s.Waiting = append(s.Waiting, fmt.Sprintf(format, args...))
-}
-
 // Observe looks at the workloads of one driver.
 func Observe(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload) (*Status, error) {
-	nodes, err := c.Nodes(ctx)
+	_, looks, err := lookAt(ctx, c, workloads)
 	if err != nil {
 		return nil, err
 	}
-	s := &Status{}
-	for _, w := range workloads {
-		if err := s.observe(ctx, c, w, nodes); err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(s.NotReady)
-	s.NotReady = slices.Compact(s.NotReady)
-	return s, nil
+
+	return Baseline{}.judge(looks, false), nil
 }
 
-func (s *Status) observe(ctx context.Context, c *cluster.Client, w *cluster.Workload, nodes []corev1.Node) error {
-	var ready, dead []string
+func lookAt(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload) ([]corev1.Node, []look, error) {
+	nodes, err := c.Nodes(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	looks := make([]look, len(workloads))
+	for i, w := range workloads {
+		observe := looks[i].observeDaemonSet
+		if w.Kind == "Deployment" {
+			observe = looks[i].observeDeployment
+		}
+
+		looks[i].workload = w
+		if err := observe(ctx, c, nodes); err != nil {
+			return nil, nil, c.Explain("watch "+w.String(), err)
+		}
+		if err := looks[i].observeOutcomes(ctx, c, nodes); err != nil {
+			return nil, nil, err
+		}
+	}
+
+	return nodes, looks, nil
+}
+
+// place finds a workload's nodes, and reports whether any is Ready. It goes by the live object, which a webhook may
+// have changed.
+func (l *look) place(live *cluster.Workload, nodes []corev1.Node) bool {
 	for i := range nodes {
 		// A Deployment that taints keep off every node is stuck, not unverifiable.
 		switch node := &nodes[i]; {
-		case !w.Selects(node), w.Kind == "DaemonSet" && !w.Targets(node):
+		case !live.Selects(node), live.Kind == "DaemonSet" && !live.Targets(node):
 		case cluster.IsReady(node):
-			ready = append(ready, node.Name)
+			l.ready = append(l.ready, node.Name)
 		default:
-			dead = append(dead, node.Name)
+			l.dead = append(l.dead, node.Name)
 		}
-	}
-	if s.NotReady = append(s.NotReady, dead...); len(ready) == 0 {
-		s.Unverified = append(s.Unverified, w.String())
-		return nil
-	}
-	observe := s.observeDaemonSet
-	if w.Kind == "Deployment" {
-		observe = s.observeDeployment
-	}
-	if err := observe(ctx, c, w, ready, dead); err != nil {
-		return c.Explain("watch "+w.String(), err)
 	}
 
-	switch w.Role {
-	case cluster.RoleCPI:
-		for i := range nodes {
-			if node := &nodes[i]; cluster.IsReady(node) {
-				s.expect(!cluster.IsUninitialized(node), "node %s has no providerID from the CPI yet, and keeps its taint", node.Name)
-			} else if cluster.IsUninitialized(node) {
-				s.NotReady = append(s.NotReady, node.Name)
-			}
-		}
-	case cluster.RoleNode, cluster.RoleWindows:
-		registered, err := c.Registrations(ctx)
-		for _, node := range ready {
-			_, ok := registered[node]
-			s.expect(ok, "the CSINode of %s does not list the driver yet", node)
-		}
-		return err
+	if live.DeletionTimestamp != nil {
+		l.waitFor("%s is being deleted", live)
 	}
+
+	return len(l.ready) > 0
+}
+
+func (l *look) observeOutcomes(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
+	switch role := l.workload.Role; {
+	case len(l.ready) == 0:
+	case role == cluster.RoleCPI:
+		l.expectInitialized(nodes)
+	case role.IsNodePlugin():
+		registered, err := c.Registrations(ctx)
+		if err != nil {
+			return err
+		}
+
+		for _, node := range l.ready {
+			e := expectation{subject: subject{aspect: ofOutcome, node: node}}
+			if _, ok := registered[node]; !ok {
+				e.unmet = fmt.Sprintf("the CSINode of %s does not list the driver yet", node)
+			}
+
+			l.expect(e)
+		}
+	}
+
 	return nil
 }
 
-func (s *Status) expect(ok bool, format string, args ...any) {
-	if ok {
-		s.Done++
-	} else {
-		s.wait(format, args...)
+func (l *look) expectInitialized(nodes []corev1.Node) {
+	for i := range nodes {
+		node := &nodes[i]
+		e := expectation{subject: subject{aspect: ofOutcome, node: node.Name}, since: node.CreationTimestamp.Time}
+
+		if cluster.IsUninitialized(node) {
+			e.unmet = fmt.Sprintf("node %s has no providerID from the CPI yet, and keeps its taint", node.Name)
+		}
+
+		switch {
+		case cluster.IsReady(node):
+			l.expect(e)
+		case e.unmet != "" && !slices.Contains(l.dead, node.Name):
+			l.dead = append(l.dead, node.Name)
+		}
 	}
 }
 
-func (s *Status) expectReady(pod *corev1.Pod) {
-	ready := cluster.IsPodReady(pod)
-	if s.expect(ready, "pod %s/%s: %s", pod.Namespace, pod.Name, Why(pod)); !ready {
-		s.stuck = append(s.stuck, *pod)
+// waitFor notes what is wrong with the workload as a whole.
+func (l *look) waitFor(format string, args ...any) {
+	l.expect(expectation{unmet: fmt.Sprintf(format, args...)})
+}
+
+// expectReady takes an empty node for the pod of a Deployment.
+func (l *look) expectReady(c *cluster.Client, pod *corev1.Pod, node string) {
+	e := expectation{subject: subject{aspect: ofPod, node: node}, pod: pod}
+
+	if !cluster.IsPodReady(pod) {
+		e.unmet, e.since = fmt.Sprintf("pod %s/%s: %s", pod.Namespace, pod.Name, c.Filter.Line(Why(pod))), notReadySince(pod)
 	}
-	for _, container := range pod.Status.ContainerStatuses {
-		s.restarts += container.RestartCount
-		if running := container.State.Running; running != nil && container.RestartCount > 0 && running.StartedAt.After(s.lastRestart) {
-			s.lastRestart = running.StartedAt.Time
-		}
-	}
+
+	l.expect(e)
 }
 
 // Why says what keeps a pod from being ready.

@@ -17,7 +17,9 @@ type Options struct {
 	Settle time.Duration
 	// Unchanged means that nothing was applied, so that pods which are up and have not just restarted need not settle.
 	Unchanged bool
-	Progress  func(*Status)
+	// Baseline tells the run's doing from what was wrong before.
+	Baseline Baseline
+	Progress func(*Status)
 }
 
 // TimeoutError says what was still stuck.
@@ -41,35 +43,30 @@ const patience = 30 * time.Second
 // Wait returns once a driver works, or with a *TimeoutError.
 func Wait(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload, options Options) (*Status, error) {
 	start := time.Now()
-	progressed, reached, up := start, start, time.Time{}
-	best, restarts := -1, int32(0)
-	for first := true; ; first = false {
-		status, err := Observe(ctx, c, workloads)
+	w := watch{Options: options, progressed: start, best: map[subject]int{}}
+
+	for reached := start; ; {
+		_, looks, err := lookAt(ctx, c, workloads)
 		now := time.Now()
-		switch {
-		case err != nil && (ctx.Err() != nil || now.Sub(reached) > min(patience, options.Timeout)):
+
+		if err != nil && (ctx.Err() != nil || now.Sub(reached) > min(patience, options.Timeout)) {
 			return nil, err
-		case err == nil:
-			if reached = now; status.Done > best {
-				best, progressed = status.Done, now
-			}
-			works := len(status.Waiting) == 0
-			if !works || up.IsZero() || status.restarts != restarts {
-				up = time.Time{}
-				if works {
-					up = now
-				}
-			}
-			restarts = status.restarts
-			calm := first && options.Unchanged && now.Sub(status.lastRestart) > options.Settle
-			if works && (calm || status.Done == 0 || now.Sub(up) >= options.Settle) {
-				return status, nil
-			}
-			if stalled := now.Sub(progressed); !works && stalled > options.Timeout || stalled > options.Timeout+2*options.Settle {
-				return status, &TimeoutError{options.Timeout, explain(ctx, c, status, workloads)}
-			}
-			options.Progress(status)
 		}
+
+		if err == nil {
+			reached = now
+
+			status, verdict := w.see(looks, now)
+			switch verdict {
+			case works:
+				return status, nil
+			case timedOut:
+				return status, &TimeoutError{options.Timeout, explain(ctx, c, status, workloads)}
+			case pending:
+				options.Progress(status)
+			}
+		}
+
 		if err := pause(ctx, start); err != nil {
 			return nil, err
 		}
@@ -110,7 +107,7 @@ func explain(ctx context.Context, c *cluster.Client, status *Status, workloads [
 		// Without events, the reasons are merely shorter.
 		if events, _ := c.Events(ctx, namespace, "type=Warning,involvedObject.name="+name); len(events) > 0 {
 			last := events[len(events)-1]
-			reasons = append(reasons, fmt.Sprintf("%s/%s: %s: %s", namespace, name, last.Reason, last.Message))
+			reasons = append(reasons, fmt.Sprintf("%s/%s: %s: %s", namespace, name, last.Reason, c.Filter.Line(last.Message)))
 		}
 	}
 	for _, pod := range status.stuck[:min(len(status.stuck), 2)] {

@@ -13,11 +13,13 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 )
 
-func (s *Status) observeDaemonSet(ctx context.Context, c *cluster.Client, w *cluster.Workload, ready, dead []string) error {
+func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
+	w := l.workload
 	set, err := c.AppsV1().DaemonSets(w.Namespace).Get(ctx, w.Name, metav1.GetOptions{})
-	if err != nil {
+	if err != nil || !l.place(cluster.OfDaemonSet(set), nodes) {
 		return err
 	}
+
 	revisions, err := c.AppsV1().ControllerRevisions(w.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(set.Spec.Selector)})
 	if err != nil {
 		return err
@@ -29,7 +31,7 @@ func (s *Status) observeDaemonSet(ctx context.Context, c *cluster.Client, w *clu
 		}
 	}
 	if set.Status.ObservedGeneration < set.Generation || current.Revision == 0 {
-		s.wait("%s has not been taken up by the controller manager yet", w)
+		l.waitFor("%s has not been taken up by the controller manager yet", w)
 		return nil
 	}
 	pods, err := c.Pods(ctx, w)
@@ -42,25 +44,25 @@ func (s *Status) observeDaemonSet(ctx context.Context, c *cluster.Client, w *clu
 			onNode[nodeOf(pod)] = pod
 		}
 	}
+
 	// A dead node's pod never becomes available, and uses up the rollout's allowance.
-	blocking := slices.DeleteFunc(slices.Clone(dead), func(node string) bool { return onNode[node] != nil && cluster.IsPodReady(onNode[node]) })
-	heldUp, behind := len(blocking) >= allowance(set), 0
-	for _, node := range ready {
+	l.allowance = allowance(set)
+	l.lost = slices.DeleteFunc(slices.Clone(l.dead), func(node string) bool { return onNode[node] != nil && cluster.IsPodReady(onNode[node]) })
+
+	for _, node := range l.ready {
+		const hashKey = appsv1.DefaultDaemonSetUniqueLabelKey
+		about := subject{aspect: ofPod, node: node}
+
 		switch pod := onNode[node]; {
 		case pod == nil:
-			s.wait("%s has no pod on node %s yet", w, node)
-		case pod.Labels[appsv1.DefaultDaemonSetUniqueLabelKey] == current.Labels[appsv1.DefaultDaemonSetUniqueLabelKey]:
-			s.expectReady(pod)
-		case heldUp && cluster.IsPodReady(pod):
-			behind++
+			l.expect(expectation{subject: about, unmet: fmt.Sprintf("%s has no pod on node %s yet", w, node)})
+		case pod.Labels[hashKey] == current.Labels[hashKey], !cluster.IsPodReady(pod):
+			l.expectReady(c, pod, node)
 		default:
-			s.wait("pod %s/%s has not been replaced yet", pod.Namespace, pod.Name)
+			l.expect(expectation{subject: about, unmet: fmt.Sprintf("pod %s/%s has not been replaced yet", pod.Namespace, pod.Name), queued: true})
 		}
 	}
-	if behind > 0 {
-		s.HeldUp = append(s.HeldUp, fmt.Sprintf("the NotReady node %s holds up the rollout of %s, so %d Ready nodes still run the old pod; it goes on once that node is back or deleted",
-			blocking[0], w, behind))
-	}
+
 	return nil
 }
 
@@ -85,12 +87,15 @@ func nodeOf(pod *corev1.Pod) string {
 	return pod.Spec.NodeName
 }
 
-func (s *Status) observeDeployment(ctx context.Context, c *cluster.Client, w *cluster.Workload, _, dead []string) error {
+func (l *look) observeDeployment(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
 	const revisionKey = "deployment.kubernetes.io/revision"
+
+	w := l.workload
 	deployment, err := c.AppsV1().Deployments(w.Namespace).Get(ctx, w.Name, metav1.GetOptions{})
-	if err != nil {
+	if err != nil || !l.place(cluster.OfDeployment(deployment), nodes) {
 		return err
 	}
+
 	sets, err := c.AppsV1().ReplicaSets(w.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(deployment.Spec.Selector)})
 	if err != nil {
 		return err
@@ -99,7 +104,7 @@ func (s *Status) observeDeployment(ctx context.Context, c *cluster.Client, w *cl
 		return metav1.IsControlledBy(&set, deployment) && set.Annotations[revisionKey] == deployment.Annotations[revisionKey]
 	})
 	if deployment.Status.ObservedGeneration < deployment.Generation || i < 0 {
-		s.wait("%s has not been taken up by the controller manager yet", w)
+		l.waitFor("%s has not been taken up by the controller manager yet", w)
 		return nil
 	}
 	pods, err := c.Pods(ctx, w)
@@ -113,22 +118,22 @@ func (s *Status) observeDeployment(ctx context.Context, c *cluster.Client, w *cl
 		case pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed:
 		case !metav1.IsControlledBy(pod, &sets.Items[i]):
 			old = append(old, pod.Name)
-		case slices.Contains(dead, pod.Spec.NodeName):
+		case pod.Spec.NodeName != "" && !isOnReadyNode(*pod, nodes): // its node may also have been removed
 			onDead++
 		default:
 			current++
-			s.expectReady(pod)
+			l.expectReady(c, pod, "")
 		}
 	}
 	if want := cluster.OfDeployment(deployment).Desired; want == 0 {
-		s.wait("%s is scaled to 0", w)
+		l.waitFor("%s is scaled to 0", w)
 	} else if current+onDead < want || current == 0 {
-		s.wait("%s has %d of %d new pods", w, current, want)
+		l.waitFor("%s has %d of %d new pods", w, current, want)
 		for _, condition := range sets.Items[i].Status.Conditions {
-			s.wait("%s: %s", w, condition.Message)
+			l.waitFor("%s: %s", w, c.Filter.Line(condition.Message))
 		}
 	} else if len(old) > 0 && onDead == 0 {
-		s.wait("pod %s/%s has not been replaced yet", w.Namespace, old[0])
+		l.waitFor("pod %s/%s has not been replaced yet", w.Namespace, old[0])
 	}
 	return nil
 }

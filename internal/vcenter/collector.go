@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vmware/govmomi/fault"
+	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
 )
@@ -52,8 +54,11 @@ func (s *Session) retrieve(
 		SpecSet: []types.PropertyFilterSpec{spec},
 		Options: types.RetrieveOptions{MaxObjects: pageSize},
 	})
-	if err != nil || first.Returnval == nil {
+	if err != nil {
 		return err
+	}
+	if first.Returnval == nil || len(first.Returnval.Objects) == 0 {
+		return s.requireAlive(ctx)
 	}
 
 	page := *first.Returnval
@@ -73,6 +78,17 @@ func (s *Session) retrieve(
 }
 
 var errSessionEnded = errors.New("vCenter has ended the session; run the command again")
+
+// requireAlive tells an answer that is empty from one that is empty because the session has ended. The property
+// collector is the one service that answers without a session.
+func (s *Session) requireAlive(ctx context.Context) error {
+	_, err := methods.CurrentTime(ctx, s.vim, &types.CurrentTime{This: vim25.ServiceInstance})
+	if fault.Is(err, &types.NotAuthenticated{}) {
+		return errSessionEnded
+	}
+
+	return err
+}
 
 func visitPage(page types.RetrieveResult, visit visitor) error {
 	for _, object := range page.Objects {

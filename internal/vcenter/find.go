@@ -52,12 +52,13 @@ func (s *Session) FindVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
 // search collects the VMs that one call of FindVMs comes across.
 type search struct {
 	*Session
-	// matching are the VMs to read, and unreadable those whose properties vCenter has withheld.
-	matching, unreadable map[Ref]bool
+	// matching are the VMs to read. vCenter has withheld the properties of the unreadable ones from the account,
+	// and does not have those of the unavailable ones.
+	matching, unreadable, unavailable map[Ref]bool
 }
 
 func (s *Session) findVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
-	q := &search{Session: s, matching: map[Ref]bool{}, unreadable: map[Ref]bool{}}
+	q := &search{Session: s, matching: map[Ref]bool{}, unreadable: map[Ref]bool{}, unavailable: map[Ref]bool{}}
 	find := q.scanFor
 	if len(wanted) <= fewNodes {
 		find = q.lookUp
@@ -69,10 +70,10 @@ func (s *Session) findVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
 	}
 
 	vms, err := q.read(ctx)
-	if err != nil || len(q.unreadable) == 0 {
+	if err != nil || len(q.unreadable)+len(q.unavailable) == 0 {
 		return vms, err
 	}
-	return vms, q.refuseUnreadable(ctx, wanted, vms)
+	return q.accountForRest(ctx, wanted, vms)
 }
 
 func (q *search) lookUp(ctx context.Context, wanted []Wanted) error {
@@ -131,6 +132,9 @@ func (q *search) scanFor(ctx context.Context, wanted []Wanted) error {
 		if unreadable(content) {
 			q.unreadable[refOf(&content.Obj)] = true
 		}
+		if !slices.ContainsFunc(content.PropSet, func(p types.DynamicProperty) bool { return p.Name == "config.uuid" }) {
+			q.unavailable[refOf(&content.Obj)] = true
+		}
 		for _, property := range content.PropSet {
 			if text, _ := property.Val.(string); text != "" && keys[strings.ToLower(text)] {
 				q.matching[refOf(&content.Obj)] = true
@@ -158,40 +162,55 @@ func (q *search) read(ctx context.Context) ([]*VM, error) {
 			return nil
 		}
 
-		// An orphaned VM lacks most properties, and is no reason to stop.
+		// A VM that is orphaned, or whose host is disconnected, lacks properties. That is no reason to stop.
+		incomplete := len(content.MissingSet) > 0
 		content.MissingSet = nil
+
 		var vm mo.VirtualMachine
-		err := mo.LoadObjectContent([]types.ObjectContent{content}, &vm)
-		if err == nil && vm.Config != nil {
+		if err := mo.LoadObjectContent([]types.ObjectContent{content}, &vm); err != nil {
+			return err
+		}
+
+		if incomplete || vm.Config == nil {
+			q.unavailable[refOf(&content.Obj)] = true
+		} else {
 			vms = append(vms, summarize(vm))
 		}
-		return err
+		return nil
 	})
 	return vms, err
 }
 
-// refuseUnreadable fails if a node's VM is among the unreadable ones, so that nobody takes it for deleted.
-// Other unreadable VMs do not matter.
-func (q *search) refuseUnreadable(ctx context.Context, wanted []Wanted, readable []*VM) error {
-	isUnreadable := func(ref types.ManagedObjectReference) bool { return q.unreadable[refOf(&ref)] }
-
+// accountForRest looks for the nodes' VMs among those that could not be read, so that nobody takes one for deleted.
+// It adds the unavailable ones, and fails for an unreadable one. Other VMs do not matter.
+func (q *search) accountForRest(ctx context.Context, wanted []Wanted, vms []*VM) ([]*VM, error) {
 	var hostnames []string
+
 	for _, w := range wanted {
-		if slices.ContainsFunc(readable, func(vm *VM) bool { return slices.Contains(w.UUIDs, vm.UUID) }) {
+		if slices.ContainsFunc(vms, func(vm *VM) bool { return slices.Contains(w.UUIDs, vm.UUID) }) {
 			continue
 		}
 
-		found, err := q.withUUIDs(ctx, w.UUIDs)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(found, isUnreadable) {
-			hostnames = append(hostnames, w.Hostname)
+		for _, uuid := range w.UUIDs {
+			found, err := q.withUUIDs(ctx, []string{uuid})
+			if err != nil {
+				return nil, err
+			}
+
+			for _, reference := range found {
+				switch ref := refOf(&reference); {
+				case q.unreadable[ref]:
+					hostnames = append(hostnames, w.Hostname)
+				case q.unavailable[ref]:
+					vms = append(vms, &VM{Ref: ref, Name: ref.Value, UUID: uuid, Unavailable: true})
+				}
+			}
 		}
 	}
 
-	if len(hostnames) == 0 {
-		return nil
+	if len(hostnames) > 0 {
+		return vms, &UnreadableError{Username: q.account.Username, Hostnames: slices.Compact(hostnames)}
 	}
-	return &UnreadableError{Username: q.account.Username, Hostnames: hostnames}
+
+	return vms, nil
 }

@@ -14,6 +14,8 @@ import (
 type VM struct {
 	Ref  Ref
 	Name string
+	// Unavailable is true if vCenter finds the VM by its UUID, but tells nothing else of it.
+	Unavailable bool
 	// UUID is the BIOS UUID, in lower case.
 	UUID               string
 	Host, Pool, Folder Ref

@@ -1,0 +1,170 @@
+// Package redact makes other people's text safe to show: log lines, events, and the errors of servers.
+package redact
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+)
+
+// Hidden stands where a password was.
+const Hidden = "(hidden)"
+
+// Filter hides the passwords that it has been told of. It is safe for concurrent use, and a nil one knows none.
+type Filter struct {
+	mu        sync.Mutex
+	passwords []string
+	// pattern matches all of them. It is nil until it is needed.
+	pattern *regexp.Regexp
+}
+
+// Add tells the filter of a password. An empty one is ignored.
+func (f *Filter) Add(password string) {
+	if f == nil || password == "" {
+		return
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+
+	if !slices.Contains(f.passwords, password) {
+		f.passwords, f.pattern = append(f.passwords, password), nil
+	}
+}
+
+// A password that nobody has told us of, such as the one before a rotation, shows by what stands beside it.
+var (
+	// The end of such a value cannot be told, so the rest of the line goes.
+	passwordSetting = regexp.MustCompile(`(?i)((?:name or )?password[\\"']*[ \t]*[:=][ \t]*)(\S.*)`)
+	urlLogin        = regexp.MustCompile(`(://[^/@\s:]*:)[^/\s]*@`)
+)
+
+// Text hides the passwords in a text.
+func (f *Filter) Text(text string) string {
+	if known := f.compiled(); known != nil {
+		text = known.ReplaceAllLiteralString(text, Hidden)
+	}
+
+	text = urlLogin.ReplaceAllString(text, "${1}"+Hidden+"@")
+
+	return hideSettings(text)
+}
+
+// Line returns a text as one line that has no password, and nothing that a terminal would act on.
+func (f *Filter) Line(text string) string {
+	return Printable(strings.Join(strings.Fields(f.Text(text)), " "))
+}
+
+func hideSettings(text string) string {
+	return passwordSetting.ReplaceAllStringFunc(text, func(setting string) string {
+		parts := passwordSetting.FindStringSubmatch(setting)
+		key, rest := parts[1], parts[2]
+
+		isProse := strings.HasPrefix(strings.ToLower(key), "name or ") // as in "incorrect user name or password: …"
+		isHidden := strings.HasPrefix(strings.TrimLeft(rest, `\"'`), Hidden)
+		if isProse || isHidden {
+			return key + hideSettings(rest)
+		}
+
+		return key + Hidden
+	})
+}
+
+func (f *Filter) compiled() *regexp.Regexp {
+	if f == nil {
+		return nil
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+
+	if f.pattern != nil || len(f.passwords) == 0 {
+		return f.pattern
+	}
+
+	var forms []string
+	for _, password := range f.passwords {
+		forms = append(forms, escapedForms(password))
+		forms = append(forms, base64Forms(password)...)
+	}
+
+	f.pattern = regexp.MustCompile(strings.Join(forms, "|"))
+	f.pattern.Longest() // one password may be the start of another
+
+	return f.pattern
+}
+
+// escapedForms returns a pattern for a password in which each character may be escaped, any number of times: as in
+// Go, JSON, INI, YAML, a URL or XML.
+func escapedForms(password string) string {
+	others := map[rune]string{
+		'"': `&quot;`, '\'': `&apos;|''`, '&': `&amp;`, '<': `&lt;`, '>': `&gt;`,
+		' ': `\+|\s+`, '\t': `\\+t`, '\n': `\\+n`, '\r': `\\+r`,
+	}
+
+	var pattern strings.Builder
+	for _, r := range password {
+		var percent, unicodeEscape string
+		for _, b := range []byte(string(r)) {
+			percent += fmt.Sprintf(`(?:%%|\\+x)%02x`, b)
+		}
+		for _, unit := range utf16.Encode([]rune{r}) {
+			unicodeEscape += fmt.Sprintf(`\\+u%04x`, unit)
+		}
+
+		fmt.Fprintf(&pattern, `(?:\\*%s|(?i:%s|%s|&#%d;|&#x%[4]x;)`, regexp.QuoteMeta(string(r)), percent, unicodeEscape, r)
+		if other, has := others[r]; has {
+			pattern.WriteString("|" + other)
+		}
+		pattern.WriteString(")")
+	}
+
+	return pattern.String()
+}
+
+// base64Forms returns patterns for the base64 words that hold a password, such as a Secret's whole config.
+// They go by the characters that the password alone decides, for each of its three possible offsets.
+func base64Forms(password string) (patterns []string) {
+	const (
+		word = `[A-Za-z0-9+/]*`
+		// Fewer characters than this would match other words by chance.
+		fewest = 6
+	)
+
+	for offset := range 3 {
+		encoded := base64.StdEncoding.EncodeToString([]byte(strings.Repeat(" ", offset) + password))
+		first, last := (offset*8+5)/6, (offset+len(password))*8/6
+
+		if last-first >= fewest {
+			patterns = append(patterns, word+regexp.QuoteMeta(encoded[first:last])+word+"=*")
+		}
+	}
+
+	return patterns
+}
+
+// Printable spells out the characters that could move a terminal's cursor, change its colours or reorder its text.
+// Line feeds and tabs stay.
+func Printable(text string) string {
+	var safe strings.Builder
+
+	for _, r := range text { // a byte that is no UTF-8 becomes U+FFFD
+		switch {
+		case r == '\n', r == '\t':
+			safe.WriteRune(r)
+		case unicode.IsControl(r):
+			fmt.Fprintf(&safe, `\x%02x`, r)
+		case unicode.Is(unicode.Bidi_Control, r):
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		default:
+			safe.WriteRune(r)
+		}
+	}
+
+	return safe.String()
+}

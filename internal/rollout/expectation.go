@@ -1,0 +1,71 @@
+package rollout
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/cluster"
+)
+
+// aspect is a kind of thing that a driver is expected to have.
+type aspect int
+
+const (
+	// ofWorkload is for a workload as a whole, such as its number of replicas.
+	ofWorkload aspect = iota
+	// ofPod is a ready pod of the newest template.
+	ofPod
+	// ofOutcome is what the driver does for a node: its providerID, or the entry in its CSINode.
+	ofOutcome
+)
+
+// subject identifies an expectation from one look to the next, and across a change of the workload's name or pods.
+type subject struct {
+	role   cluster.Role
+	aspect aspect
+	// node is empty for a Deployment, whose pods are interchangeable.
+	node string
+}
+
+// expectation is one thing that should hold.
+type expectation struct {
+	subject
+	// unmet says what is wrong. It is empty if the expectation is met.
+	unmet string
+	// pod is the one that it is about, if there is one.
+	pod *corev1.Pod
+	// since is when it was last met, as far as that shows. Otherwise it is zero.
+	since time.Time
+	// queued is true for a ready pod that only waits for its turn in a rollout.
+	queued bool
+}
+
+// look is what one workload shows.
+type look struct {
+	workload     *cluster.Workload
+	expectations []expectation
+	// ready and dead are the nodes that can run it, and would if they were Ready.
+	ready, dead []string
+	// allowance is how many of a DaemonSet's pods may be unavailable, and lost the dead nodes that use some of it up.
+	allowance int
+	lost      []string
+}
+
+func (l *look) expect(e expectation) {
+	e.role = l.workload.Role
+	l.expectations = append(l.expectations, e)
+}
+
+// notReadySince returns when a pod that is not ready last was, or else when it was made.
+func notReadySince(pod *corev1.Pod) time.Time {
+	since := pod.CreationTimestamp.Time
+
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady && condition.LastTransitionTime.After(since) {
+			since = condition.LastTransitionTime.Time
+		}
+	}
+
+	return since
+}
