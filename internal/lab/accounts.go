@@ -107,7 +107,7 @@ func (v *VCenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		return &authorization{method.This, v}, nil
 
 	case "RetrievePropertiesEx", "ContinueRetrievePropertiesEx":
-		if ctx.Session == nil || v.readsEverything(ctx.Session.UserName) {
+		if ctx.Session == nil || (v.readsEverything(ctx.Session.UserName) && v.disconnected.Load() == nil) {
 			break
 		}
 		if collector, ok := ctx.Session.Get(method.This).(*simulator.PropertyCollector); ok {

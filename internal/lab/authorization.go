@@ -2,6 +2,7 @@ package lab
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/methods"
@@ -123,6 +124,10 @@ func (c *restrictedCollector) restrict(ctx *simulator.Context, page *types.Retri
 
 	var allowed []types.ObjectContent
 	for _, object := range page.Objects {
+		if disconnected := c.v.disconnected.Load(); disconnected != nil && *disconnected == object.Obj {
+			object.PropSet = slices.DeleteFunc(object.PropSet, func(p types.DynamicProperty) bool { return strings.HasPrefix(p.Name, "config") })
+		}
+
 		_, isEntity := ctx.Map.Get(object.Obj).(mo.Entity)
 		switch {
 		case !isEntity || rights.has(object.Obj, readPrivilege):

@@ -155,6 +155,9 @@ func (v *VCenter) vm(name string) *simulator.VirtualMachine {
 	return all[*simulator.VirtualMachine](v, types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name})[0]
 }
 
+// Disconnect makes vCenter answer without a VM's config, as it may when the VM's host is disconnected.
+func (v *VCenter) Disconnect(name string) { v.disconnected.Store(&v.vm(name).Self) }
+
 // EditVM changes a VM that AddVM has added.
 func (v *VCenter) EditVM(name string, edit func(*mo.VirtualMachine)) {
 	editObject(v, v.vm(name), func(vm *simulator.VirtualMachine) { edit(&vm.VirtualMachine) })

@@ -70,6 +70,8 @@ type VCenter struct {
 	cert    atomic.Pointer[tls.Certificate]
 
 	extendedMasterSecret atomic.Bool
+	// disconnected is the VM whose config vCenter does not have, if any.
+	disconnected atomic.Pointer[types.ManagedObjectReference]
 
 	closing sync.Once
 

@@ -43,7 +43,7 @@ const patience = 30 * time.Second
 // Wait returns once a driver works, or with a *TimeoutError.
 func Wait(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload, options Options) (*Status, error) {
 	start := time.Now()
-	w := watch{Options: options, progressed: start, best: map[subject]int{}}
+	w := newWatch(options)
 
 	for reached := start; ; {
 		_, looks, err := lookAt(ctx, c, workloads)

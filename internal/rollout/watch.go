@@ -34,6 +34,8 @@ type watch struct {
 	excusing bool
 }
 
+func newWatch(options Options) *watch { return &watch{Options: options, best: map[subject]int{}} }
+
 func (w *watch) see(looks []look, now time.Time) (*Status, verdict) {
 	first := !w.looked
 	w.looked = true
