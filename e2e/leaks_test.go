@@ -97,5 +97,5 @@ func TestQuotedTextHasNoPasswordAndNoEscapeSequence(t *testing.T) {
 	// A failed install quotes the pods' events.
 	e.create(`{apiVersion: v1, kind: Event, metadata: {name: controller, namespace: ` + csiNamespace + `}, type: Warning, reason: Failed,
 		message: ` + asYAML + `, involvedObject: {kind: Deployment, namespace: ` + csiNamespace + `, name: vsphere-csi-controller}}`)
-	requireSafe(e.run("install --timeout 2s --set csi.controller.logLevel=2").exits(1), `Failed: \x1b[2Jfailed as "(hidden)"`)
+	requireSafe(e.run("install --timeout 2s --set csi.controller.logLevel=2").exits(1), `Failed: \x1b[2Jfailed as "(hidden)"`, "was rolled back")
 }

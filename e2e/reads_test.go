@@ -66,6 +66,10 @@ func (e *env) outagesOf(line string) (result, []outage) {
 	mu.Lock()
 	defer mu.Unlock()
 
+	if len(found) < 10 {
+		e.Fatalf("%s has made only the reads %v", line, found)
+	}
+
 	return r, slices.Collect(maps.Keys(found))
 }
 
@@ -138,7 +142,6 @@ func TestNoFailedReadGetsPastAGuard(t *testing.T) {
 			for line, refusal := range c.refusals {
 				r, outages := e.outagesOf(line)
 				r.has(refusal).writesNothing()
-				t.Logf("%s: %d outages", line, len(outages))
 
 				for _, o := range outages {
 					if r := e.during(o, line); len(r.writes) > 0 || r.code == 0 && !strings.HasPrefix(line, "doctor") {
@@ -175,7 +178,6 @@ func TestNoFailedReadAccusesAHealthyObject(t *testing.T) {
 
 			r, outages := e.outagesOf("doctor")
 			r.exits(0).has("0 failed, 0 warned, 0 unknown")
-			t.Logf("%d outages", len(outages))
 
 			for _, o := range outages {
 				r := e.during(o, "doctor -o json")
@@ -186,9 +188,6 @@ func TestNoFailedReadAccusesAHealthyObject(t *testing.T) {
 				report := decode[doctor.Report](r)
 				if report.Has("", doctor.Fail) || report.Has("", doctor.Warn) {
 					t.Errorf("after %+v:\n%s", o, said(report, ""))
-				}
-				if !o.endsSession && !report.Has("", doctor.Unknown) {
-					t.Logf("after %+v, every check has passed", o)
 				}
 			}
 		})

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,17 @@ import (
 )
 
 // These tests hold the rule that waiting judges the run's change, and nothing else.
+
+// removeNode also deletes the node's pods, for which no controller runs in the lab.
+func (e *env) removeNode(name string) {
+	onNode := metav1.ListOptions{FieldSelector: "spec.nodeName=" + name}
+	atOnce := metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}
+
+	err := errors.Join(e.CoreV1().Nodes().Delete(e.Context(), name, atOnce), e.CoreV1().Pods(csiNamespace).DeleteCollection(e.Context(), atOnce, onNode))
+	if err != nil {
+		e.Error(err)
+	}
+}
 
 func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 	const (
@@ -52,7 +64,7 @@ func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 			select {
 			case node := <-done:
 				if strings.HasPrefix(previous, "worker-") {
-					_ = e.CoreV1().Nodes().Delete(t.Context(), previous, metav1.DeleteOptions{}) // the count below shows a failure
+					e.removeNode(previous)
 				}
 				previous = node
 			case <-time.After(10 * time.Second):
@@ -80,7 +92,7 @@ func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
 	e.eventually("the pod is down", func() bool { return e.daemonSet(csiNamespace, "vsphere-csi-node").Status.NumberReady == 2 })
 
 	// With this timeout the test could not end if the pod were waited for.
-	r := e.run("install -o json --timeout 24h --set csi.controller.logLevel=2").exits(2).lacks("roll")
+	r := e.run("install -o json --timeout 24h --set csi.controller.logLevel=2").exits(2).lacks("rolling back")
 	if csi := decode[install.Result](r).Releases[1]; csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
 		t.Errorf("the result is %+v", csi)
 	}

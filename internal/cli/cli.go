@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/schema"
 )
 
@@ -38,6 +39,8 @@ type app struct {
 	Env
 	ui    *ui
 	flags flags
+	// filter learns of every password that the run reads.
+	filter redact.Filter
 }
 
 // Run runs one command and returns the exit code.

@@ -99,6 +99,7 @@ func (a *app) givenFacts() (facts.Facts, error) {
 func (a *app) access() cluster.Access {
 	// A server that never answers should not take the whole of the time that a rollout may.
 	access := cluster.Access{Kubeconfig: a.flags.kubeconfig, Timeout: min(a.flags.timeout, max(20*time.Second, a.flags.timeout/15))}
+	access.Filter = &a.filter
 	access.Overrides.CurrentContext = a.flags.kubeContext
 	if a.isPlugin() {
 		a.useHelmSettings(&access)

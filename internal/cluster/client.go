@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type Access struct {
 	Overrides  clientcmd.ConfigOverrides
 	// Timeout bounds each request, without the time that the kubeconfig's login takes.
 	Timeout time.Duration
+	// Filter, if set, becomes the client's, so that a later connection knows the passwords that an earlier one has read.
+	Filter *redact.Filter
 	// Wrap, if set, sees every request.
 	Wrap func(http.RoundTripper) http.RoundTripper
 }
@@ -79,7 +82,7 @@ func Connect(access Access) (*Client, error) {
 	}
 
 	httpClient := &http.Client{Transport: loginWatch{transport}}
-	c := &Client{Server: cfg.Host, Filter: &redact.Filter{}, timeout: access.Timeout}
+	c := &Client{Server: cfg.Host, Filter: cmp.Or(access.Filter, &redact.Filter{}), timeout: access.Timeout}
 
 	c.Interface, err = kubernetes.NewForConfigAndClient(cfg, httpClient)
 	if err == nil {

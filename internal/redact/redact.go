@@ -47,7 +47,7 @@ var (
 // Text hides the passwords in a text.
 func (f *Filter) Text(text string) string {
 	if known := f.compiled(); known != nil {
-		text = known.ReplaceAllLiteralString(text, Hidden)
+		text = hideEncoded(known.ReplaceAllLiteralString(text, Hidden), known)
 	}
 
 	text = urlLogin.ReplaceAllString(text, "${1}"+Hidden+"@")
@@ -59,6 +59,26 @@ func (f *Filter) Text(text string) string {
 func (f *Filter) Line(text string) string {
 	return Printable(strings.Join(strings.Fields(f.Text(text)), " "))
 }
+
+var base64Word = regexp.MustCompile(`[A-Za-z0-9+/]{8,}=*`)
+
+// hideEncoded hides each word of base64 that holds a password, such as a Secret's whole config.
+func hideEncoded(text string, known *regexp.Regexp) string {
+	return base64Word.ReplaceAllStringFunc(text, func(word string) string {
+		// The word may have been cut, or be joined to the one before it.
+		for start := range 4 {
+			decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(word[start:], "=")) // what it could decode counts
+			if len(known.Find(decoded)) >= shortestEncoded {
+				return Hidden
+			}
+		}
+
+		return word
+	})
+}
+
+// shortestEncoded keeps a tiny password from matching ordinary words by chance.
+const shortestEncoded = 4
 
 func hideSettings(text string) string {
 	return passwordSetting.ReplaceAllStringFunc(text, func(setting string) string {
@@ -90,7 +110,6 @@ func (f *Filter) compiled() *regexp.Regexp {
 	var forms []string
 	for _, password := range f.passwords {
 		forms = append(forms, escapedForms(password))
-		forms = append(forms, base64Forms(password)...)
 	}
 
 	f.pattern = regexp.MustCompile(strings.Join(forms, "|"))
@@ -125,27 +144,6 @@ func escapedForms(password string) string {
 	}
 
 	return pattern.String()
-}
-
-// base64Forms returns patterns for the base64 words that hold a password, such as a Secret's whole config.
-// They go by the characters that the password alone decides, for each of its three possible offsets.
-func base64Forms(password string) (patterns []string) {
-	const (
-		word = `[A-Za-z0-9+/]*`
-		// Fewer characters than this would match other words by chance.
-		fewest = 6
-	)
-
-	for offset := range 3 {
-		encoded := base64.StdEncoding.EncodeToString([]byte(strings.Repeat(" ", offset) + password))
-		first, last := (offset*8+5)/6, (offset+len(password))*8/6
-
-		if last-first >= fewest {
-			patterns = append(patterns, word+regexp.QuoteMeta(encoded[first:last])+word+"=*")
-		}
-	}
-
-	return patterns
 }
 
 // Printable spells out the characters that could move a terminal's cursor, change its colours or reorder its text.

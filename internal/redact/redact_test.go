@@ -33,6 +33,7 @@ func encoders() map[string]func(string) string {
 		"HTML":             html.EscapeString,
 		"XML":              asXML,
 		"YAML":             func(text string) string { return strings.ReplaceAll(text, "'", "''") },
+		"Go inside base64": func(text string) string { return base64.StdEncoding.EncodeToString([]byte(strconv.Quote(text))) },
 		"base64":           func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
 	}
 }

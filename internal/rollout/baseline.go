@@ -26,6 +26,8 @@ type earlierFault struct {
 	judged bool
 	// lasting is true if there is no reason to think that it will end, so that it is not waited for.
 	lasting bool
+	// down is true if none of the workload's pods worked.
+	down bool
 	// couldNotPull is true if an image was the cause.
 	couldNotPull bool
 }
@@ -73,6 +75,7 @@ func baselineOf(nodes []corev1.Node, looks []look, change Change, now time.Time)
 			b.add(e, earlierFault{
 				judged:       judged,
 				lasting:      someWork && !renewed && isBackingOff(e.pod),
+				down:         !someWork,
 				couldNotPull: cannotPull(e.pod),
 			})
 		}
@@ -86,17 +89,21 @@ func (b Baseline) add(e expectation, fault earlierFault) {
 		b.failing[e.subject] = fault
 	}
 
-	// A node plugin that does not run cannot register either.
-	if e.aspect == ofPod && e.role.IsNodePlugin() {
+	switch {
+	case e.aspect != ofPod:
+	case e.role.IsNodePlugin(): // one that does not run cannot register either
 		b.failing[subject{e.role, ofOutcome, e.node}] = fault
+	case e.node == "": // and a Deployment cannot finish its rollout
+		b.failing[subject{e.role, ofWorkload, ""}] = fault
 	}
 }
 
 // ForRollback returns the baseline for undoing the run. That is done once all is as it was, faults included.
 func (b Baseline) ForRollback() Baseline {
 	b.failing = maps.Clone(b.failing)
-	for s := range b.failing {
-		b.failing[s] = earlierFault{lasting: true, couldNotPull: true}
+	for s, fault := range b.failing {
+		// Among a Deployment's pods, the one that was failing cannot be told from those that must come back.
+		b.failing[s] = earlierFault{lasting: s.node != "" || fault.down, couldNotPull: true}
 	}
 
 	return b

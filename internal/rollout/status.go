@@ -23,9 +23,10 @@ type Status struct {
 	// HeldUp explains each rollout that a dead or a failing node keeps from finishing.
 	HeldUp []string
 
-	// met counts the expectations behind Done, and stuck are the pods behind Waiting.
-	met   map[subject]int
-	stuck []corev1.Pod
+	// met counts the expectations behind Done. awaited are the subjects, and stuck the pods, behind Waiting.
+	met     map[subject]int
+	awaited map[subject]bool
+	stuck   []corev1.Pod
 	// restarts counts those of each pod's containers, and lastRestart is when one last did.
 	restarts    map[types.UID]int32
 	lastRestart time.Time
@@ -33,7 +34,7 @@ type Status struct {
 
 // judge sums looks up. Once the time is up, it no longer waits for what is not the run's doing.
 func (b Baseline) judge(looks []look, timeIsUp bool) *Status {
-	s := &Status{met: map[subject]int{}, restarts: map[types.UID]int32{}}
+	s := &Status{met: map[subject]int{}, awaited: map[subject]bool{}, restarts: map[types.UID]int32{}}
 
 	for _, l := range looks {
 		s.NotReady = append(s.NotReady, l.dead...)
@@ -79,7 +80,8 @@ func (s *Status) count(e expectation, blame blame, givenUp bool) {
 	case givenUp:
 		s.Standing = append(s.Standing, e.unmet)
 	default:
-		s.Waiting = append(s.Waiting, e.unmet)
+		s.Waiting, s.awaited[e.subject] = append(s.Waiting, e.unmet), true
+
 		if e.pod != nil {
 			s.stuck = append(s.stuck, *e.pod)
 		}

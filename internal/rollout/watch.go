@@ -19,29 +19,30 @@ const (
 type watch struct {
 	Options
 
-	// best is the most of each expectation that has been met at once. A total would fall with every node that is
-	// removed, and so hide the progress on the others.
-	best map[subject]int
-	// fewest is the least that has been waited for, and progressed is when it or best last improved.
-	fewest     int
+	// Progress is counted for each subject, since a total would fall with every node that is removed. best is the
+	// most of it that has been met at once, and over says, for each that was waited for, whether that has ended.
+	best       map[subject]int
+	over       map[subject]bool
 	progressed time.Time
 	// upSince is zero while something is waited for.
 	upSince  time.Time
 	restarts map[types.UID]int32
-	// looked is false until the first look has been seen.
-	looked bool
 	// excusing is true once the time is up for the faults that are not the run's.
 	excusing bool
 }
 
-func newWatch(options Options) *watch { return &watch{Options: options, best: map[subject]int{}} }
+func newWatch(options Options) *watch {
+	return &watch{Options: options, best: map[subject]int{}, over: map[subject]bool{}}
+}
 
 func (w *watch) see(looks []look, now time.Time) (*Status, verdict) {
-	first := !w.looked
-	w.looked = true
+	first := w.progressed.IsZero()
+	if first {
+		w.progressed = now
+	}
 
 	status := w.Baseline.judge(looks, w.excusing)
-	w.noteProgress(status, now, first)
+	w.noteProgress(status, now)
 
 	if len(status.Waiting) > 0 && now.Sub(w.progressed) > w.Timeout {
 		if status = w.Baseline.judge(looks, true); len(status.Waiting) > 0 {
@@ -66,15 +67,24 @@ func (w *watch) see(looks []look, now time.Time) (*Status, verdict) {
 	}
 }
 
-func (w *watch) noteProgress(status *Status, now time.Time, first bool) {
+func (w *watch) noteProgress(status *Status, now time.Time) {
 	for s, count := range status.met {
 		if count > w.best[s] {
 			w.best[s], w.progressed = count, now
 		}
 	}
 
-	if first || len(status.Waiting) < w.fewest {
-		w.fewest, w.progressed = len(status.Waiting), now
+	// A wait also ends when its node goes, which may be before we have seen its pod ready.
+	for s, over := range w.over {
+		if !over && !status.awaited[s] {
+			w.over[s], w.progressed = true, now
+		}
+	}
+
+	for s := range status.awaited {
+		if _, known := w.over[s]; !known {
+			w.over[s] = false
+		}
 	}
 }
 

@@ -66,6 +66,7 @@ func TestWhatAWaitComesTo(t *testing.T) {
 		"a rollout":                       {renewing, "+++", ".oo +.o ++. +++", "works at 3"},
 		"a bad change":                    {renewing, "+++", "xoo", "timed out at 3"},
 		"nodes leave as they are done":    {renewing, "+++++", ".oooo +.ooo _+.oo __+.o ___+. ____+", "works at 5"},
+		"they leave before we see them":   {renewing, "+++++", ".oooo _.ooo __.oo ___.o ____. ____+", "works at 5"},
 		"the node that is stuck leaves":   {renewing, "+++", "xoo xoo _.o _+. _++", "works at 4"},
 		"a node joins, and is slow":       {renewing, "++", ".o +.. ++.", "works at 2"},
 		"a node that joins holds it up":   {renewing, "++", "+ox", "works at 3, held up"},
