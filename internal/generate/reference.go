@@ -51,6 +51,9 @@ The installer reads UTF-8 and UTF-16, either line end, and YAML's anchors. Text 
 ## Limits
 
 A file may have 4 MiB (facts: 64 MiB), 64 levels and about 200,000 values, and its aliases may expand to 8 MiB.
+Within one patch, aliases may add about 1,000 values, and JSON ` + "`copy`" + ` operations 8 KiB to each object. All patches
+together may add 64 KiB to the manifests, and 64 bytes for each byte of their own text.
+
 A password may hold any character but a control character. Other text also cannot hold U+0085 or ` + "`<no value>`" + `,
 which Helm would change.
 `

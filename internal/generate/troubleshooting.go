@@ -15,13 +15,12 @@ as their user, once. It prints causes first, with their symptoms under them, and
 What it could not see is ~unknown~, with the reason. With ~-o json~, each finding has ~id~, ~status~,
 ~subject~, ~message~, ~remedy~ and, if it has any, ~symptoms~.
 
-~install~ runs the checks marked below before it writes. ~--skip-checks ID,…~ leaves some out, with one limit:
-a failed ~provider-id~ can be skipped only while ~cpi.nodeDeletion~ is off, or for a rollback or
-~--credentials-only~ where the live CPI already deletes nodes. If ~login~ or ~provider-id~ is unknown, ~install~
-does not first install the CPI; if ~login~ is, it neither restarts the CSI controller nor changes a Secret.
+~install~ runs the checks marked below before it writes. ~--skip-checks ID,…~ leaves some out, [with a limit for
+~provider-id~](safety.md#node-deletion). A check that stops an install when it fails also
+[stops it when it cannot run](safety.md#when-a-check-cannot-run).
 
-~doctor --fix~ does one thing, after asking: it taints a node that joined before the CPI, if its VM is found and
-a CPI is ready to remove the taint again.
+~doctor --fix~ does one thing, after asking: it taints a node that joined before the CPI. It does so only if it has
+seen that the live CPI can initialize that node, and so will remove the taint again.
 
 ## vCenter roles
 

@@ -56,7 +56,7 @@ func (j *Job) requiresProviderIDs() bool {
 	return !isRepair || !deletesNodes(j.cluster.State)
 }
 
-// needs reports whether a run must not go on without a check. docs/upgrading.md has this as a table.
+// needs reports whether a run must not go on without a check. docs/safety.md has this as a table.
 func (s stakes) needs(check doctor.Unchecked, skip []string) bool {
 	skipped := slices.Contains(skip, check.ID)
 	// Skipping the login is how users say that they do without vCenter.
