@@ -105,6 +105,7 @@ func (e *env) requirePasswordIn(namespace string) {
 }
 
 func TestImportThenAdoptKeepsWhatIsInUse(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.must(e.vc.Tag(t.Context(), "k8s-region", "r", 0, 1))
 	e.must(e.vc.Tag(t.Context(), "k8s-zone", "z", 0, 1))

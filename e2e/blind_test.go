@@ -38,13 +38,11 @@ func TestNodeDeletionIsNotTurnedOnBlind(t *testing.T) {
 }
 
 func TestAnAutomaticRollbackDoesNotTurnNodeDeletionOn(t *testing.T) {
-	t.Parallel()
-
 	e := installed(t, setup{})
 	addingNode("replaced", 0, "vsphere://"+lab.UUID("its earlier VM"))(e)
 	e.settle(true)
 
-	e.run("install --timeout 4s --skip-checks provider-id --set cpi.nodeDeletion=false --set images.syncer.tag="+lab.MissingImage).
+	e.run("install --timeout 2s --skip-checks provider-id --set cpi.nodeDeletion=false --set images.syncer.tag="+lab.MissingImage).
 		exits(1).has("The upgrade was rolled back", "node deletion stays off")
 
 	if e.deletesNodes() {

@@ -25,6 +25,7 @@ func installed(t *testing.T, s setup) *env {
 }
 
 func TestDiffShowsAndInstallRepairsDrift(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.run("diff").exits(2).has("create Deployment vmware-system-csi/vsphere-csi-controller", "(hidden)").writesNothing()
 	e.ok("install --dry-run").has("create Namespace", "nothing was written").writesNothing()
@@ -45,6 +46,7 @@ func TestDiffShowsAndInstallRepairsDrift(t *testing.T) {
 }
 
 func TestUpgradesFollowTheFacts(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "6.7U3"})
 	e.proxy.ReportVersion("v1.26.15")
 	e.ok("install")
@@ -68,6 +70,7 @@ func TestUpgradesFollowTheFacts(t *testing.T) {
 }
 
 func TestAChangedSettingRestartsThePodsThatReadIt(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	labels := []string{"name=" + cpiName, "app=vsphere-csi-controller", "app=vsphere-csi-node"}
 	restarted := func(line string) (which []string) {
@@ -88,6 +91,7 @@ func TestAChangedSettingRestartsThePodsThatReadIt(t *testing.T) {
 }
 
 func TestImmutableFieldsAreReplaced(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	e.configure(`
 storageClasses: [{name: vsphere-csi, storagePolicy: Gold}]
@@ -107,6 +111,7 @@ patches:
 }
 
 func TestClassesLeaveUnlessInUse(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	e.ok("install --set storageClasses[0].name=a,storageClasses[0].default=true").has("StorageClass vsphere-csi stays, because volumes use it")
 	e.ok("install --set storageClasses[0].name=b").has("deleted StorageClass a")
@@ -159,6 +164,7 @@ func TestCredentialsOnly(t *testing.T) {
 }
 
 func TestADeadNodeIsNamedAndNotRolledBackFor(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{workers: 2})
 	e.patch("nodes.v1.//worker-2", `{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}`, "status")
 	for _, pod := range e.pods("app=vsphere-csi-node") {
@@ -170,6 +176,7 @@ func TestADeadNodeIsNamedAndNotRolledBackFor(t *testing.T) {
 }
 
 func TestRefusalsBeforeAnyWrite(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.must(e.vc.Tag(t.Context(), "zone", "a", 0, 1))
 	e.configure("topology: {categories: [zone]}\n")
@@ -199,6 +206,7 @@ func TestRefusalsBeforeAnyWrite(t *testing.T) {
 }
 
 func TestUninstall(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.addVolume("data")
 	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: " + csiNamespace + "}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: mine, namespace: " + csiNamespace + "}}")
@@ -225,6 +233,7 @@ func TestUninstall(t *testing.T) {
 }
 
 func TestALostVMDoesNotKeepThePasswordFromChanging(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	e.rotatePassword("s3cond") // first, since a CPI that can log in deletes the node
 	e.addLostNode()

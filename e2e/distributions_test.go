@@ -56,6 +56,7 @@ func TestK3sIsJudgedByItsServersFlags(t *testing.T) {
 }
 
 func TestDetectionOfDetails(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{distribution: "rke1"})
 	e.patch("nodes.v1.//cp-1", `{"status":{"nodeInfo":{"osImage":"Flatcar Container Linux"}}}`, "status")
 	e.ok("render").has("path: /opt/rke/var/lib/kubelet")
@@ -71,6 +72,7 @@ func TestDetectionOfDetails(t *testing.T) {
 }
 
 func TestRestrictedNamespaceIsNotEdited(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{cluster: rke2})
 	e.create("{apiVersion: v1, kind: Namespace, metadata: {name: drivers}}")
 	e.eventually("it has its service account", func() bool {

@@ -24,6 +24,7 @@ func (e *env) requireFailures(want ...[2]string) {
 }
 
 func TestCaseResizerAndCPIOn67(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "6.7U3"})
 	e.installOld(upstreamChartCPI.with(func(o *old) {
 		o.Namespace, o.ReaderNamespace, o.Config, o.WithoutConfig, o.Broken = "vsphere", "vsphere", "cloud-config", true, true
@@ -44,6 +45,7 @@ func TestCaseResizerAndCPIOn67(t *testing.T) {
 }
 
 func TestCaseFoldedConfigOnRKE2(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{cluster: rke2})
 	e.proxy.ReportVersion("v1.28.14+rke2r1")
 	e.vc.SetPassword("k8s", lab.Password)
@@ -65,6 +67,7 @@ func (e *env) addResize(name, condition, failure string, replacements ...string)
 }
 
 func TestCaseClaimStuckResizing(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{vsphere: "7.0"})
 	e.addResize("stuck", "Resizing", "rpc error")
 	link := func(want string) { t.Helper(); e.requireFailures([2]string{"claim-resize", want}) }
@@ -89,6 +92,7 @@ func TestCaseClaimStuckResizing(t *testing.T) {
 }
 
 func TestCasePendingFilesystemResize(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.installOld(upstreamCPI)
 	e.installOld(upstreamCSI)
@@ -104,6 +108,7 @@ func TestCasePendingFilesystemResize(t *testing.T) {
 }
 
 func TestCaseNodesThatJoinedEarly(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	addingNode("early", 0, "")(e)
 	addingNode("lost", 0, "")(e)
@@ -126,6 +131,7 @@ func TestCaseNodesThatJoinedEarly(t *testing.T) {
 }
 
 func TestWhatCannotBeSeenIsUnknown(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	e.settle(true)
 	require := func(report doctor.Report, unknown, passed string) {

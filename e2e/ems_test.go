@@ -75,6 +75,7 @@ func tlsFaults() []fault {
 }
 
 func TestVSphere7GetsADriverThatConnects(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "7.0U3"})
 	e.ok("install").has("vsphere-csi 3.6.0", "the newest driver that can connect").lacks("warning")
 	e.ok("status").has("No upgrade is due")
@@ -86,6 +87,7 @@ func TestVSphere7GetsADriverThatConnects(t *testing.T) {
 }
 
 func TestTheHandshakeDecidesOnVSphere8(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	for _, offered := range []bool{true, false} {
 		e.vc.SetExtendedMasterSecret(offered)
@@ -108,6 +110,7 @@ func TestTheHandshakeDecidesOnVSphere8(t *testing.T) {
 }
 
 func TestOneVCenterWithoutEMSDecidesForAll(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	second := get(lab.StartVCenter("8.0U3"))(e)
 	defer second.Close()
@@ -207,6 +210,7 @@ func TestAnInterruptedMoveDownIsFinished(t *testing.T) {
 }
 
 func TestAnotherInstallersSyncerThatCannotConnect(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "7.0U3"})
 	e.installOld(upstreamCPI)
 	e.installOld(upstreamCSI.with(func(o *old) { o.Version = "3.7.3" }))

@@ -13,6 +13,7 @@ import (
 )
 
 func TestInitWithoutATerminal(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	server := fmt.Sprintf("https://127.0.0.1:%d/ui/", e.vc.Port())
 	e.refuses("init --server "+server, "vsphere.yaml exists; pass --yes")
@@ -76,6 +77,7 @@ func (e *env) converse(line string, dialogue ...string) result {
 }
 
 func TestOnATerminal(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.withoutConfig()
 	clear(e.vars)
@@ -92,6 +94,7 @@ func TestOnATerminal(t *testing.T) {
 }
 
 func TestOnlyThisMachineTrustsVCenter(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.vars["SSL_CERT_FILE"] = e.write("roots.pem", e.vc.CA.PEM) // on Linux, this replaces the system's roots
 	run := func(line string) result { return e.exec(e.command(e.program(), strings.Fields(line)...)) }

@@ -27,6 +27,7 @@ func (e *env) requireWorking(nodes ...string) {
 
 // The story: vSphere 6.7U3, a namespace of one's own, and a mirror.
 func TestInstallOn67InItsOwnNamespace(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "6.7U3"})
 	e.ok("detect").has("vSphere 6.7U3 (API 6.7.3, build 16046713)", "kubeadm").writesNothing()
 	if n := e.vc.Logins.Load(); n != 0 {
@@ -129,6 +130,7 @@ func TestReleasesAreOrdinaryAndHoldNoPassword(t *testing.T) {
 }
 
 func TestForeignProviderIDs(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	for _, name := range []string{"cp-1", "worker-1"} {
 		e.patch("nodes.v1.//"+name, `{"spec":{"providerID":"k3s://`+name+`","taints":null}}`)
@@ -139,6 +141,7 @@ func TestForeignProviderIDs(t *testing.T) {
 }
 
 func TestBlindInstall(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.configure("vsphereVersion: 7.0U3\n", fmt.Sprint(e.vc.Port()), closedPort)
 	e.Kubelet.Route(get(strconv.Atoi(closedPort))(e), e.vc) // only the pods reach vCenter
@@ -149,6 +152,7 @@ func TestBlindInstall(t *testing.T) {
 }
 
 func TestTrust(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.write("ca.pem", e.vc.CA.PEM)
 	e.configure("    caFile: ca.pem\n", "    thumbprint:", "    #")
@@ -171,6 +175,7 @@ func TestTrust(t *testing.T) {
 }
 
 func TestSeveralVCenters(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{vsphere: "8.0U3"})
 	second := get(lab.StartVCenter("7.0U2"))(e)
 	defer second.Close()
@@ -192,6 +197,7 @@ func TestSeveralVCenters(t *testing.T) {
 }
 
 func TestSeparateAccountsAndExistingSecrets(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{})
 	e.vc.SetPassword("reader", "r3ad")
 	e.configure("    cpi: {username: reader, password: r3ad}\n")
@@ -212,6 +218,7 @@ func TestSeparateAccountsAndExistingSecrets(t *testing.T) {
 }
 
 func TestWaitingOnlyForReadyNodes(t *testing.T) {
+	t.Parallel()
 	const notReady = `{"status":{"conditions":[{"type":"Ready","status":"False"}]}}`
 	e := newEnv(t, setup{})
 	e.patch("nodes.v1.//worker-1", notReady, "status")
@@ -242,6 +249,7 @@ func TestPodsMustStayUp(t *testing.T) {
 }
 
 func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{controlPlanes: 3})
 	e.addVolume("data")
 	e.ok("install -n vsphere")
@@ -261,6 +269,7 @@ func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
 }
 
 func TestBuiltinClassIsDefaultOnlyAtFirst(t *testing.T) {
+	t.Parallel()
 	const other = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: example.com/x,
   metadata: {name: other, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}}`
 	isDefault := func(e *env) bool {

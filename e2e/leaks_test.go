@@ -60,8 +60,6 @@ func TestAnyAnnotationOfASecretMayBeACopy(t *testing.T) {
 }
 
 func TestQuotedTextHasNoPasswordAndNoEscapeSequence(t *testing.T) {
-	t.Parallel()
-
 	const live = `st"ale\<0ne>`
 
 	e := installed(t, setup{})

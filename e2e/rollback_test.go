@@ -76,6 +76,7 @@ func TestFailedUpgradeRollsBackButKeepsTheNewPassword(t *testing.T) {
 }
 
 func TestRollbackAcrossDriftingRevisions(t *testing.T) {
+	t.Parallel()
 	e := installed(t, setup{})
 	e.refuses("rollback", "nothing to roll back to")
 	e.ok("install --set csi.controller.logLevel=2")

@@ -37,6 +37,7 @@ func (e *env) requestsOf(run func()) int64 {
 }
 
 func TestRequestsAndPaging(t *testing.T) {
+	t.Parallel()
 	e := newEnv(t, setup{controlPlanes: -1, workers: -1})
 	e.grow(3, 2000)
 	few := e.requestsOf(func() { e.ok("doctor") })

@@ -83,8 +83,6 @@ func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 }
 
 func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
-	t.Parallel()
-
 	e := installed(t, setup{workers: 2})
 	e.Kubelet.Crash(func(pod *corev1.Pod, c corev1.Container) string {
 		return map[string]string{"worker-2 vsphere-csi-node": "this node is broken"}[pod.Spec.NodeName+" "+c.Name]
@@ -99,11 +97,11 @@ func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
 	e.ok("diff --set csi.controller.logLevel=2")
 
 	// A change that does fail is rolled back, and that is done although the pod still fails.
-	e.run("install --timeout 4s --set images.syncer.tag=" + lab.MissingImage).exits(1).has("The upgrade was rolled back")
+	e.run("install --timeout 2s --set images.syncer.tag=" + lab.MissingImage).exits(1).has("The upgrade was rolled back")
 
 	// A change of the node plugin gets stuck behind that node, which says nothing about the change.
 	e.configure("csi: {controller: {logLevel: 2}}\n")
-	e.run("install --timeout 4s --set csi.node.logLevel=2").exits(2).has("the failing pod on node worker-2 holds up the rollout").lacks("rolling back")
+	e.run("install --timeout 2s --set csi.node.logLevel=2").exits(2).has("the failing pod on node worker-2 holds up the rollout").lacks("rolling back")
 
 	e.Kubelet.Crash(nil)
 	e.ok("install --set csi.node.logLevel=2").has("CSI 3.7.3 is running")
