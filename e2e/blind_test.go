@@ -32,9 +32,8 @@ func TestNodeDeletionIsNotTurnedOnBlind(t *testing.T) {
 	e.withStaleNodeAndNoDeletion()
 
 	e.vc.Close()
-	e.refuses("rollback", "the check provider-id could not run (cannot reach vCenter")
-	e.refuses("rollback --skip-checks provider-id", "could not run")
-	e.refuses("rollback --skip-checks login", "could not run")
+	e.refuses("rollback", "the check provider-id could not run (cannot reach vCenter").lacks("--skip-checks")
+	e.refuses("rollback --skip-checks login,provider-id", "install with cpi.nodeDeletion: false")
 }
 
 func TestAnAutomaticRollbackDoesNotTurnNodeDeletionOn(t *testing.T) {
@@ -113,4 +112,9 @@ func TestAVMWhoseHostIsDisconnectedIsNotTakenForDeleted(t *testing.T) {
 	e.vc.EditVM("cp-1", func(vm *mo.VirtualMachine) { vm.Config.Version = "vmx-13" })
 
 	e.run("doctor").has("vCenter has the VM of node worker-1, but not its settings", "VM cp-1: it has hardware version 13").lacks("stale", "delete node")
+
+	// It holds up nothing but turning node deletion on.
+	e.rotatePassword("s3cond")
+	e.ok("install --set cpi.nodeDeletion=false")
+	e.refuses("install", "the check provider-id could not run")
 }

@@ -131,11 +131,13 @@ func TestAdoptionDeletesOnlyWhatServedTheOldDriver(t *testing.T) {
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: dashboard, namespace: kube-system}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: vault-token, namespace: kube-system}}
+{apiVersion: v1, kind: Secret, metadata: {name: shared-token, namespace: kube-system}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: storage-team},
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, subjects: [{kind: Group, name: storage}]}`)
 	e.patch("secrets.v1./kube-system/vsphere-cpi-creds", keep)
+	e.patch("deployments.v1.apps/kube-system/vsphere-csi-controller", `{"spec":{"template":{"spec":{"imagePullSecrets":[{"name":"shared-token"}]}}}}`)
+	e.settle(true)
 
 	uid := e.kubectl("", "-n", "kube-system", "get", "externalsecret", "vsphere", "-o", "jsonpath={.metadata.uid}").exits(0).stdout
 	e.patch("secrets.v1./kube-system/vsphere-config-secret", `{"metadata":{"ownerReferences":[
@@ -152,7 +154,7 @@ func TestAdoptionDeletesOnlyWhatServedTheOldDriver(t *testing.T) {
 		"deleted RoleBinding kube-system/servicecatalog")
 
 	e.kubectl("", "-n", "kube-system", "get", "externalsecret", "vsphere").exits(0)
-	e.requireUnchanged(before, "/dashboard", "/vault-token", "/storage-team", "/vsphere-cpi-creds", "/vsphere-config-secret")
+	e.requireUnchanged(before, "/dashboard", "/shared-token", "/storage-team", "/vsphere-cpi-creds", "/vsphere-config-secret")
 
 	// The policy holds for our own objects too.
 	e.patch("storageclasses.v1.storage.k8s.io//vsphere-csi", keep)

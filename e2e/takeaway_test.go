@@ -35,8 +35,15 @@ func TestNoSettingLeavesADriverWithoutPods(t *testing.T) {
 		e.refuses("install", want)
 	}
 
-	// Settings that once fitted are no exception.
 	e.configure("")
+	e.refuses("install --set cpi.priorityClassName=typo", "would refuse the new ones", "no PriorityClass with name typo")
+
+	// The pod that runs could not be made again.
+	e.kubectl("", "taint", "node", "cp-1", "dedicated=etcd:NoSchedule").exits(0)
+	e.refuses("install --set cpi.logLevel=3", "without the CPI", "does not tolerate the taint dedicated")
+	e.kubectl("", "taint", "node", "cp-1", "dedicated-").exits(0)
+
+	// Settings that once fitted are no exception.
 	e.patch("nodes.v1.//worker-1", `{"metadata":{"labels":{"pool":"old"}}}`)
 	e.ok("install --set cpi.nodeSelector.pool=old")
 	e.ok("install")
@@ -95,6 +102,12 @@ func TestAPolicyThatDeniesAWriteDeletesNothing(t *testing.T) {
 		allows: "object.metadata.name != 'vsphere-csi-node'"})
 	e.configure(newSelector)
 	e.refuses("install", "would refuse DaemonSet guarded/vsphere-csi-node", "not that one").lacks("cluster-admin")
+	lift()
+
+	// One that lets in only that name is no obstacle.
+	lift = e.enforce(policy{namespace: "guarded", resource: "daemonsets", operations: "CREATE", says: "'only that one'",
+		allows: "object.metadata.name == 'vsphere-csi-node'"})
+	e.run("diff").exits(2).has("replace DaemonSet")
 	lift()
 
 	e.patch("daemonsets.v1.apps/guarded/vsphere-csi-node", `{"metadata":{"finalizers":["`+lab.Finalizer+`"]}}`)

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
 // A management cluster may run the CPI or the CSI controller of other clusters. Such a workload has a kubeconfig of
@@ -49,16 +50,22 @@ func (c *Client) servesAnotherCluster(ctx context.Context, w *Workload) (bool, e
 		return false, err
 	}
 
-	server, ca := targetOf(text)
-	if server == c.Server || isLocalServer(server, w.Pod.Spec.HostNetwork) {
+	target := targetOf(text)
+	ca := bytes.TrimSpace(target.CertificateAuthorityData)
+
+	switch {
+	case target.Server == c.Server, isLocalServer(target.Server, w.Pod.Spec.HostNetwork):
 		return false, nil
+	case strings.Contains(target.CertificateAuthority, "/secrets/kubernetes.io/serviceaccount/"):
+		return false, nil
+	case len(ca) == 0: // nothing shows whose it is, but tenants do not live in kube-system
+		return w.Namespace != metav1.NamespaceSystem, nil
 	}
 
 	// Kubernetes publishes its own CA in every namespace.
 	ownCA, _, err := c.configMapKey(ctx, w.Namespace, "kube-root-ca.crt", "ca.crt")
-	sameCA := len(ca) > 0 && bytes.Contains(ownCA, ca)
 
-	return !sameCA, err
+	return !bytes.Contains(ownCA, ca), err
 }
 
 // mountsFromNode reports whether a file comes from the node, as the control plane's own kubeconfigs do.
@@ -72,19 +79,14 @@ func (w *Workload) mountsFromNode(file string) bool {
 	})
 }
 
-// targetOf returns the server and the CA of a kubeconfig's current context, or nothing if it cannot be read.
-func targetOf(kubeconfig []byte) (server string, ca []byte) {
+// targetOf returns the cluster of a kubeconfig's current context. It is empty if that cannot be read.
+func targetOf(kubeconfig []byte) *clientcmdapi.Cluster {
 	parsed, err := clientcmd.Load(kubeconfig)
 	if err != nil || parsed.Contexts[parsed.CurrentContext] == nil {
-		return "", nil
+		return &clientcmdapi.Cluster{}
 	}
 
-	target := parsed.Clusters[parsed.Contexts[parsed.CurrentContext].Cluster]
-	if target == nil {
-		return "", nil
-	}
-
-	return target.Server, bytes.TrimSpace(target.CertificateAuthorityData)
+	return cmp.Or(parsed.Clusters[parsed.Contexts[parsed.CurrentContext].Cluster], &clientcmdapi.Cluster{})
 }
 
 // isLocalServer reports whether a pod reaches its own cluster under a URL.

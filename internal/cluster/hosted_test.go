@@ -53,5 +53,11 @@ func TestWhoseDriverAWorkloadIs(t *testing.T) {
 		if hosted, err := client.servesAnotherCluster(t.Context(), w); hosted != c.hosted || err != nil {
 			t.Errorf("%s: got %v, %v", name, hosted, err)
 		}
+
+		// In kube-system, only another CA shows that it is hosted.
+		w.Namespace = metav1.NamespaceSystem
+		if hosted, err := client.servesAnotherCluster(t.Context(), w); hosted != (c.ca == "other CA") || err != nil {
+			t.Errorf("%s, in kube-system: got %v, %v", name, hosted, err)
+		}
 	}
 }

@@ -33,6 +33,20 @@ func (w *Workload) ServiceAccount() string {
 	return "default"
 }
 
+// TryPod is a dry run of creating one of a workload's pods. It returns the server's own error.
+func (c *Client) TryPod(ctx context.Context, w *Workload) error {
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: w.Name + "-", Labels: w.Pod.Labels, Annotations: w.Pod.Annotations},
+		Spec:       *w.Pod.Spec.DeepCopy(),
+	}
+	pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", "" // ours may not exist yet
+	pod.Spec.AutomountServiceAccountToken = new(false)
+
+	_, err := c.CoreV1().Pods(w.Namespace).Create(ctx, pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+
+	return err
+}
+
 // PodSecurityRefusal returns why a workload's namespace refuses its pods, or "". Only a dry run can
 // tell, since the cluster's default level and exemptions are in no object.
 func (c *Client) PodSecurityRefusal(ctx context.Context, w *Workload) (string, error) {
@@ -44,10 +58,7 @@ func (c *Client) PodSecurityRefusal(ctx context.Context, w *Workload) (string, e
 	if level == "privileged" {
 		return "", nil
 	}
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "dry-run-of-vsphere-install"}, Spec: *w.Pod.Spec.DeepCopy()}
-	pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", "" // ours may not exist yet
-	pod.Spec.AutomountServiceAccountToken = new(false)
-	_, err = c.CoreV1().Pods(w.Namespace).Create(ctx, pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	err = c.TryPod(ctx, w)
 	if !apierrors.IsForbidden(err) {
 		return "", c.Explain("try a pod in "+w.Namespace, err)
 	}

@@ -67,6 +67,8 @@ func uuids(node *corev1.Node) []string {
 	return all
 }
 
+const errVMUnavailable = reason("not its settings; see whether it is orphaned, or its host disconnected")
+
 // machines pairs every node with its VM, as one driver's accounts see it.
 func (e *Evidence) machines(r *report, d config.Driver) []machine {
 	logins := e.loginsOf(d)
@@ -84,7 +86,7 @@ func (e *Evidence) machines(r *report, d config.Driver) []machine {
 	for i := range e.Cluster.Nodes {
 		m := findMachine(&e.Cluster.Nodes[i], logins)
 		if m.vm != nil && m.vm.Unavailable {
-			r.sees(fmt.Errorf("vCenter has the VM of %s, but not its settings; see whether it is orphaned, or its host disconnected", m.subject()))
+			r.sees(fmt.Errorf("vCenter has the VM of %s, but %w", m.subject(), errVMUnavailable))
 			continue
 		}
 

@@ -16,6 +16,8 @@ const (
 	LoginFailed
 	// NoAccess: vCenter cannot be reached from here, or there is no password to try.
 	NoAccess
+	// VMUnavailable: a node's VM exists, but vCenter cannot tell where. Only provider-id is held up by that.
+	VMUnavailable
 )
 
 // Unchecked is a check that could not look, and whose failure would have stopped an install.
@@ -28,7 +30,10 @@ type Unchecked struct {
 // attempt would do better.
 func (e *Evidence) Unchecked() (all []Unchecked) {
 	for _, f := range Diagnose(e, nil).Checks {
-		if f.couldNotLook() && f.wouldBlock() {
+		switch {
+		case f.ID == ProviderIDCheck && errors.Is(f.cause, errVMUnavailable):
+			all = append(all, Unchecked{ID: f.ID, Why: f.Message, Obstacle: VMUnavailable})
+		case f.couldNotLook() && f.wouldBlock():
 			all = append(all, Unchecked{ID: f.ID, Why: f.Message, Obstacle: e.obstacle(f.cause)})
 		}
 	}

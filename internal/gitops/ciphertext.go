@@ -23,14 +23,17 @@ func (d *directory) encrypt(ctx context.Context, p *plan.Plan) error {
 			continue
 		}
 
+		secret := f.object.GetName()
+		current := d.old.Checksums[secret] == d.index.Checksums[secret] && !d.options.RotateSecrets
+
 		old, there := d.before[name]
-		damage := damageOf(old, f.object)
+		damage := damageOf(old)
+		if damage == "" && current && checkEncrypted(f.object, old) != nil { // other settings may give other keys
+			damage = notFromSOPS
+		}
 		if there && damage != "" {
 			d.warnings = append(d.warnings, name+" "+damage)
 		}
-
-		secret := f.object.GetName()
-		current := d.old.Checksums[secret] == d.index.Checksums[secret] && !d.options.RotateSecrets
 
 		switch {
 		case damage == "" && (current || d.options.Check): // a check sees new settings in the index
@@ -62,10 +65,10 @@ func (d *directory) encryptAnew(ctx context.Context, p *plan.Plan, name string) 
 	return encrypt(ctx, plain.Objects[i], path)
 }
 
-// damageOf says why a file is not a Secret's ciphertext, as far as that shows without the key, or returns "".
-func damageOf(text []byte, secret render.Object) string {
-	const incomplete = "is not what sops wrote: it is empty, cut short or edited"
+const notFromSOPS = "is not what sops wrote: it is empty, cut short or edited"
 
+// damageOf says why a file is not a Secret's ciphertext, as far as that shows without the key, or returns "".
+func damageOf(text []byte) string {
 	var file struct {
 		Data       map[string]string `json:"data"`
 		StringData map[string]string `json:"stringData"`
@@ -74,7 +77,7 @@ func damageOf(text []byte, secret render.Object) string {
 		} `json:"sops"`
 	}
 	if yaml.Unmarshal(text, &file) != nil {
-		return incomplete
+		return notFromSOPS
 	}
 
 	for _, value := range slices.Concat(slices.Collect(maps.Values(file.Data)), slices.Collect(maps.Values(file.StringData))) {
@@ -83,8 +86,8 @@ func damageOf(text []byte, secret render.Object) string {
 		}
 	}
 
-	if !isCiphertext(file.SOPS.MAC) || checkEncrypted(secret, text) != nil {
-		return incomplete
+	if !isCiphertext(file.SOPS.MAC) {
+		return notFromSOPS
 	}
 
 	return ""

@@ -16,6 +16,8 @@ type stakes struct {
 	reconnects bool
 	// turnsOnDeletion is true if the CPI will delete nodes, and does not now.
 	turnsOnDeletion bool
+	// deletionWasOff is true if that is because a live CPI has it off, for which someone has had a reason.
+	deletionWasOff bool
 	// redirectsDeletion is true if a CPI that deletes nodes gets another config, and so may find other VMs.
 	redirectsDeletion bool
 	// providerIDRequired is true if a failure of provider-id cannot be skipped.
@@ -34,6 +36,7 @@ func (j *Job) stakesOf() (s stakes, err error) {
 
 		if cpi != nil && cpi.DeletesNodes() {
 			s.turnsOnDeletion, s.redirectsDeletion = !deletesNodes(j.cluster.State), step.ChangesConfig()
+			s.deletionWasOff = s.turnsOnDeletion && j.cluster.State.Drivers[config.DriverCPI] != nil
 			s.providerIDRequired = j.requiresProviderIDs()
 		}
 	}
@@ -64,8 +67,10 @@ func (s stakes) needs(check doctor.Unchecked, skip []string) bool {
 
 	if check.ID == doctor.ProviderIDCheck {
 		switch {
+		case check.Obstacle == doctor.VMUnavailable:
+			return s.turnsOnDeletion
 		case skipped && withoutVCenter:
-			return false
+			return s.deletionWasOff
 		case s.turnsOnDeletion, s.providerIDRequired && check.Obstacle != doctor.NoAccess:
 			return true
 		case s.redirectsDeletion:

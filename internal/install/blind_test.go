@@ -14,6 +14,7 @@ func TestWhichChecksARunNeeds(t *testing.T) {
 		upgrade    = stakes{reconnects: true}
 		deleting   = stakes{providerIDRequired: true}
 		turningOn  = stakes{turnsOnDeletion: true, providerIDRequired: true}
+		wasOff     = stakes{turnsOnDeletion: true, deletionWasOff: true, providerIDRequired: true}
 		redirected = stakes{reconnects: true, redirectsDeletion: true, providerIDRequired: true}
 		newLogin   = stakes{reconnects: true, redirectsDeletion: true}
 	)
@@ -46,6 +47,10 @@ func TestWhichChecksARunNeeds(t *testing.T) {
 		{turningOn, "provider-id", doctor.NoAccess, "login,provider-id", false},
 		{turningOn, "provider-id", doctor.ReadFailed, "login,provider-id", true},
 
+		{wasOff, "provider-id", doctor.NoAccess, "login,provider-id", true},
+
+		{turningOn, "provider-id", doctor.VMUnavailable, "login,provider-id", true},
+		{redirected, "provider-id", doctor.VMUnavailable, "", false},
 		{redirected, "provider-id", doctor.NoAccess, "login", true},
 		{newLogin, "provider-id", doctor.ReadFailed, "", true},
 		{newLogin, "provider-id", doctor.ReadFailed, "provider-id", false},

@@ -62,6 +62,10 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 	if len(status.NotReady) > 0 {
 		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", title, strings.Join(status.NotReady, ", "))
 	}
+	if len(status.Joining) > 0 {
+		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; check them with: vsphere-install doctor",
+			title, doctor.Some(status.Joining))
+	}
 	for _, held := range status.HeldUp {
 		o.UI.Warn("%s", held)
 	}

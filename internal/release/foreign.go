@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,12 +83,18 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 			return f, fmt.Errorf("%s serves another cluster, going by its kubeconfig, and has the name of ours; "+
 				"set %s.namespace to another namespace", c.ref, s.Driver)
 		}
-		if !exists(c.live) || c.Action == Delete || isOurs(c.ref, c.live) || slices.ContainsFunc(f.workloads, isThis) {
+		if !exists(c.live) || c.Action == Delete {
+			continue
+		}
+		if err := refuseManagedSecret(c, s); err != nil {
+			return f, err
+		}
+		if isOurs(c.ref, c.live) || slices.ContainsFunc(f.workloads, isThis) {
 			continue
 		}
 
 		f.objects = append(f.objects, c.ref)
-		if err := cmp.Or(refuseOthersObject(c, f.workloads, s), refuseManagedSecret(c, s)); err != nil {
+		if err := refuseOthersObject(c, f.workloads, s); err != nil {
 			return f, err
 		}
 	}

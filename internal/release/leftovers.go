@@ -38,7 +38,7 @@ func (r *Run) retiredWith(ctx context.Context, h History, s *Step) ([]ref, error
 		return nil, nil
 	}
 
-	served, needed := servantsOf(replaced, r.loginSecrets(), objects), r.neededAfterwards()
+	served, needed := servantsOf(replaced, r.configObjects(objects), objects), r.neededAfterwards()
 
 	var retired []ref
 	var staying []string
@@ -147,10 +147,22 @@ func runsPods(o render.Object) bool {
 	return false
 }
 
-// loginSecrets lists the Secrets that the live configs of this run's drivers name.
-func (r *Run) loginSecrets() (all []ref) {
+// configObjects lists the Secrets and ConfigMaps that hold the live config and logins of this run's drivers. Others
+// that the pods use, such as a pull Secret or a bundle of CAs, may serve more than them.
+func (r *Run) configObjects(among render.Objects) (all []ref) {
 	for _, s := range r.Steps {
-		if live := r.state.Drivers[s.Driver]; live != nil && live.Conf != nil {
+		live := r.state.Drivers[s.Driver]
+		if live == nil {
+			continue
+		}
+
+		for _, o := range among {
+			if o.String() == live.Source {
+				all = append(all, refOf(o))
+			}
+		}
+
+		if live.Conf != nil {
 			for _, secret := range live.Conf.Secrets {
 				all = append(all, ref{"v1", "Secret", secret.Namespace, secret.Name})
 			}
@@ -178,15 +190,18 @@ func (r *Run) neededAfterwards() map[ref]bool {
 	return needed
 }
 
-// servantsOf is the set of those objects that exist for some workloads: what their pods refer to, the rights of their
-// ServiceAccounts, and the Services in front of them.
-func servantsOf(workloads []*cluster.Workload, loginSecrets []ref, objects render.Objects) map[ref]bool {
+// servantsOf is the set of those objects that exist for some workloads: their config, their ServiceAccounts with
+// their rights, and the Services in front of them.
+func servantsOf(workloads []*cluster.Workload, config []ref, objects render.Objects) map[ref]bool {
 	served := map[ref]bool{}
 
 	for _, w := range workloads {
-		for _, o := range append(referencesOf(w), loginSecrets...) {
-			served[o] = true
-		}
+		served[ref{"v1", "ServiceAccount", w.Namespace, w.ServiceAccount()}] = w.ServiceAccount() != "default"
+		served[ref{"v1", "ConfigMap", w.Namespace, cluster.Flag(w.Main, "fss-name")}] = true // the feature states
+	}
+
+	for _, o := range config {
+		served[o] = true
 	}
 
 	// A role goes only if all of its bindings do.

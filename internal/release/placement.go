@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -89,6 +90,10 @@ func (r *Run) checkSuccessions(ctx context.Context, s *Step) error {
 				change.before.Role, why)
 		}
 
+		if err := r.tryNewPods(ctx, change); err != nil {
+			return err
+		}
+
 		vacated = append(vacated, change.vacatedNodes(r.state.Nodes)...)
 		for _, warning := range change.lostRoutes(s.Settings) {
 			s.Warnings = appendNew(s.Warnings, warning)
@@ -110,11 +115,41 @@ func (r *Run) checkSuccessions(ctx context.Context, s *Step) error {
 	return err
 }
 
+// tryNewPods refuses a template whose pods admission would not let in, as with a PriorityClass that does not exist.
+// The workload's own dry run does not show that. The live template tells whether it is only our trial that is refused.
+func (r *Run) tryNewPods(ctx context.Context, change succession) error {
+	if !change.renewsPods() {
+		return nil
+	}
+
+	refusal := r.api.TryPod(ctx, change.after)
+	if !cluster.IsRefusal(refusal) {
+		return r.api.Explain("try a pod of "+change.after.String(), refusal)
+	}
+
+	switch err := r.api.TryPod(ctx, change.before); {
+	case cluster.IsRefusal(err):
+		return nil
+	case err != nil:
+		return r.api.Explain("try a pod of "+change.before.String(), err)
+	}
+
+	return fmt.Errorf("nothing was changed: the cluster accepts the live pods of the %s, but would refuse the new ones: %s; "+
+		"check the settings and patches that shape them", change.before.Role, r.api.Filter.Line(refusal.Error()))
+}
+
+func (s succession) renewsPods() bool {
+	return s.after != nil && !equality.Semantic.DeepEqual(s.before.Pod, s.after.Pod)
+}
+
 // leavesNoPod says why no pod could run afterwards where some can now, or returns "". Turning the plugin for Windows
 // off is a setting of its own, and leaves the driver on the cluster.
 func (s succession) leavesNoPod(nodes []corev1.Node) string {
 	now, _ := s.before.Placement(nodes)
-	if len(now) == 0 || s.after == nil {
+
+	// A DaemonSet's pods outlast a NoSchedule taint that came after them, but only until they are replaced.
+	losesSurvivors := s.before.Kind == "DaemonSet" && s.before.Ready > 0 && s.renewsPods()
+	if s.after == nil || (len(now) == 0 && !losesSurvivors) {
 		return ""
 	}
 

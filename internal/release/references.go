@@ -12,7 +12,6 @@ import (
 func referencesOf(w *cluster.Workload) []ref {
 	found := references{namespace: w.Namespace}
 	found.add("ServiceAccount", w.ServiceAccount())
-	found.add("ConfigMap", cluster.Flag(w.Main, "fss-name")) // the feature states, which it reads through the API
 
 	for _, secret := range w.Pod.Spec.ImagePullSecrets {
 		found.add("Secret", secret.Name)

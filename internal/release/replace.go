@@ -41,7 +41,11 @@ func (a *api) tryReplace(ctx context.Context, c *Change) (err error) {
 		return err
 	}
 
+	// This one only fills in the defaults, for the diff.
 	c.result, err = a.tryCreate(ctx, c.fresh(), trialName)
+	if cluster.DeniedByPolicy(err) {
+		c.result, err = c.fresh(), nil
+	}
 
 	return err
 }

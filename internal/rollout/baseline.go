@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,12 +21,8 @@ type Baseline struct {
 
 // earlierFault is an expectation that was not met before the run.
 type earlierFault struct {
-	// judged is true if the run must end it all the same.
-	judged bool
-	// lasting is true if there is no reason to think that it will end, so that it is not waited for.
-	lasting bool
-	// down is true if none of the workload's pods worked.
-	down bool
+	// inRun and inRollback are how it counts if it is still not met during each.
+	inRun, inRollback blame
 	// couldNotPull is true if an image was the cause.
 	couldNotPull bool
 }
@@ -60,32 +55,48 @@ func baselineOf(nodes []corev1.Node, looks []look, change Change, now time.Time)
 	}
 
 	for _, l := range looks {
-		failing := slices.DeleteFunc(slices.Clone(l.expectations), func(e expectation) bool { return !wasFailing(e, change.Began, now) })
-		renewed := change.Renews(l.workload.Role)
-		someWork := slices.ContainsFunc(l.expectations, func(e expectation) bool {
-			return e.aspect == ofPod && (e.unmet == "" || e.queued)
-		})
+		someWork := slices.ContainsFunc(l.expectations, func(e expectation) bool { return e.aspect == ofPod && !e.fails(now) })
 
-		// A run that changes a workload which is down altogether is there to repair it, and is judged by that.
-		// So is one that replaces a Deployment's pods, since the new ones have nothing in common with the old.
-		isRepair := !someWork && (renewed || change.Reconfigures)
-		judged := isRepair || (renewed && l.workload.Kind == "Deployment")
-
-		for _, e := range failing {
-			b.add(e, earlierFault{
-				judged:       judged,
-				lasting:      someWork && !renewed && isBackingOff(e.pod),
-				down:         !someWork,
-				couldNotPull: cannotPull(e.pod),
-			})
+		for _, e := range l.expectations {
+			if e.fails(now) {
+				b.add(e, change.faultOf(e, someWork, now))
+			}
 		}
 	}
 
 	return b
 }
 
+// faultOf decides how an expectation that already fails will count. someWork is true if a pod of its workload does not.
+func (c Change) faultOf(e expectation, someWork bool, now time.Time) earlierFault {
+	renewed := c.Renews(e.role)
+	ofOneNode := e.node != ""
+
+	// What an earlier attempt has made, or what was only starting, says nothing about the cluster before the change.
+	resumed := !c.Began.IsZero()
+	fromAttempt := resumed && (e.born.IsZero() || !e.born.Before(c.Began))
+	unproven := fromAttempt || (renewed && e.aspect == ofPod && !e.hasFailedForLong(now))
+
+	// Among a Deployment's pods, the one that was failing cannot be told from the others.
+	fault := earlierFault{inRun: onEarlierFault, inRollback: onEarlierFault, couldNotPull: cannotPull(e.pod)}
+	if !unproven && (ofOneNode || !someWork) {
+		fault.inRollback = onLastingFault
+	}
+
+	switch {
+	case unproven, renewed && !ofOneNode:
+		fault.inRun = onRun
+	case !someWork && (renewed || c.Reconfigures): // the run is there to repair the workload, and is judged by that
+		fault.inRun = onRun
+	case someWork && !renewed && isBackingOff(e.pod):
+		fault.inRun = onLastingFault
+	}
+
+	return fault
+}
+
 func (b Baseline) add(e expectation, fault earlierFault) {
-	if !b.failing[e.subject].lasting {
+	if _, known := b.failing[e.subject]; !known {
 		b.failing[e.subject] = fault
 	}
 
@@ -102,38 +113,10 @@ func (b Baseline) add(e expectation, fault earlierFault) {
 func (b Baseline) ForRollback() Baseline {
 	b.failing = maps.Clone(b.failing)
 	for s, fault := range b.failing {
-		// Among a Deployment's pods, the one that was failing cannot be told from those that must come back.
-		b.failing[s] = earlierFault{lasting: s.node != "" || fault.down, couldNotPull: true}
+		b.failing[s] = earlierFault{inRun: fault.inRollback, couldNotPull: true}
 	}
 
 	return b
-}
-
-// flappingFor is the kubelet's longest pause before a restart. A pod that has restarted since may be ready by chance.
-const flappingFor = 5 * time.Minute
-
-// wasFailing reports whether an expectation was not met, and was not before began either, if that is set.
-func wasFailing(e expectation, began, now time.Time) bool {
-	switch {
-	case e.queued:
-		return false
-	case !began.IsZero():
-		return e.unmet != "" && !e.since.IsZero() && e.since.Before(began)
-	case e.unmet == "" && e.pod != nil:
-		return now.Sub(lastRestart(e.pod)) < flappingFor
-	default:
-		return e.unmet != ""
-	}
-}
-
-func isBackingOff(pod *corev1.Pod) bool { return waitsFor(pod, "BackOff") }
-func cannotPull(pod *corev1.Pod) bool   { return waitsFor(pod, "Image") }
-
-// waitsFor reports whether a container of a pod, which may be nil, waits for a reason that has that part.
-func waitsFor(pod *corev1.Pod, reason string) bool {
-	return pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting != nil && strings.Contains(c.State.Waiting.Reason, reason)
-	})
 }
 
 // blame is how an expectation that is not met counts.
@@ -159,13 +142,9 @@ func (b Baseline) blameFor(e expectation, l look) blame {
 	}
 
 	fault, failedBefore := b.failing[e.subject]
-
-	switch {
-	case !failedBefore, fault.judged, cannotPull(e.pod) && !fault.couldNotPull:
+	if !failedBefore || (cannotPull(e.pod) && !fault.couldNotPull) {
 		return onRun
-	case fault.lasting:
-		return onLastingFault
-	default:
-		return onEarlierFault
 	}
+
+	return fault.inRun
 }

@@ -35,10 +35,20 @@ type expectation struct {
 	unmet string
 	// pod is the one that it is about, if there is one.
 	pod *corev1.Pod
-	// since is when it was last met, as far as that shows. Otherwise it is zero.
-	since time.Time
+	// born is when its pod was made or, for a node's taint, the node. Otherwise it is zero.
+	born time.Time
 	// queued is true for a ready pod that only waits for its turn in a rollout.
 	queued bool
+}
+
+// fails reports whether an expectation is not met, or is met only between two crashes.
+func (e expectation) fails(now time.Time) bool {
+	return (e.unmet != "" && !e.queued) || isFlapping(e.pod, now)
+}
+
+// hasFailedForLong tells a pod that is broken from one that is starting.
+func (e expectation) hasFailedForLong(now time.Time) bool {
+	return e.pod != nil && (isBackingOff(e.pod) || isFlapping(e.pod, now) || now.Sub(notReadySince(e.pod)) > longestBackOff)
 }
 
 // look is what one workload shows.
@@ -55,17 +65,4 @@ type look struct {
 func (l *look) expect(e expectation) {
 	e.role = l.workload.Role
 	l.expectations = append(l.expectations, e)
-}
-
-// notReadySince returns when a pod that is not ready last was, or else when it was made.
-func notReadySince(pod *corev1.Pod) time.Time {
-	since := pod.CreationTimestamp.Time
-
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady && condition.LastTransitionTime.After(since) {
-			since = condition.LastTransitionTime.Time
-		}
-	}
-
-	return since
 }

@@ -96,7 +96,7 @@ func (l *look) observeOutcomes(ctx context.Context, c *cluster.Client, nodes []c
 func (l *look) expectInitialized(nodes []corev1.Node) {
 	for i := range nodes {
 		node := &nodes[i]
-		e := expectation{subject: subject{aspect: ofOutcome, node: node.Name}, since: node.CreationTimestamp.Time}
+		e := expectation{subject: subject{aspect: ofOutcome, node: node.Name}, born: node.CreationTimestamp.Time}
 
 		if cluster.IsUninitialized(node) {
 			e.unmet = fmt.Sprintf("node %s has no providerID from the CPI yet, and keeps its taint", node.Name)
@@ -118,39 +118,11 @@ func (l *look) waitFor(format string, args ...any) {
 
 // expectReady takes an empty node for the pod of a Deployment.
 func (l *look) expectReady(c *cluster.Client, pod *corev1.Pod, node string) {
-	e := expectation{subject: subject{aspect: ofPod, node: node}, pod: pod}
+	e := expectation{subject: subject{aspect: ofPod, node: node}, pod: pod, born: pod.CreationTimestamp.Time}
 
 	if !cluster.IsPodReady(pod) {
-		e.unmet, e.since = fmt.Sprintf("pod %s/%s: %s", pod.Namespace, pod.Name, c.Filter.Line(Why(pod))), notReadySince(pod)
+		e.unmet = fmt.Sprintf("pod %s/%s: %s", pod.Namespace, pod.Name, c.Filter.Line(Why(pod)))
 	}
 
 	l.expect(e)
-}
-
-// Why says what keeps a pod from being ready.
-func Why(pod *corev1.Pod) string {
-	if pod.DeletionTimestamp != nil {
-		return "it is being deleted"
-	}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-			return "it cannot be scheduled: " + condition.Message
-		}
-	}
-	for _, c := range pod.Status.ContainerStatuses {
-		switch waiting, ended := c.State.Waiting, c.State.Terminated; {
-		case waiting != nil && waiting.Message != "":
-			return fmt.Sprintf("container %s: %s: %s", c.Name, waiting.Reason, waiting.Message)
-		case waiting != nil:
-			return fmt.Sprintf("container %s: %s", c.Name, waiting.Reason)
-		case ended != nil:
-			return fmt.Sprintf("container %s exited with %d", c.Name, ended.ExitCode)
-		}
-	}
-	for _, c := range pod.Status.ContainerStatuses {
-		if !c.Ready {
-			return "container " + c.Name + " is not ready"
-		}
-	}
-	return "it has not started yet"
 }

@@ -16,6 +16,8 @@ type Status struct {
 	Waiting []string
 	// Standing describes the faults that were there before the run, and are not waited for.
 	Standing []string
+	// Joining describes what is not yet in place on the nodes that have joined since, which are not waited for either.
+	Joining []string
 	// Unverified names the workloads that no Ready node can run.
 	Unverified []string
 	// NotReady lists the targeted nodes that are not waited for.
@@ -73,6 +75,10 @@ func (b Baseline) judge(looks []look, timeIsUp bool) *Status {
 func (s *Status) count(e expectation, blame blame, givenUp bool) {
 	switch {
 	case blame == onNewNode:
+		if e.unmet != "" {
+			s.Joining = append(s.Joining, e.unmet)
+		}
+
 		return
 	case e.unmet == "":
 		s.Done++
@@ -121,16 +127,4 @@ func (s *Status) countQueue(l look, queued []expectation, blockers []string) {
 
 	s.HeldUp = append(s.HeldUp, fmt.Sprintf("%s holds up the rollout of %s, so %d Ready nodes still run the old pod; it goes on once %s",
 		cause, l.workload, len(queued), until))
-}
-
-// lastRestart returns when a container of a pod last started anew, or the zero time.
-func lastRestart(pod *corev1.Pod) (last time.Time) {
-	for _, container := range pod.Status.ContainerStatuses {
-		running := container.State.Running
-		if running != nil && container.RestartCount > 0 && running.StartedAt.After(last) {
-			last = running.StartedAt.Time
-		}
-	}
-
-	return last
 }
