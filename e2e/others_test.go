@@ -183,11 +183,14 @@ func TestLeavingAPrivateRegistryIsAnnounced(t *testing.T) {
 	e.run("diff").exits(2).has("me:(hidden)@").lacks("pr0xy-login")
 }
 
-func TestAWorkloadOfAnOperatorIsNotAdopted(t *testing.T) {
+func TestAdoptingWhatCannotBeReadOrIsAnOperators(t *testing.T) {
 	t.Parallel()
 
 	e := newEnv(t, setup{})
 	e.installOld(upstreamCPI)
+	e.patch(cpiKey, `{"spec":{"template":{"spec":{"volumes":[{"name":"config","configMap":null,"hostPath":{"path":"/etc/kubernetes"}}]}}}}`)
+	e.run("diff --adopt").exits(2).has("the live CPI reads its config from no Secret or ConfigMap")
+
 	e.patch(cpiKey, `{"metadata":{"ownerReferences":[
 		{"apiVersion":"example.com/v1","kind":"Drivers","name":"vsphere","uid":"1","controller":true}]}}`)
 	e.refuses("install --adopt", "the Drivers vsphere manages DaemonSet", "--cascade=orphan")

@@ -202,6 +202,13 @@ func TestWhatTheAPIServerWouldRefuseIsNotRendered(t *testing.T) {
 		"csi: {node: {maxUnavailable: some}}":     "csi.node.maxUnavailable",
 		fmt.Sprintf(windows, "maxUnavailable: 0"): "csi.windows.maxUnavailable",
 
+		"cpi: {nodeSelector: {pool: my pool}}":                       `cpi.nodeSelector: "my pool" is not a label's value`,
+		"csi: {node: {podLabels: {a/b/c: x}}}":                       `csi.node.podLabels: "a/b/c" is not a label's key`,
+		"cpi: {tolerations: [{key: a, operator: exists}]}":           `cpi.tolerations[0]: there is no operator "exists"`,
+		"cpi: {tolerations: [{key: a, effect: NoSchedul}]}":          "there is no effect",
+		"cpi: {tolerations: [{key: a, operator: Exists, value: b}]}": "Exists takes no value",
+		"cpi: {tolerations: [{effect: NoSchedule}]}":                 "it has no key",
+
 		"cpi: {resources: {limits: {cpu: 100m}}}":                               "cpi.resources.limits.cpu: 100m is below the request of 200m",
 		"cpi: {resources: {limits: {memory: 64M}}}":                             "64M is below the request of 64Mi",
 		"cpi: {resources: {requests: {cpu: 1}, limits: {cpu: 999m}}}":           "lower cpi.resources.requests.cpu",

@@ -79,6 +79,7 @@ func Load(files []File, settings []Setting) (*Config, error) {
 	for i := range c.VCenters {
 		problems = append(problems, c.settleVCenter(i)...)
 	}
+	problems = append(problems, c.checkPods()...)
 	if len(problems) > 0 {
 		slices.SortStableFunc(problems, func(a, b schema.Problem) int {
 			return cmp.Or(cmp.Compare(a.Place.Source, b.Place.Source), cmp.Compare(a.Place.Line, b.Place.Line))

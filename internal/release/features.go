@@ -26,6 +26,10 @@ func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
 	if old != nil && old.Conf != nil && (s.Driver == config.DriverCPI || s.ownSecret()) {
 		lost = append(lost, lostSettings(old.Conf, s.Settings, s.Driver)...)
 	}
+	if old != nil && old.Source == "" {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, so we cannot tell "+
+			"whether these settings drop something that it uses; compare them with: vsphere-install import FILE", s.Driver.Title()))
+	}
 	planned := &cluster.Installed{Workloads: s.Workloads}
 	windowsNodes := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })
 	if windowsNodes && old.Workload(cluster.RoleWindows) != nil && planned.Workload(cluster.RoleWindows) == nil {
