@@ -36,7 +36,7 @@ func TestNoSettingLeavesADriverWithoutPods(t *testing.T) {
 	}
 
 	e.configure("")
-	e.refuses("install --set cpi.priorityClassName=typo", "would refuse the new ones", "no PriorityClass with name typo")
+	e.refuses("install --set cpi.priorityClassName=typo", "would refuse the new ones", "no PriorityClass with name typo").lacks("cluster-admin")
 
 	// The pod that runs could not be made again.
 	e.kubectl("", "taint", "node", "cp-1", "dedicated=etcd:NoSchedule").exits(0)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -50,6 +51,7 @@ func (o *Output) patch(patches []Patch) error {
 			object.SetAnnotations(annotations)
 		}
 	}
+	secretData := withholdSecretData(o.Objects())
 	manifest, err := o.Objects().YAML()
 	if err != nil {
 		return err
@@ -83,9 +85,30 @@ func (o *Output) patch(patches []Patch) error {
 			annotations = nil
 		}
 		object.SetAnnotations(annotations)
+		if data, isSecret := secretData[object.String()]; isSecret {
+			_ = unstructured.SetNestedStringMap(object.Object, data, "data") // it is a field of the root
+		}
 		*groups[i] = append(*groups[i], object)
 	}
 	return nil
+}
+
+// withholdSecretData puts stand-ins in the place of the Secrets' values, and returns the real ones by object. So no
+// patch can copy a password elsewhere, and no error of kustomize can quote one.
+func withholdSecretData(objects Objects) map[string]map[string]string {
+	withheld := map[string]map[string]string{}
+
+	secrets, _ := objects.Split("Secret")
+	for _, secret := range secrets {
+		data, _, _ := unstructured.NestedStringMap(secret.Object, "data")
+		withheld[secret.String()] = data
+
+		for key := range data {
+			_ = unstructured.SetNestedField(secret.Object, "withheld", "data", key) // data is a map, since it has keys
+		}
+	}
+
+	return withheld
 }
 
 // refuseHarm keeps patches from taking a driver away, and passwords out of their text.

@@ -3,6 +3,7 @@ package render_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -62,5 +63,29 @@ func TestPatchesHitTheirTargets(t *testing.T) {
 		if err != nil || fmt.Sprint(patched) != c.want {
 			t.Errorf("%+v patched %v, %v; want %s", c.target, patched, err, c.want)
 		}
+	}
+}
+
+func TestAPatchCannotCopyAPassword(t *testing.T) {
+	secretsOf := func(out render.Output, err error) render.Objects {
+		if err != nil {
+			t.Fatal(err)
+		}
+		secrets, _ := out.Objects().Split("Secret")
+
+		return secrets
+	}
+
+	plain := secretsOf(render.Render(input()))
+	patched := secretsOf(renderPatched(render.Target{Name: "vsphere-config-secret"},
+		"- {op: copy, from: /data/csi-vsphere.conf, path: /metadata/annotations/copy}"))
+
+	for i := range plain {
+		if !reflect.DeepEqual(patched[i].Object["data"], plain[i].Object["data"]) {
+			t.Errorf("%s has the data %v", patched[i], patched[i].Object["data"])
+		}
+	}
+	if got := patched[1].GetAnnotations()["copy"]; got != "withheld" {
+		t.Errorf("the patch has copied %q", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -81,11 +82,11 @@ func fixFor(err error) string {
 		return WaitForNamespace
 	case DeniedByPolicy(err):
 		return "change the settings to satisfy that policy, or exempt the drivers from it"
-	case apierrors.IsForbidden(err) && isAboutQuota(err):
+	case apierrors.IsForbidden(err) && says(err, "exceeded quota", "failed quota", "status unknown for quota"):
 		return "raise that ResourceQuota, or delete what the namespace no longer needs"
-	case apierrors.IsForbidden(err):
+	case apierrors.IsForbidden(err) && isAboutRights(err):
 		return "use a kubeconfig with cluster-admin rights"
-	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
+	case IsRefusal(err):
 		return "check the settings and patches that shape it"
 	case apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err):
 		return "the API server is overloaded or restarting, so try again"
@@ -111,14 +112,13 @@ func DeniedByPolicy(err error) bool {
 	return byWebhook || strings.Contains(message, "ValidatingAdmissionPolicy")
 }
 
-func isAboutQuota(err error) bool {
-	for _, words := range []string{"exceeded quota", "failed quota", "status unknown for quota"} {
-		if strings.Contains(err.Error(), words) {
-			return true
-		}
-	}
+// isAboutRights is also true for a refusal that gives no reason, as that of a proxy may not.
+func isAboutRights(err error) bool {
+	return says(err, `User "`, "is attempting to grant") || apierrors.IsUnexpectedServerError(err)
+}
 
-	return false
+func says(err error, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }
 
 // IsRefusal tells the server's "no" from a failure, such as a lost connection, after which it is worth trying again.
