@@ -1,4 +1,3 @@
-// Package gitops writes manifests for Git: to a stream, to a directory, or to the directories of a fleet.
 package gitops
 
 import (
@@ -18,39 +17,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/vsphere-install/vsphere-install/internal/plan"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 	"github.com/vsphere-install/vsphere-install/render"
 )
-
-// Options are those of "render" into a directory.
-type Options struct {
-	// Mode is empty to keep a directory's sops, and otherwise to omit.
-	Mode Mode
-	// KSOPS lists the encrypted Secrets through a KSOPS generator instead of as resources.
-	KSOPS bool
-	// Check compares, and writes nothing.
-	Check, RotateSecrets, AllowDowngrade bool
-	Getenv                               func(string) string
-}
-
-// Result says what Sync has done or, with Check, would do.
-type Result struct {
-	// Written and Removed name files. Diff is set only with Check.
-	Written, Removed []string
-	Diff             string
-	// Omitted are the Secrets that the user must create, and Stale is true if they have changed.
-	Omitted render.Objects
-	Stale   bool
-	// ReplacedSecrets are those whose files were there before, and have other content now.
-	ReplacedSecrets render.Objects
-	// Steps are what the user must do by hand.
-	Steps []string
-	// Warnings explain a CSI driver that moves down from the previous output's version, and damaged ciphertext.
-	Warnings []string
-}
-
-// Changed reports whether the directory was stale.
-func (r Result) Changed() bool { return len(r.Written)+len(r.Removed) > 0 }
 
 type file struct {
 	data   []byte
@@ -69,63 +37,6 @@ type directory struct {
 	before     map[string][]byte
 	files      map[string]file
 	warnings   []string
-}
-
-// Sync makes a directory hold a plan's manifests. Whatever fails, the old output stays whole. Runs on one directory
-// take turns.
-func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
-	if !yamlfile.Exists(path) {
-		return create(ctx, path, p, options)
-	}
-
-	unlock, err := lock(ctx, path)
-	if err != nil {
-		return Result{}, err
-	}
-	defer unlock()
-
-	return update(ctx, path, p, options)
-}
-
-// create makes a directory only once its content is ready, so that a failure leaves none behind.
-func create(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
-	d := &directory{path: path, options: options}
-	result, err := d.prepare(ctx, p)
-	if err != nil || options.Check {
-		return result, err
-	}
-
-	if err := os.MkdirAll(path, 0o755); err != nil {
-		return result, writeError(path, err)
-	}
-
-	unlock, err := lock(ctx, path)
-	if err != nil {
-		return result, err
-	}
-	defer unlock()
-
-	if yamlfile.Exists(filepath.Join(path, indexName)) { // another run was quicker
-		return update(ctx, path, p, options)
-	}
-
-	return result, d.write(result)
-}
-
-// update is called with the directory's lock.
-func update(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
-	old, err := readIndex(path)
-	if err != nil {
-		return Result{}, err
-	}
-
-	d := &directory{path: path, options: options, exists: true, old: old}
-	result, err := d.prepare(ctx, p)
-	if err != nil || options.Check || !result.Changed() {
-		return result, err
-	}
-
-	return result, d.write(result)
 }
 
 // prepare works out the new content, and how it differs from the old. It writes nothing.

@@ -81,8 +81,8 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 		result.Verified = len(result.Faults)+len(status.Standing) == 0
 	}
 	if len(status.Standing) > 0 {
-		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; for the cause, run: vsphere-install doctor",
-			title, doctor.Some(status.Standing)))
+		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; "+
+			"for the cause, run: vsphere-install doctor", title, doctor.Some(status.Standing)))
 	}
 	for _, fault := range result.Faults {
 		o.UI.Warn("%s", fault)

@@ -68,7 +68,8 @@ func (in *Installer) planRecorded(ctx context.Context, c discover.Cluster, histo
 	for _, d := range config.Drivers() {
 		revision, ok := histories[d].AsOf(to.run)
 		if !ok && histories[d].Pruned() {
-			return nil, fmt.Errorf("the %s's history no longer goes back to run %d; choose a later one from: vsphere-install status", d.Title(), to.run)
+			return nil, fmt.Errorf("the %s's history no longer goes back to run %d; "+
+				"choose a later one from: vsphere-install status", d.Title(), to.run)
 		} else if !ok {
 			continue
 		}

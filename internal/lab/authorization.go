@@ -125,7 +125,9 @@ func (c *restrictedCollector) restrict(ctx *simulator.Context, page *types.Retri
 	var allowed []types.ObjectContent
 	for _, object := range page.Objects {
 		if disconnected := c.v.disconnected.Load(); disconnected != nil && *disconnected == object.Obj {
-			object.PropSet = slices.DeleteFunc(object.PropSet, func(p types.DynamicProperty) bool { return strings.HasPrefix(p.Name, "config") })
+			object.PropSet = slices.DeleteFunc(object.PropSet, func(p types.DynamicProperty) bool {
+				return strings.HasPrefix(p.Name, "config")
+			})
 		}
 
 		_, isEntity := ctx.Map.Get(object.Obj).(mo.Entity)

@@ -23,7 +23,8 @@ const Finalizer = "example.com/lab"
 func resources() (all []schema.GroupVersionResource) {
 	for _, name := range strings.Fields(`
 		deployments.v1.apps daemonsets.v1.apps replicasets.v1.apps controllerrevisions.v1.apps pods.v1. nodes.v1. namespaces.v1.
-		resourcequotas.v1. serviceaccounts.v1. secrets.v1. configmaps.v1. services.v1. events.v1. persistentvolumeclaims.v1. persistentvolumes.v1.
+		resourcequotas.v1. serviceaccounts.v1. secrets.v1. configmaps.v1. services.v1. events.v1.
+		persistentvolumeclaims.v1. persistentvolumes.v1.
 		roles.v1.rbac.authorization.k8s.io rolebindings.v1.rbac.authorization.k8s.io
 		clusterroles.v1.rbac.authorization.k8s.io clusterrolebindings.v1.rbac.authorization.k8s.io leases.v1.coordination.k8s.io
 		storageclasses.v1.storage.k8s.io csidrivers.v1.storage.k8s.io csinodes.v1.storage.k8s.io volumeattachments.v1.storage.k8s.io
@@ -98,7 +99,8 @@ func (c *Cluster) Reset(ctx context.Context) error {
 func (c *Cluster) destroy(ctx context.Context, o Object) error {
 	resource := c.Dynamic.Resource(o.Resource).Namespace(o.GetNamespace())
 	if slices.Contains(o.GetFinalizers(), Finalizer) {
-		_, _ = resource.Patch(ctx, o.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{}) // or else the next round
+		release := []byte(`{"metadata":{"finalizers":null}}`)
+		_, _ = resource.Patch(ctx, o.GetName(), types.MergePatchType, release, metav1.PatchOptions{}) // or else the next round
 	}
 
 	err := resource.Delete(ctx, o.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})

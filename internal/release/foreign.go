@@ -62,34 +62,30 @@ func (r *Run) findForeign(ctx context.Context, adopt bool) error {
 }
 
 func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
+	if err := r.refuseHostedNames(s); err != nil {
+		return f, err
+	}
+
 	if others := slices.DeleteFunc(slices.Clone(s.history), Revision.Ours); len(others) > 0 {
 		f.releases = append(f.releases, others)
 	}
-	isOurs := func(o ref, meta metav1.Object) bool {
-		if len(f.releases) > 0 && f.releases[0][0].Name == s.Release.Name {
-			return false
-		}
-		owner := meta.GetAnnotations()[releaseNameKey]
-		recorded := slices.ContainsFunc(s.earlier, func(e render.Object) bool { return refOf(e) == o })
-		return meta.GetLabels()[managedByLabel] == fieldManager || recorded && (owner == "" || owner == s.Release.Name) ||
-			owner == s.Release.Name && cluster.FromOurChart(meta)
-	}
+
 	if installed := r.state.Drivers[s.Driver]; installed != nil {
-		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool { return isOurs(refOfWorkload(w), w) })
+		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool {
+			return s.isOurs(refOfWorkload(w), w)
+		})
 	}
+
 	for _, c := range s.Changes {
-		isThis := func(w *cluster.Workload) bool { return refOfWorkload(w) == c.ref }
-		if slices.ContainsFunc(r.state.Hosted, isThis) && c.Action != Delete {
-			return f, fmt.Errorf("%s serves another cluster, going by its kubeconfig, and has the name of ours; "+
-				"set %s.namespace to another namespace", c.ref, s.Driver)
-		}
 		if !exists(c.live) || c.Action == Delete {
 			continue
 		}
+
 		if err := refuseManagedSecret(c, s); err != nil {
 			return f, err
 		}
-		if isOurs(c.ref, c.live) || slices.ContainsFunc(f.workloads, isThis) {
+
+		if s.isOurs(c.ref, c.live) || isAmong(f.workloads, c.ref) {
 			continue
 		}
 
@@ -98,25 +94,66 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 			return f, err
 		}
 	}
+
+	err = r.addReleases(ctx, &f, s)
+
+	return f, err
+}
+
+func (r *Run) refuseHostedNames(s *Step) error {
+	for _, c := range s.Changes {
+		if c.Action != Delete && isAmong(r.state.Hosted, c.ref) {
+			return fmt.Errorf("%s serves another cluster, going by its kubeconfig, and has the name of ours; "+
+				"set %s.namespace to another namespace", c.ref, s.Driver)
+		}
+	}
+
+	return nil
+}
+
+func isAmong(workloads []*cluster.Workload, o ref) bool {
+	return slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return refOfWorkload(w) == o })
+}
+
+// isOurs reports whether we have made a live object. None is ours while someone else has written to our release.
+func (s *Step) isOurs(o ref, meta metav1.Object) bool {
+	if slices.ContainsFunc(s.history, func(revision Revision) bool { return !revision.Ours() }) {
+		return false
+	}
+
+	owner := meta.GetAnnotations()[releaseNameKey]
+	recorded := slices.ContainsFunc(s.earlier, func(e render.Object) bool { return refOf(e) == o })
+
+	return meta.GetLabels()[managedByLabel] == fieldManager ||
+		recorded && (owner == "" || owner == s.Release.Name) ||
+		owner == s.Release.Name && cluster.FromOurChart(meta)
+}
+
+// addReleases adds the Helm releases that the foreign workloads belong to.
+func (r *Run) addReleases(ctx context.Context, f *foreign, s *Step) error {
 	for _, w := range f.workloads {
 		name, namespace := w.Annotations[releaseNameKey], w.Annotations[releaseNamespaceKey]
 		if name == "" || name == s.Release.Name && namespace == s.Release.Namespace || f.releaseOf(w) != nil {
 			continue
 		}
+
 		records, err := r.api.Secrets(ctx, "owner=helm,name="+name)
 		if err != nil {
-			return f, err
+			return err
 		}
+
 		h, err := decode(records, namespace, name)
 		if err != nil {
-			return f, err
+			return err
 		}
+
 		// A release that holds both drivers may have the name of ours for the other one.
 		if h = slices.DeleteFunc(h, Revision.Ours); len(h) > 0 {
 			f.releases = append(f.releases, h)
 		}
 	}
-	return f, nil
+
+	return nil
 }
 
 // Another driver's class cannot become ours, nor can an object of an unrelated release, which would be deleted with it.

@@ -47,7 +47,9 @@ func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []
 
 	// A dead node's pod never becomes available, and uses up the rollout's allowance.
 	l.allowance = allowance(set)
-	l.lost = slices.DeleteFunc(slices.Clone(l.dead), func(node string) bool { return onNode[node] != nil && cluster.IsPodReady(onNode[node]) })
+	l.lost = slices.DeleteFunc(slices.Clone(l.dead), func(node string) bool {
+		return onNode[node] != nil && cluster.IsPodReady(onNode[node])
+	})
 
 	for _, node := range l.ready {
 		const hashKey = appsv1.DefaultDaemonSetUniqueLabelKey
@@ -59,7 +61,8 @@ func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []
 		case pod.Labels[hashKey] == current.Labels[hashKey], !cluster.IsPodReady(pod):
 			l.expectReady(c, pod, node)
 		default:
-			l.expect(expectation{subject: about, unmet: fmt.Sprintf("pod %s/%s has not been replaced yet", pod.Namespace, pod.Name), queued: true})
+			unmet := fmt.Sprintf("pod %s/%s has not been replaced yet", pod.Namespace, pod.Name)
+			l.expect(expectation{subject: about, unmet: unmet, queued: true})
 		}
 	}
 
