@@ -9,14 +9,14 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
 func (e *env) requireOnlyOurs(cpiNamespace, csiNamespace string) {
 	e.Helper()
 	var got []string
-	for _, w := range get((&cluster.Client{Interface: e.Interface}).Workloads(e.Context()))(e) {
+	for _, w := range get((&kube.Client{Interface: e.Interface}).Workloads(e.Context()))(e) {
 		if got = append(got, w.String()); strings.Contains(w.Pod.String(), "LEFT_OVER") {
 			e.Errorf("%s keeps a setting of the old install", w)
 		}

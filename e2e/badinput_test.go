@@ -68,7 +68,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 			return "--timeout 1s --kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+silentPort(t), lab.AdminToken))(e)
 		}, []string{"the cluster at", "did not answer within 1s"}, 0},
 		"wrong token": {func(_ *testing.T, e *env) string { return "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), "x"))(e) }, []string{"rejected the kubeconfig's credentials"}, 0},
-		"old vSphere": {func(_ *testing.T, e *env) string { e.vc.SetRelease("6.7U2"); return "" }, []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"}, 0},
+		"old vSphere": {func(_ *testing.T, e *env) string { e.vc.SetVersion("6.7U2"); return "" }, []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"}, 0},
 		"old Kubernetes": {
 			func(_ *testing.T, e *env) string { e.proxy.ReportVersion("v1.19.16"); return "" }, []string{"Kubernetes 1.19 is not supported", "1.20 or later"}, 0,
 		},

@@ -6,7 +6,7 @@ import (
 	"github.com/vmware/govmomi/vim25/mo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -22,7 +22,7 @@ func (e *env) withStaleNodeAndNoDeletion() {
 }
 
 func (e *env) deletesNodes() bool {
-	return cluster.OfDaemonSet(e.daemonSet("kube-system", cpiName)).DeletesNodes()
+	return driver.OfDaemonSet(e.daemonSet("kube-system", cpiName)).DeletesNodes()
 }
 
 func TestNodeDeletionIsNotTurnedOnBlind(t *testing.T) {

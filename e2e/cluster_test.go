@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -144,7 +145,7 @@ func images(pod corev1.PodSpec) string {
 // With ready, every pod must have become ready.
 func (e *env) settle(ready bool) {
 	e.Helper()
-	client := &cluster.Client{Interface: e.Interface}
+	client := &kube.Client{Interface: e.Interface}
 	calm := 0
 	e.eventually("the workloads have settled", func() bool {
 		settled := true
@@ -157,7 +158,7 @@ func (e *env) settle(ready bool) {
 		}
 		registered := get(client.Registrations(e.Context()))(e)
 		for _, w := range get(client.Workloads(e.Context()))(e) {
-			settled = settled && (!ready || w.Ready == w.Desired && (w.Role != cluster.RoleNode || len(registered) >= w.Desired))
+			settled = settled && (!ready || w.Ready == w.Desired && (w.Role != driver.RoleNode || len(registered) >= w.Desired))
 			for _, pod := range get(client.Pods(e.Context(), w))(e) {
 				seen := len(pod.Status.ContainerStatuses) > 0 || pod.Spec.NodeName == "" && len(pod.Status.Conditions) > 0
 				settled = settled && seen && pod.DeletionTimestamp == nil

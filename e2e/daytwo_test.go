@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 func nextYear() time.Time { return time.Now().AddDate(1, 0, 0) }
@@ -52,9 +52,9 @@ func TestUpgradesFollowTheFacts(t *testing.T) {
 	e.ok("install")
 	e.ok("status").has("No upgrade is due")
 
-	e.vc.SetRelease("7.0")
+	e.vc.SetVersion("7.0")
 	e.ok("status --set vsphereVersion=6.7U3").has("No upgrade is due")
-	if status := decode[install.Status](e.ok("status -o json")); !*status.UpgradeDue || !status.Releases[1].Ready || status.Releases[1].Version != "3.1.2" {
+	if status := decode[ops.Status](e.ok("status -o json")); !*status.UpgradeDue || !status.Releases[1].Ready || status.Releases[1].Version != "3.1.2" {
 		t.Errorf("status: %+v", status)
 	}
 	e.ok("install").has("the resizer and the classes' expansion are added (vSphere was 6.7U3 and is now 7.0)", "vsphere-cpi 1.26.2 in kube-system, revision 1")
@@ -139,7 +139,7 @@ func TestCredentialsOnly(t *testing.T) {
 	e.refuses("install --credentials-only", "rejected the login")
 
 	e.rotatePassword("s3cond")
-	e.vc.SetRelease("8.0U3")
+	e.vc.SetVersion("8.0U3")
 	e.configure("csi: {controller: {replicas: 2}}\n")
 	e.patch(nodePluginKey, `{"spec":{"minReadySeconds":1}}`)
 	r := e.ok("install --credentials-only")

@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 func TestEachDistribution(t *testing.T) {
@@ -30,7 +30,7 @@ func TestEachDistribution(t *testing.T) {
 			}
 			e.ok("install -n drivers").has("Kubernetes 1.29, " + c.name)
 			e.requireWorking("cp-1", "worker-1")
-			if got := cluster.OfDaemonSet(e.daemonSet("drivers", "vsphere-csi-node")).KubeletDir(); got != c.kubeletDir {
+			if got := driver.OfDaemonSet(e.daemonSet("drivers", "vsphere-csi-node")).KubeletDir(); got != c.kubeletDir {
 				t.Errorf("the kubelet directory is %s", got)
 			}
 		})

@@ -82,7 +82,7 @@ func TestCaseClaimStuckResizing(t *testing.T) {
 	link("does not allow expansion")
 	e.patch("storageclasses.v1.storage.k8s.io//vsphere-csi", `{"allowVolumeExpansion":true}`)
 	link("waits for csi-resizer")
-	e.vc.SetRelease("6.7U3")
+	e.vc.SetVersion("6.7U3")
 	e.run("doctor").has("it cannot grow on vSphere 6.7U3")
 
 	const ours = "csi: {driver: csi.vsphere.vmware.com, volumeHandle: "

@@ -81,7 +81,7 @@ func TestVSphere7GetsADriverThatConnects(t *testing.T) {
 	e.ok("status").has("No upgrade is due")
 	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
 
-	e.vc.SetRelease("8.0U3")
+	e.vc.SetVersion("8.0U3")
 	e.ok("status").has("CSI 3.6.0 becomes 3.7.3")
 	e.ok("install").has("vsphere-csi 3.7.3")
 }
@@ -157,7 +157,7 @@ func TestALiveDriverThatCannotConnectMovesDown(t *testing.T) {
 
 	const goesBack = "warning: this goes back to CSI 3.7.3, whose syncer cannot connect"
 	e.ok("rollback --dry-run").has(goesBack)
-	e.vc.SetRelease("8.0U3")
+	e.vc.SetVersion("8.0U3")
 	e.ok("rollback --dry-run").lacks(goesBack)
 }
 

@@ -87,7 +87,7 @@ func workloadFaults() []fault {
 	return []fault{
 		{"rbac", "may not create persistentvolumes", removing("clusterrolebindings.v1.rbac.authorization.k8s.io//vsphere-csi-controller-binding")},
 		{"authentication-reader", "create rolebinding", removing("rolebindings.v1.rbac.authorization.k8s.io/kube-system/vsphere-cpi:apiserver-authentication-reader")},
-		{"vsphere-version", "CSI 3.7.3 exits at start on vSphere 6.7U3", func(e *env) { e.vc.SetRelease("6.7U3") }},
+		{"vsphere-version", "CSI 3.7.3 exits at start on vSphere 6.7U3", func(e *env) { e.vc.SetVersion("6.7U3") }},
 		{"resizer", "it allows expansion, but no csi-resizer runs", editingContainer(controllerKey, `{"name":"csi-resizer","$patch":"delete"}`)},
 		{"topology-flags", "it has topology on", editingContainer(controllerKey, `{"name":"csi-provisioner","image":"csi-provisioner:v5.0.1"}`)},
 		{"versions", "no longer has the flag --use-gocsi", editingContainer(nodePluginKey, `{"name":"vsphere-csi-node","args":["--use-gocsi=false"]}`)},

@@ -24,8 +24,8 @@ func vcenterFaults() []fault {
 			}
 			vm.Config.Hardware.Device = devices
 		})},
-		{"esxi-version", "cannot grow", func(e *env) { e.vc.SetHostRelease(0, "6.7U3") }},
-		{"esxi-version", "volumes need 6.7U3", func(e *env) { e.vc.SetHostRelease(1, "6.5") }},
+		{"esxi-version", "cannot grow", func(e *env) { e.vc.SetHostVersion(0, "6.7U3") }},
+		{"esxi-version", "volumes need 6.7U3", func(e *env) { e.vc.SetHostVersion(1, "6.5") }},
 		{"privileges", "lacks Cns.Searchable", func(e *env) { e.vc.Deny("Folder", "Cns.Searchable") }},
 		{"privileges", "lacks VirtualMachine.Config.AddExistingDisk", func(e *env) { e.vc.Deny("VirtualMachine", "VirtualMachine.Config.AddExistingDisk") }},
 		{"privileges", "datastore shared: k8s@vsphere.local lacks Datastore.FileManagement", func(e *env) { e.vc.Deny("Datastore", "Datastore.FileManagement") }},

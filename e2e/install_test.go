@@ -9,17 +9,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 func (e *env) requireWorking(nodes ...string) {
 	e.Helper()
-	registered := get((&cluster.Client{Interface: e.Interface}).Registrations(e.Context()))(e)
+	registered := get((&kube.Client{Interface: e.Interface}).Registrations(e.Context()))(e)
 	for _, name := range nodes {
 		node := e.node(name)
-		if _, ok := registered[name]; !ok || cluster.IsUninitialized(node) || node.Spec.ProviderID != "vsphere://"+lab.UUID(name) {
+		if _, ok := registered[name]; !ok || kubeapi.IsUninitialized(node) || node.Spec.ProviderID != "vsphere://"+lab.UUID(name) {
 			e.Errorf("node %s: registered %v, providerID %q, taints %v", name, ok, node.Spec.ProviderID, node.Spec.Taints)
 		}
 	}
@@ -65,8 +66,8 @@ func TestInstallOnEachKubernetes(t *testing.T) {
 		t.Run(c.cluster.Minor, func(t *testing.T) {
 			t.Parallel()
 			e := newEnv(t, c.setup)
-			got := decode[install.Result](e.ok("install -o json"))
-			want := []install.ReleaseResult{
+			got := decode[ops.Result](e.ok("install -o json"))
+			want := []ops.ReleaseResult{
 				{Name: "vsphere-cpi", Namespace: "kube-system", Revision: 1, Version: c.cpi, Verified: true},
 				{Name: "vsphere-csi", Namespace: c.namespace, Revision: 1, Version: c.csi, Verified: true},
 			}

@@ -12,8 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 // These tests change a driver that runs. drivers_test.go makes the main changes with the real programs.
@@ -268,7 +268,7 @@ func TestACPIThatCannotReachVCenter(t *testing.T) {
 
 	// No node is tainted, and its pod is ready.
 	e.run("doctor").exits(2).has("FAIL [pod-network]", "its pods cannot reach 127.0.0.1")
-	cpi := decode[install.Result](e.run("install -o json").exits(2).lacks("CPI 1.34.0 is running")).Releases[0]
+	cpi := decode[ops.Result](e.run("install -o json").exits(2).lacks("CPI 1.34.0 is running")).Releases[0]
 	if cpi.Verified || len(cpi.Faults) != 1 {
 		t.Errorf("the CPI's result is %+v", cpi)
 	}

@@ -238,7 +238,7 @@ func (s surveyor) addJSONOfAnInstall() {
 	survey("rollback", "", 0)
 
 	// Now an upgrade is due, the controller is not ready, and its crash is the symptom of a rejected login.
-	s.e.vc.SetRelease("8.0U3")
+	s.e.vc.SetVersion("8.0U3")
 	s.e.vc.SetPassword(lab.Username, "s3cond")
 	crashing("vsphere-csi-controller", "Cannot complete login due to an incorrect user name or password.")(s.e)
 	s.e.settle(false)

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 func TestRollbackKeepsTheCurrentExistingSecret(t *testing.T) {
@@ -102,7 +102,7 @@ func TestHistoryIsBounded(t *testing.T) {
 	for i := range 11 {
 		e.ok(fmt.Sprint("install --set csi.builtinClass.name=c", i))
 	}
-	if history := decode[install.Status](e.ok("status -o json")).Releases[1].History; len(history) != 10 || history[9].Revision != 12 {
+	if history := decode[ops.Status](e.ok("status -o json")).Releases[1].History; len(history) != 10 || history[9].Revision != 12 {
 		t.Errorf("the history is %v", history)
 	}
 	e.refuses("rollback 1", "the CSI's history no longer goes back to run 1")

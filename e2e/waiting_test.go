@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 // These tests hold the rule that waiting judges the run's change, and nothing else.
@@ -91,7 +91,7 @@ func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
 
 	// With this timeout the test could not end if the pod were waited for.
 	r := e.run("install -o json --timeout 24h --set csi.controller.logLevel=2").exits(2).lacks("rolling back")
-	if csi := decode[install.Result](r).Releases[1]; csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
+	if csi := decode[ops.Result](r).Releases[1]; csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
 		t.Errorf("the result is %+v", csi)
 	}
 	e.ok("diff --set csi.controller.logLevel=2")

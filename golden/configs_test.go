@@ -11,7 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -107,10 +108,10 @@ func TestOtherTextStaysText(t *testing.T) {
 			t.Fatalf("%q: %v", layers, err)
 		}
 		r := rendered{t, objects}
-		cpi := r.workloads().Workload(cluster.RoleCPI)
+		cpi := r.workloads().Workload(driver.RoleCPI)
 		got := []string{
 			must(lab.ReadCSIConfig(r.csiText())).VirtualCenter["vc0"].Datacenters, r.cpiConfig().VCenter["vc0"].Datacenters[0],
-			cpi.Main.Args[len(cpi.Main.Args)-1], cpi.Pod.Annotations["a"], cluster.Env(cpi.Main, "A"),
+			cpi.Main.Args[len(cpi.Main.Args)-1], cpi.Pod.Annotations["a"], kubeapi.Env(cpi.Main, "A"),
 		}
 		if want := []string{text, text, free, free, free}; fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
 			t.Fatalf("got  %+q\nwant %+q", got, want)

@@ -13,9 +13,10 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -47,7 +48,7 @@ func planOf(layers ...string) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.New(cfg, facts.Facts{})
+	return plan.New(cfg, facts.Facts{}, plan.Options{})
 }
 
 func try(layers ...string) (render.Objects, error) {
@@ -94,8 +95,8 @@ func find[T any](r rendered, kind, name string) T {
 	panic("not reached")
 }
 
-func (r rendered) workloads() *cluster.Installed {
-	return &cluster.Installed{Workloads: must(cluster.WorkloadsIn(r.Objects))}
+func (r rendered) workloads() *kube.Installed {
+	return &kube.Installed{Workloads: must(driver.WorkloadsIn(r.Objects))}
 }
 
 func contains(t *testing.T, text string, parts ...string) {

@@ -11,7 +11,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -74,7 +75,7 @@ func (r rendered) requireSelfContained() {
 	for _, w := range r.workloads().Workloads {
 		need(w, "Namespace", "", w.Namespace)
 		need(w, "ServiceAccount", w.Namespace, w.Pod.Spec.ServiceAccountName)
-		if name := cluster.Flag(w.Main, "fss-name"); w.Role != cluster.RoleCPI {
+		if name := kubeapi.Flag(w.Main, "fss-name"); w.Role != driver.RoleCPI {
 			need(w, "ConfigMap", w.Namespace, name)
 		}
 		for _, v := range w.Pod.Spec.Volumes {
@@ -95,7 +96,7 @@ func (r rendered) requireSelfContained() {
 		}
 	}
 	global := r.cpiConfig().Global
-	need(r.workloads().Workload(cluster.RoleCPI), "Secret", global.SecretNamespace, global.SecretName)
+	need(r.workloads().Workload(driver.RoleCPI), "Secret", global.SecretNamespace, global.SecretName)
 }
 
 func (r rendered) requireSafePods() {
@@ -117,7 +118,7 @@ func (r rendered) requireSafePods() {
 func (r rendered) requireFit(vsphere, kube string) {
 	r.Helper()
 	all := r.workloads()
-	cpi, controller := all.Workload(cluster.RoleCPI), all.Workload(cluster.RoleController)
+	cpi, controller := all.Workload(driver.RoleCPI), all.Workload(driver.RoleController)
 	csi := controller.Version()
 	resizer, resizes := controller.Container("resizer")
 	rules := find[rbacv1.ClusterRole](r, "ClusterRole", "system:cloud-controller-manager").Rules
@@ -131,16 +132,16 @@ func (r rendered) requireFit(vsphere, kube string) {
 		"a CPI pod must stay ready":          {find[appsv1.DaemonSet](r, "DaemonSet", cpi.Name).Spec.MinReadySeconds == 10, true},
 		"the resizer runs":                   {resizes, vsphere != "6.7U3"},
 		"the class is expandable":            {*typed[storagev1.StorageClass](classes[0]).AllowVolumeExpansion, resizes},
-		"the resizer has AnnotateFsResize":   {strings.Contains(cluster.Flag(resizer, "feature-gates"), "AnnotateFsResize=true"), resizes},
+		"the resizer has AnnotateFsResize":   {strings.Contains(kubeapi.Flag(resizer, "feature-gates"), "AnnotateFsResize=true"), resizes},
 		"the snapshotter runs":               {all.Runs("snapshotter"), vsphere >= "7.0U3" && version.AtLeast(csi, "2.5")},
-		"--use-gocsi is passed":              {cluster.Flag(controller.Main, "use-gocsi") != "", !version.AtLeast(csi, "2.6")},
-		"--enable-profile-server is passed":  {cluster.Flag(controller.Main, "enable-profile-server") != "", version.AtLeast(csi, "3.6")},
+		"--use-gocsi is passed":              {kubeapi.Flag(controller.Main, "use-gocsi") != "", !version.AtLeast(csi, "2.6")},
+		"--enable-profile-server is passed":  {kubeapi.Flag(controller.Main, "enable-profile-server") != "", version.AtLeast(csi, "3.6")},
 		"multi-vcenter-csi-topology is on":   {states["multi-vcenter-csi-topology"] == "true", version.AtLeast(csi, "3.0")},
 		"list-volumes is on":                 {states["list-volumes"] == "true", version.AtLeast(csi, "3.0") && csi != "3.0.2" && csi != "3.1.0"},
 		"the CPI reads every Secret":         {strings.Contains(fmt.Sprint(rules), "secrets"), !version.AtLeast(kube, "1.32")},
 		"the CPI's gRPC port is turned off":  {r.cpiConfig().Global.APIDisable, !version.AtLeast(kube, "1.23")},
 		"a PodSecurityPolicy is bound":       {strings.Contains(fmt.Sprint(r.Objects), "vsphere-csi-psp"), !version.AtLeast(kube, "1.25")},
-		"the node plugin has the same image": {all.Workload(cluster.RoleNode).Main.Image == controller.Main.Image, true},
+		"the node plugin has the same image": {all.Workload(driver.RoleNode).Main.Image == controller.Main.Image, true},
 	} {
 		if pair[0] != pair[1] {
 			r.Errorf("%s: %v, want %v", what, pair[0], pair[1])

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 )
 
 // otherValue returns a value of a key that differs from the default and from that in TestEachValueChangesTheOutput.

@@ -117,7 +117,7 @@ func Table() ([][]Profile, error) {
 	var rows [][]Profile
 	for _, minor := range KubernetesMinors() {
 		var row []Profile
-		for _, release := range Releases() {
+		for _, release := range VSphereVersions() {
 			p, err := Choose(Request{VSphere: release, Kubernetes: minor, Distribution: "kubeadm"})
 			if err != nil {
 				return nil, err

@@ -107,7 +107,7 @@ func TestChooseForExtendedMasterSecret(t *testing.T) {
 		"an older syncer is set": {vsphere: "7.0", kube: "1.34", set: "3.7.3", setSyncer: "3.6.0", want: "3.7.3"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			release, _ := profiles.ParseRelease(c.vsphere)
+			release, _ := profiles.ParseVSphereVersion(c.vsphere)
 			request := profiles.Request{
 				VSphere: release, Kubernetes: c.kube,
 				Handshake: c.handshake, LiveSyncer: c.syncer, SetSyncer: c.setSyncer,
@@ -139,7 +139,7 @@ func TestACPIWithoutAnImage(t *testing.T) {
 		"one that is set":            {set: "1.29.1", want: "1.29.1", warning: "set images.cpi.repository"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := profiles.Request{VSphere: profiles.Release{Major: 8}, Kubernetes: "1.29", OwnCPIImage: c.ownImage}
+			request := profiles.Request{VSphere: profiles.VSphereVersion{Major: 8}, Kubernetes: "1.29", OwnCPIImage: c.ownImage}
 			request.CPI.Live.Version, request.CPI.Set.Version = c.live, c.set
 
 			p, err := profiles.Choose(request)

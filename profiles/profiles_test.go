@@ -10,7 +10,7 @@ import (
 )
 
 func ExampleChoose() {
-	p, err := profiles.Choose(profiles.Request{VSphere: profiles.Release{Major: 6, Minor: 7, Update: 3}, Kubernetes: "v1.28.14+rke2r1"})
+	p, err := profiles.Choose(profiles.Request{VSphere: profiles.VSphereVersion{Major: 6, Minor: 7, Update: 3}, Kubernetes: "v1.28.14+rke2r1"})
 	fmt.Println(p.Distribution, p.CPI, p.CSI, p.Features.Resize, err)
 	// Output: rke2 {1.28.1 kube-system} {3.1.2 kube-system} false <nil>
 }
@@ -53,7 +53,7 @@ func TestChoose(t *testing.T) {
 		{"6.7U3", "1.28", set("3.2.0"), "use 3.1.2 or earlier"},
 		{"7.0", "1.28", set("2.3.2"), "use 2.4.0 or later"},
 	} {
-		release, _ := profiles.ParseRelease(c.vsphere)
+		release, _ := profiles.ParseVSphereVersion(c.vsphere)
 		p, err := profiles.Choose(profiles.Request{VSphere: release, Kubernetes: c.kube, CSI: c.csi})
 		if got := fmt.Sprint(p.Distribution, " ", p.CPI, p.CSI, p.Features, p.Warnings, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s with %s: got %s, want %s", c.vsphere, c.kube, got, c.want)
@@ -71,7 +71,7 @@ func TestParseRelease(t *testing.T) {
 		"7": "7.0", "7.0": "7.0", "7.0u3": "7.0U3", "7.0 Update 3c": "7.0U3", "7.0.3.01400": "7.0U3", "v8.0.2": "8.0U2",
 		"6.7": "6.7U3", "6.7.0": "6.7U3", "6.7U1": "6.7U1", "9.0.1": "9.0.1", "seven": "", "0": "", "7.": "",
 	} {
-		if got, err := profiles.ParseRelease(typed); (err != nil) != (want == "") || err == nil && got.String() != want {
+		if got, err := profiles.ParseVSphereVersion(typed); (err != nil) != (want == "") || err == nil && got.String() != want {
 			t.Errorf("%q gives %s, %v; want %q", typed, got, err, want)
 		}
 	}
@@ -80,7 +80,7 @@ func TestParseRelease(t *testing.T) {
 // Unlike a typed 6.7, a reported one is the first release.
 func TestReleaseOfAPI(t *testing.T) {
 	for api, want := range map[string]string{"6.7": "6.7U0", "6.7.3": "6.7U3", "7.0.0.0": "7.0", "7.0.1.1": "7.0U1", "8.0.0.1": "8.0"} {
-		if got, err := profiles.ReleaseOfAPI(api); err != nil || got.String() != want {
+		if got, err := profiles.VSphereVersionOfAPI(api); err != nil || got.String() != want {
 			t.Errorf("%q gives %s, %v; want %q", api, got, err, want)
 		}
 	}
@@ -89,8 +89,8 @@ func TestReleaseOfAPI(t *testing.T) {
 func TestAReleaseReadsBackUnchanged(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 7)) //nolint:gosec // seeded on purpose
 	for range 2000 {
-		want := profiles.Release{Major: 5 + random.IntN(7), Minor: random.IntN(8), Update: random.IntN(4)}
-		if got, err := profiles.ParseRelease(want.String()); got != want {
+		want := profiles.VSphereVersion{Major: 5 + random.IntN(7), Minor: random.IntN(8), Update: random.IntN(4)}
+		if got, err := profiles.ParseVSphereVersion(want.String()); got != want {
 			t.Fatalf("%#v comes back as %#v, %v", want, got, err)
 		}
 	}

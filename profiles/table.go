@@ -112,8 +112,8 @@ func decode[T any](text []byte, into *T) {
 	}
 }
 
-// Releases lists the vSphere releases at which a choice changes, oldest first.
-func Releases() []Release {
+// VSphereVersions lists the vSphere versions at which a choice changes, oldest first.
+func VSphereVersions() []Release {
 	var all []Release
 	for _, row := range table().vsphere.Releases {
 		all = append(all, row.Since)

@@ -62,7 +62,7 @@ func (o *Output) patch(patches []Patch) error {
 
 		manifest, err = p.applyWithin(manifest, room)
 		if err != nil {
-			return Problems{{fmt.Sprintf("patches[%d]", i), strings.Join(strings.Fields(err.Error()), " ")}}
+			return Problems{newProblem(fmt.Sprintf("patches[%d]", i), strings.Join(strings.Fields(err.Error()), " "))}
 		}
 	}
 	patched, err := Parse(manifest)
@@ -79,7 +79,7 @@ func (o *Output) patch(patches []Patch) error {
 		annotations := object.GetAnnotations()
 		i, err := strconv.Atoi(annotations[groupMark])
 		if err != nil || i < 0 || i >= len(groups) {
-			return Problems{{"patches", fmt.Sprintf("one replaces all annotations of %s; set single annotations instead", object)}}
+			return Problems{newProblem("patches", fmt.Sprintf("one replaces all annotations of %s; set single annotations instead", object))}
 		}
 		if delete(annotations, groupMark); len(annotations) == 0 {
 			annotations = nil
@@ -119,9 +119,9 @@ func refuseHarm(before, after Objects) error {
 		optional := slices.Contains([]string{"Namespace", "Service", "ServiceMonitor", "StorageClass", "VolumeSnapshotClass"}, kind) || strings.HasSuffix(was.GetName(), "-psp")
 		switch {
 		case i < 0 && !optional:
-			return Problems{{"patches", fmt.Sprintf("one deletes, renames or moves %s, without which the driver cannot work; narrow its target", was)}}
+			return Problems{newProblem("patches", fmt.Sprintf("one deletes, renames or moves %s, without which the driver cannot work; narrow its target", was))}
 		case i >= 0 && kind == "Secret" && (after[i].Object["stringData"] != nil || !reflect.DeepEqual(was.Object["data"], after[i].Object["data"])):
-			return Problems{{"patches", fmt.Sprintf("one changes the data of %s, and Helm's records would keep its text; use existingSecret instead", was)}}
+			return Problems{newProblem("patches", fmt.Sprintf("one changes the data of %s, and Helm's records would keep its text; use existingSecret instead", was))}
 		}
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 )
 
 // A few lines of aliases or of JSON "copy" operations can double an object again and again. These limits are far

@@ -67,6 +67,14 @@ func (o Output) Objects() Objects {
 type Problem struct {
 	// Key is a path such as "vcenters[0].username".
 	Key, Message string
+	// Cause and Fix are the two parts of Message. Fix may be empty.
+	Cause, Fix string
+}
+
+func newProblem(key, message string) Problem {
+	cause, fix, _ := strings.Cut(message, "; ")
+
+	return Problem{Key: key, Message: message, Cause: cause, Fix: fix}
 }
 
 // Problems is the error for values that cannot work.
@@ -172,7 +180,7 @@ var problemLine = regexp.MustCompile(`(?m)^- (\S+): (.*)$`)
 func chartError(name string, err error) error {
 	var problems Problems
 	for _, m := range problemLine.FindAllStringSubmatch(err.Error(), -1) {
-		problems = append(problems, Problem{m[1], m[2]})
+		problems = append(problems, newProblem(m[1], m[2]))
 	}
 	if len(problems) == 0 {
 		return fmt.Errorf("rendering %s: %w", name, err)

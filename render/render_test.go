@@ -12,7 +12,7 @@ import (
 )
 
 func input() render.Input {
-	profile, _ := profiles.Choose(profiles.Request{VSphere: profiles.Release{Major: 8}, Kubernetes: "1.34"})
+	profile, _ := profiles.Choose(profiles.Request{VSphere: profiles.VSphereVersion{Major: 8}, Kubernetes: "1.34"})
 	return render.Input{Profile: profile, Values: map[string]any{
 		"clusterID": "prod-1",
 		"vcenters":  []any{map[string]any{"server": "vc.example.com", "datacenters": []any{"dc"}, "username": "k8s@vsphere.local", "password": "example"}},

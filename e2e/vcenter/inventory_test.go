@@ -143,7 +143,7 @@ func TestDiskSlots(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
-			s.vc.SetRelease(test.vsphere)
+			s.vc.SetVersion(test.vsphere)
 			s.settings += test.settings
 			s.addNode("worker-1", 0)
 			s.vc.EditVM("worker-1", func(vm *mo.VirtualMachine) {

@@ -19,10 +19,11 @@ import (
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/cli"
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
@@ -33,7 +34,7 @@ type site struct {
 	*testing.T
 	vc       *lab.VCenter
 	settings string
-	state    cluster.State
+	state    kube.State
 	// preflight makes the checks those of install.
 	preflight bool
 }
@@ -49,7 +50,7 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(vc.Close)
 
 	s := &site{T: t, vc: vc, settings: vc.Config()}
-	s.state.Drivers = map[config.Driver]*cluster.Installed{}
+	s.state.Drivers = map[driver.Name]*kube.Installed{}
 	return s
 }
 
@@ -78,13 +79,16 @@ func (s *site) plan() doctor.Sources {
 	cfg, err := config.Load([]config.File{{Name: "vsphere.yaml", Data: []byte(s.settings)}}, nil)
 	s.must(err)
 
-	p, err := plan.New(cfg.WithPassword(lab.Password), facts.Facts{VSphereVersion: s.vc.Release(), KubeVersion: "1.34"})
+	withPasswords, err := cfg.ReadPasswords(func(string) string { return lab.Password })
+	s.must(err)
+
+	p, err := plan.New(withPasswords, facts.Facts{VSphereVersion: s.vc.Version(), KubeVersion: "1.34"}, plan.Options{})
 	s.must(err)
 
 	out, err := p.Render(p.Config)
 	s.must(err)
 
-	from := doctor.Sources{Planned: out.Releases, Settings: map[config.Driver]*config.Config{}}
+	from := doctor.Sources{Planned: out.Releases, Settings: map[driver.Name]*config.Config{}}
 	for _, d := range p.Config.Enabled() {
 		from.Settings[d] = p.Config
 	}

@@ -11,10 +11,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
@@ -60,11 +61,11 @@ func TestInitPinsACertificateThatIsTrustedWithoutItsCA(t *testing.T) {
 }
 
 // makeLive makes the settings' drivers run, with a config that has some trust, and returns their workloads.
-func (s *site) makeLive(trust config.Trust) []*cluster.Workload {
+func (s *site) makeLive(trust config.Trust) []*driver.Workload {
 	s.Helper()
-	var all []*cluster.Workload
+	var all []*driver.Workload
 	for _, release := range s.plan().Planned {
-		workloads, err := cluster.WorkloadsIn(release.Objects)
+		workloads, err := driver.WorkloadsIn(release.Objects)
 		s.must(err)
 		for _, w := range workloads {
 			w.Desired, w.Ready = 1, 1
@@ -72,7 +73,7 @@ func (s *site) makeLive(trust config.Trust) []*cluster.Workload {
 
 		d := workloads[0].Role.Driver()
 		conf := &driverconf.Conf{Config: config.Config{VCenters: []config.VCenter{{Server: "127.0.0.1", Trust: trust}}}}
-		s.state.Drivers[d] = &cluster.Installed{Driver: d, Workloads: workloads, Conf: conf}
+		s.state.Drivers[d] = &kube.Installed{Driver: d, Workloads: workloads, Conf: conf}
 		all = append(all, workloads...)
 	}
 	return all
@@ -106,7 +107,7 @@ const (
 )
 
 func TestInstallWithoutTrust(t *testing.T) {
-	editLive := func(edit func(*cluster.Workload)) func(*site) {
+	editLive := func(edit func(*driver.Workload)) func(*site) {
 		return func(s *site) {
 			for _, w := range s.makeLive(config.Trust{}) {
 				edit(w)
@@ -127,19 +128,19 @@ func TestInstallWithoutTrust(t *testing.T) {
 		"with roots from a patch":     {settings: onlyCPI + mountingRoots, want: doctor.Unknown},
 		"with a patched config":       {settings: onlyCPI + patchingConfig, want: doctor.Unknown},
 
-		"over drivers that run without": {live: editLive(func(*cluster.Workload) {}), want: doctor.Warn},
-		"over drivers that are down":    {live: editLive(func(w *cluster.Workload) { w.Ready = 0 }), want: doctor.Fail},
+		"over drivers that run without": {live: editLive(func(*driver.Workload) {}), want: doctor.Warn},
+		"over drivers that are down":    {live: editLive(func(w *driver.Workload) { w.Ready = 0 }), want: doctor.Fail},
 		"over drivers that have a CA": {
 			live: func(s *site) { s.makeLive(config.Trust{CA: companyCA.PEM}) },
 			want: doctor.Fail,
 		},
 		"over the site's own image": {
-			live: editLive(func(w *cluster.Workload) { w.Main.Image = "registry.example.com:5000/with-ca:1" }),
+			live: editLive(func(w *driver.Workload) { w.Main.Image = "registry.example.com:5000/with-ca:1" }),
 			want: doctor.Fail,
 		},
 		"over a mount that would be dropped": {
 			settings: onlyCPI,
-			live: editLive(func(w *cluster.Workload) {
+			live: editLive(func(w *driver.Workload) {
 				w.Main.VolumeMounts = []corev1.VolumeMount{{MountPath: "/etc/pki/"}}
 			}),
 			want: doctor.Fail,

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
 )
 
 // Env is all that the program knows of its surroundings.

@@ -5,8 +5,10 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -54,8 +56,8 @@ func (a *app) configUnlessVersionGiven() (*config.Config, error) {
 func factsText(f facts.Facts) string {
 	return table(func(w io.Writer) {
 		for _, vc := range f.VCenters {
-			fmt.Fprintf(w, "vCenter\t%s: vSphere %s (API %s, build %s)\n", vc.Server, vc.Release, vc.APIVersion, vc.Build)
-			if !config.Or(vc.ExtendedMasterSecret, true) {
+			fmt.Fprintf(w, "vCenter\t%s: vSphere %s (API %s, build %s)\n", vc.Server, vc.Version, vc.APIVersion, vc.Build)
+			if !ptr.Deref(vc.ExtendedMasterSecret, true) {
 				fmt.Fprintln(w, "\tits TLS lacks Extended Master Secret")
 			}
 		}
@@ -67,7 +69,7 @@ func factsText(f facts.Facts) string {
 		} else {
 			fmt.Fprintf(w, "Cluster\tKubernetes %s, %s, control-plane nodes: %d\n", f.KubeVersion, f.Distribution, f.Cluster.ControlPlaneNodes)
 		}
-		for _, d := range config.Drivers() {
+		for _, d := range driver.All() {
 			if live := f.Live(d); live.ClusterID != "" && live.Namespace == "" {
 				fmt.Fprintf(w, "Earlier %s\tcluster ID %s, from the Secret that it has left\n", d.Title(), live.ClusterID)
 			} else if live.ClusterID != "" {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 )
 
@@ -39,7 +39,7 @@ func (a *app) printChanges(changes []release.Change) error {
 }
 
 func (a *app) diffCommand() *cobra.Command {
-	var options install.Options
+	var options ops.Options
 	return with(&cobra.Command{
 		Use:   "diff",
 		Short: "Show what install would change, drift included",

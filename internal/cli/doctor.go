@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -60,7 +60,7 @@ It exits with 2 if a check fails. What it could not see is "unknown", which is n
 	return with(c, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
 }
 
-func (a *app) taintNodes(ctx context.Context, client *cluster.Client, evidence *doctor.Evidence) ([]string, error) {
+func (a *app) taintNodes(ctx context.Context, client *kube.Client, evidence *doctor.Evidence) ([]string, error) {
 	nodes, refused := evidence.Fixable()
 	for _, node := range slices.Sorted(maps.Keys(refused)) {
 		a.ui.Warn("not tainting %s: %s", node, refused[node])

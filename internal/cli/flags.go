@@ -67,7 +67,7 @@ func (f *flags) addVersions(c *cobra.Command) {
 			distributions = append(distributions, d.Name)
 		}
 	}
-	for _, release := range profiles.Releases() {
+	for _, release := range profiles.VSphereVersions() {
 		releases = append(releases, release.String())
 	}
 	complete(c, "distribution", distributions)

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/gitops"
+	"github.com/vsphere-install/vsphere-install/internal/fleet"
 )
 
 func (r *renderer) renderFleet(ctx context.Context) error {
@@ -15,8 +15,8 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	members, err := gitops.Fleet{
-		Dir: r.fleet, Base: base, Settings: r.settings(), Options: r.options,
+	members, err := fleet.Fleet{
+		Dir: r.fleet, Base: base, Settings: r.settings(), Plan: r.planOptions, Options: r.options,
 		Progress: func(started, total int) { r.ui.Working("Rendering cluster %d of %d", started, total) },
 	}.Sync(ctx)
 	if err != nil {

@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -96,9 +96,9 @@ func (a *app) givenFacts() (facts.Facts, error) {
 	return facts.Load(file.Name, file.Data)
 }
 
-func (a *app) access() cluster.Access {
+func (a *app) access() kube.Access {
 	// A server that never answers should not take the whole of the time that a rollout may.
-	access := cluster.Access{Kubeconfig: a.flags.kubeconfig, Timeout: min(a.flags.timeout, max(20*time.Second, a.flags.timeout/15))}
+	access := kube.Access{Kubeconfig: a.flags.kubeconfig, Timeout: min(a.flags.timeout, max(20*time.Second, a.flags.timeout/15))}
 	access.Filter = &a.filter
 	access.Overrides.CurrentContext = a.flags.kubeContext
 	if a.isPlugin() {
@@ -128,8 +128,8 @@ func (l requestLog) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (a *app) systems() *discover.Systems { return &discover.Systems{Access: a.access()} }
 
-func (a *app) installer() *install.Installer {
-	return &install.Installer{Systems: a.systems(), UI: installUI{a.ui, a}, Timeout: a.flags.timeout, Settle: a.flags.settle, SkipChecks: a.flags.skipChecks}
+func (a *app) installer() *ops.Installer {
+	return &ops.Installer{Systems: a.systems(), UI: installUI{a.ui, a}, Timeout: a.flags.timeout, Settle: a.flags.settle, SkipChecks: a.flags.skipChecks}
 }
 
 type installUI struct {
@@ -143,7 +143,7 @@ func (u installUI) Profile(p profiles.Profile) {
 }
 
 // plan asks for whatever the flags and files leave open, and chooses the profile.
-func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Plan, discover.Found, error) {
+func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Choice, discover.Found, error) {
 	given, err := a.givenFacts()
 	if err != nil {
 		return nil, discover.Found{}, err
@@ -153,6 +153,6 @@ func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Plan, discove
 	if err != nil {
 		return nil, found, err
 	}
-	p, err := plan.New(cfg, found.Facts)
+	p, err := plan.Choose(cfg, found.Facts)
 	return p, found, err
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
-func addInstallOptions(options *install.Options) func(*cobra.Command) {
+func addInstallOptions(options *ops.Options) func(*cobra.Command) {
 	return func(c *cobra.Command) {
 		c.Flags().BoolVar(&options.Adopt, "adopt", false, "include taking over drivers that something else installed")
 		c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one")
@@ -20,7 +20,7 @@ func addInstallOptions(options *install.Options) func(*cobra.Command) {
 	}
 }
 
-func (a *app) planInstall(ctx context.Context, options install.Options) (*install.Job, error) {
+func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, error) {
 	if options.Adopt && options.CredentialsOnly {
 		return nil, errors.New("--adopt changes more than credentials; pass one of --adopt and --credentials-only")
 	}
@@ -36,7 +36,7 @@ func (a *app) planInstall(ctx context.Context, options install.Options) (*instal
 }
 
 func (a *app) installCommand() *cobra.Command {
-	var options install.Options
+	var options ops.Options
 	var dryRun bool
 	c := &cobra.Command{
 		Use:   "install",
@@ -62,7 +62,7 @@ A failed upgrade is rolled back. After an interruption, run the same command aga
 	return with(c, addInstallOptions(&options), a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
 }
 
-func (a *app) runJob(ctx context.Context, job *install.Job, dryRun bool) error {
+func (a *app) runJob(ctx context.Context, job *ops.Job, dryRun bool) error {
 	changes, err := job.Check(ctx)
 	if err != nil {
 		return err
@@ -86,14 +86,14 @@ func (a *app) runJob(ctx context.Context, job *install.Job, dryRun bool) error {
 		}
 		return b.String()
 	})
-	faulty := slices.ContainsFunc(result.Releases, func(r install.ReleaseResult) bool { return len(r.Faults) > 0 })
+	faulty := slices.ContainsFunc(result.Releases, func(r ops.ReleaseResult) bool { return len(r.Faults) > 0 })
 	if err == nil && faulty {
 		return errFound
 	}
 	return err
 }
 
-func stateOf(r install.ReleaseResult) string {
+func stateOf(r ops.ReleaseResult) string {
 	switch {
 	case len(r.Faults) > 0:
 		return "applied, with the fault above"

@@ -70,7 +70,7 @@ func supportText(rows [][]profiles.Profile) string {
 	since := profiles.FeatureMinimums()
 	return table(func(w io.Writer) {
 		fmt.Fprint(w, "KUBERNETES\tCPI")
-		for _, release := range profiles.Releases() {
+		for _, release := range profiles.VSphereVersions() {
 			fmt.Fprintf(w, "\tCSI ON %s", release)
 		}
 		for _, row := range rows {

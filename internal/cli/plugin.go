@@ -3,14 +3,14 @@ package cli
 import (
 	"cmp"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // isPlugin reports whether Helm has started us. It then keeps its own flags, and passes them in the environment.
 func (a *app) isPlugin() bool { return a.Getenv("HELM_PLUGIN_NAME") == "vsphere" }
 
-func (a *app) useHelmSettings(access *cluster.Access) {
+func (a *app) useHelmSettings(access *kube.Access) {
 	o := &access.Overrides
 	o.CurrentContext = cmp.Or(o.CurrentContext, a.Getenv("HELM_KUBECONTEXT"))
 	o.AuthInfo.Token = a.Getenv("HELM_KUBETOKEN")

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 )
 
 // prompter asks on the terminal.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -19,6 +19,7 @@ import (
 type renderer struct {
 	*app
 	options       gitops.Options
+	planOptions   plan.Options
 	outDir, fleet string
 	inputs        inputs
 }
@@ -54,7 +55,7 @@ and needs no password.`,
 	c.Flags().BoolVar(&r.options.Check, "check", false, "write nothing; print the difference, and exit with 2 if the directory is stale")
 	c.Flags().BoolVar(&r.options.RotateSecrets, "rotate-secrets", false, "encrypt the Secrets anew, as after a change of password")
 	c.Flags().BoolVar(&r.options.KSOPS, "ksops", false, "with --secrets sops, list the Secrets through a KSOPS generator")
-	c.Flags().BoolVar(&r.options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one, or the directory's")
+	c.Flags().BoolVar(&r.planOptions.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one, or the directory's")
 	complete(c, "secrets", gitops.Modes())
 	a.flags.addYes(c, "agree to write passwords into a directory, with --secrets inline")
 	return with(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
@@ -86,10 +87,11 @@ func (r *renderer) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p, found, err := r.plan(ctx, cfg)
-	if err == nil {
-		err = p.Guard(found.Facts, r.options.AllowDowngrade)
+	_, found, err := r.plan(ctx, cfg)
+	if err != nil {
+		return err
 	}
+	p, err := plan.New(cfg, found.Facts, r.planOptions)
 	if err == nil && r.makesSecrets() {
 		err = r.installer().ConfirmClusterID(ctx, found, p, r.Getenv)
 	}
@@ -168,7 +170,7 @@ func (r *renderer) explainOmitted(secrets render.Objects) {
 // controller by itself, since nothing in the manifests may depend on the password.
 func (r *renderer) explainRestart(objects render.Objects, in inputs) {
 	for _, o := range objects {
-		if o.GetKind() == "Secret" && o.GetName() == config.DriverCSI.Secret() {
+		if o.GetKind() == "Secret" && o.GetName() == driver.CSI.SecretName() {
 			r.ui.Say("If the password has changed, restart the CSI controller once the cluster has the new Secret:\n  %s",
 				in.restartCommand(o.GetNamespace()))
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/install"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func (a *app) statusCommand() *cobra.Command {
 	}, a.flags.addConfig, a.flags.addCluster, a.flags.addOutput)
 }
 
-func statusText(s *install.Status) string {
+func statusText(s *ops.Status) string {
 	return table(func(w io.Writer) {
 		fmt.Fprintf(w, "Profile: %s\n\nRELEASE\tNAMESPACE\tVERSION\tREVISION\tSTATUS\tREADY\n", profileTitle(s.Profile))
 		for _, r := range s.Releases {

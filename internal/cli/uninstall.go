@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -16,9 +16,9 @@ func (a *app) uninstallCommand() *cobra.Command {
   vsphere-install uninstall cpi --yes`,
 		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"cpi", "csi"},
 		RunE: func(c *cobra.Command, args []string) error {
-			drivers := config.Drivers()
+			drivers := driver.All()
 			if len(args) > 0 {
-				drivers = []config.Driver{config.Driver(args[0])}
+				drivers = []driver.Name{driver.Name(args[0])}
 			}
 			return a.installer().Uninstall(c.Context(), drivers, force, func(question string) error { return a.confirm(c.Context(), question) })
 		},

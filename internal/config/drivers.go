@@ -5,71 +5,47 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-// Driver is one of the two drivers, named by its section of the file.
-type Driver string
-
-// The drivers.
-const (
-	DriverCPI Driver = "cpi"
-	DriverCSI Driver = "csi"
-)
-
-// Drivers returns both in the order of installation: the CSI driver's pods wait for nodes that the CPI has initialized.
-func Drivers() []Driver { return []Driver{DriverCPI, DriverCSI} }
-
-// Title returns "CPI" or "CSI".
-func (d Driver) Title() string { return strings.ToUpper(string(d)) }
-
-// Release returns the name of the driver's chart and of its Helm release.
-func (d Driver) Release() string { return "vsphere-" + string(d) }
-
-// Secret returns the name of the credential Secret that the chart renders.
-func (d Driver) Secret() string {
-	if d == DriverCPI {
-		return "vsphere-cloud-secret"
-	}
-	return "vsphere-config-secret"
-}
-
 // Section returns the keys that a driver has in common with the other.
-func (c *Config) Section(d Driver) *Common {
-	if d == DriverCPI {
+func (c *Config) Section(d driver.Name) *Common {
+	if d == driver.CPI {
 		return &c.CPI.Common
 	}
 	return &c.CSI.Common
 }
 
 // Enabled lists the drivers to install, in order.
-func (c *Config) Enabled() []Driver {
-	return slices.DeleteFunc(Drivers(), func(d Driver) bool { return !c.Installs(d) })
+func (c *Config) Enabled() []driver.Name {
+	return slices.DeleteFunc(driver.All(), func(d driver.Name) bool { return !c.Installs(d) })
 }
 
 // Installs reports whether a driver is enabled.
-func (c *Config) Installs(d Driver) bool { return Or(c.Section(d).Enabled, true) }
+func (c *Config) Installs(d driver.Name) bool { return ptr.Deref(c.Section(d).Enabled, true) }
 
 // PinnedVersion returns the version that the user chose for a driver, by key or by image tag, or "".
-func (c *Config) PinnedVersion(d Driver) string {
+func (c *Config) PinnedVersion(d driver.Name) string {
 	return cmp.Or(version.Core(c.Section(d).Version), c.TaggedVersion(d))
 }
 
 // TaggedVersion returns the version that a driver's configured image tag shows, or "".
-func (c *Config) TaggedVersion(d Driver) string {
+func (c *Config) TaggedVersion(d driver.Name) string {
 	tag := c.Images.Driver.Tag
-	if d == DriverCPI {
+	if d == driver.CPI {
 		tag = c.Images.CPI.Tag
 	}
-	return version.OfImage("image:" + tag)
+	return version.OfTag(tag)
 }
 
 // AccountOf returns the account that a driver uses, and its key below the vCenter's: "", ".cpi" or ".csi".
-func (v *VCenter) AccountOf(d Driver) (account *Account, key string) {
+func (v *VCenter) AccountOf(d driver.Name) (account *Account, key string) {
 	own := v.CSI
-	if d == DriverCPI {
+	if d == driver.CPI {
 		own = v.CPI
 	}
 	if own != nil && *own != (Account{}) {
@@ -100,14 +76,6 @@ func (t Topology) Keys() []string {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-// Or returns what an optional setting is set to, or else its default.
-func Or[T any](setting *T, fallback T) T {
-	if setting == nil {
-		return fallback
-	}
-	return *setting
 }
 
 // Clone returns a deep copy.

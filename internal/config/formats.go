@@ -14,7 +14,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -99,7 +99,7 @@ func cleanEnvName(name string) (string, error) {
 }
 
 func cleanVSphereVersion(typed string) (string, error) {
-	release, err := profiles.ParseRelease(typed)
+	release, err := profiles.ParseVSphereVersion(typed)
 	return release.String(), err
 }
 

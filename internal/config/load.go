@@ -12,8 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // File is the content of one vsphere.yaml.
@@ -40,7 +41,7 @@ func Set(flag, key, value string) Setting {
 // It reads the CA files that they name, but no password.
 func Load(files []File, settings []Setting) (*Config, error) {
 	var merged *schema.Value
-	var problems schema.Problems
+	var problems problem.List
 	add := func(root *yaml.Node, source schema.Source, byIndex bool) {
 		value, found := Schema().Read(root, source)
 		merged, problems = schema.Merge(merged, value, byIndex), append(problems, found...)
@@ -81,7 +82,7 @@ func Load(files []File, settings []Setting) (*Config, error) {
 	}
 	problems = append(problems, c.checkPods()...)
 	if len(problems) > 0 {
-		slices.SortStableFunc(problems, func(a, b schema.Problem) int {
+		slices.SortStableFunc(problems, func(a, b *problem.Problem) int {
 			return cmp.Or(cmp.Compare(a.Place.Source, b.Place.Source), cmp.Compare(a.Place.Line, b.Place.Line))
 		})
 		return nil, problems
@@ -112,18 +113,19 @@ func assignedNode(value any) *yaml.Node {
 }
 
 // Problem returns a fault of a key, with the place where that key, or the nearest above it, was written.
-func (c *Config) Problem(key, format string, args ...any) schema.Problem {
-	place, _ := c.origin.Find(key)
-	return schema.Problem{Place: place, Key: key, Message: fmt.Sprintf(format, args...)}
+func (c *Config) Problem(key, format string, args ...any) *problem.Problem {
+	return c.Locate(key, problem.New(format, args...))
 }
 
-// Errorf is Problem as an error.
-func (c *Config) Errorf(key, format string, args ...any) error {
-	return schema.Problems{c.Problem(key, format, args...)}
+// Locate is Problem for an error that exists already. It keeps that error's fix.
+func (c *Config) Locate(key string, err error) *problem.Problem {
+	place, _ := c.origin.Find(key)
+
+	return problem.Of(err).At(place, key)
 }
 
 // settleVCenter checks what takes more than one key, and replaces the forms that the charts do not take.
-func (c *Config) settleVCenter(i int) (problems schema.Problems) {
+func (c *Config) settleVCenter(i int) (problems problem.List) {
 	vc, key := &c.VCenters[i], fmt.Sprintf("vcenters[%d]", i)
 	atMostOne := func(parent, fix string, keys ...string) {
 		set := slices.DeleteFunc(keys, func(name string) bool {

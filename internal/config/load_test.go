@@ -189,7 +189,7 @@ func TestPasswordFile(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "pw"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := asJSON(cfg.WithPasswords(nil)); !strings.Contains(got, `"password":"pä ss"`) {
+		if got := asJSON(cfg.ReadPasswords(nil)); !strings.Contains(got, `"password":"pä ss"`) {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // HasPassword reports whether the account names a password or a source for one.
@@ -13,11 +13,11 @@ func (a Account) HasPassword() bool {
 	return a.Password != "" || a.PasswordEnv != "" || a.PasswordFile != ""
 }
 
-// WithPasswords returns a copy in which the enabled drivers' accounts hold their passwords. Only the
+// ReadPasswords returns a copy in which the enabled drivers' accounts hold their passwords. Only the
 // account of a driver that has an existingSecret may lack one.
-func (c *Config) WithPasswords(getenv func(string) string) (*Config, error) {
+func (c *Config) ReadPasswords(getenv func(string) string) (*Config, error) {
 	c = c.Clone()
-	var problems schema.Problems
+	var problems problem.List
 	failed := map[*Account]bool{}
 	for i := range c.VCenters {
 		for _, d := range c.Enabled() {
@@ -40,9 +40,15 @@ func (c *Config) WithPasswords(getenv func(string) string) (*Config, error) {
 	return c, nil
 }
 
-// WithPassword returns a copy in which every account has that password and no other source for one.
-func (c *Config) WithPassword(password string) *Config {
+// WithoutPasswords returns a copy in which no account has a password, or a source for one.
+func (c *Config) WithoutPasswords() *Config { return c.replacePasswords("") }
+
+// WithPlaceholders returns a copy that can be rendered without reading a password. Its Secrets are not for use.
+func (c *Config) WithPlaceholders() *Config { return c.replacePasswords("not read") }
+
+func (c *Config) replacePasswords(password string) *Config {
 	c = c.Clone()
+
 	for i := range c.VCenters {
 		vc := &c.VCenters[i]
 		for _, account := range []*Account{&vc.Account, vc.CPI, vc.CSI} {
@@ -51,6 +57,7 @@ func (c *Config) WithPassword(password string) *Config {
 			}
 		}
 	}
+
 	return c
 }
 

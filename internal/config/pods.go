@@ -9,11 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // checkPods finds the labels and tolerations that the API server would refuse, which in Git shows only at the sync.
-func (c *Config) checkPods() (problems schema.Problems) {
+func (c *Config) checkPods() (problems problem.List) {
 	pods := c.renderedPods()
 
 	for _, key := range slices.Sorted(maps.Keys(pods)) {
@@ -35,20 +36,20 @@ func (c *Config) checkPods() (problems schema.Problems) {
 func (c *Config) renderedPods() map[string]Pod {
 	pods := map[string]Pod{}
 
-	if c.Installs(DriverCPI) {
+	if c.Installs(driver.CPI) {
 		pods["cpi"] = c.CPI.Pod
 	}
-	if c.Installs(DriverCSI) {
+	if c.Installs(driver.CSI) {
 		pods["csi.controller"], pods["csi.node"] = c.CSI.Controller.Pod, c.CSI.Node.Pod
 	}
-	if c.Installs(DriverCSI) && c.CSI.Windows.Enabled {
+	if c.Installs(driver.CSI) && c.CSI.Windows.Enabled {
 		pods["csi.windows"] = c.CSI.Windows.Pod
 	}
 
 	return pods
 }
 
-func (c *Config) checkLabels(key string, labels map[string]string) (problems schema.Problems) {
+func (c *Config) checkLabels(key string, labels map[string]string) (problems problem.List) {
 	const rule = "write at most 63 letters, digits, hyphens, underscores and dots, with a letter or digit at each end"
 
 	for _, name := range slices.Sorted(maps.Keys(labels)) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -19,7 +19,7 @@ import (
 // Systems reaches the vCenters and the cluster for one command. It asks each vCenter what it is only once.
 type Systems struct {
 	// Access.Timeout also bounds each request to vCenter.
-	Access cluster.Access
+	Access kube.Access
 
 	mu    sync.Mutex
 	dials map[endpoint]func() (*vcenter.Client, error)
@@ -47,8 +47,8 @@ func (s *Systems) Dial(ctx context.Context, vc config.VCenter) (*vcenter.Client,
 
 // Cluster is a connection and one look through it.
 type Cluster struct {
-	Client *cluster.Client
-	State  *cluster.State
+	Client *kube.Client
+	State  *kube.State
 }
 
 // Facts returns what rendering reads of the cluster. They are incomplete if there is an error.
@@ -63,7 +63,7 @@ func (c Cluster) Facts(distribution string) (facts.Facts, error) {
 
 // Inspect reads the cluster as far as it can; see cluster.State.Err.
 func (s *Systems) Inspect(ctx context.Context) (Cluster, error) {
-	client, err := cluster.Connect(s.Access)
+	client, err := kube.Connect(s.Access)
 	if err != nil {
 		return Cluster{}, err
 	}
@@ -109,7 +109,7 @@ func (s *Systems) Discover(ctx context.Context, cfg *config.Config, given facts.
 	lowest, vcenters := given.VSphereVersion, given.VCenters
 	if cmp.Or(cfg.VSphereVersion, lowest) == "" {
 		var err error
-		if lowest, vcenters, err = s.Releases(ctx, cfg); err != nil {
+		if lowest, vcenters, err = s.VSphereVersion(ctx, cfg); err != nil {
 			stop(err)
 		}
 	} else if needCluster {
@@ -143,9 +143,9 @@ func (s *Systems) Discover(ctx context.Context, cfg *config.Config, given facts.
 }
 
 // Releases asks every vCenter what it is, and returns the lowest release among them.
-func (s *Systems) Releases(ctx context.Context, cfg *config.Config) (lowest string, all []facts.VCenter, err error) {
+func (s *Systems) VSphereVersion(ctx context.Context, cfg *config.Config) (lowest string, all []facts.VCenter, err error) {
 	if len(cfg.VCenters) == 0 {
-		return "", nil, cfg.Errorf("vcenters", "it is missing, so there is no vCenter to ask for its release; add it, or pass --vsphere-version")
+		return "", nil, cfg.Problem("vcenters", "it is missing, so there is no vCenter to ask for its release; add it, or pass --vsphere-version")
 	}
 
 	all, err = s.VCenters(ctx, cfg)
@@ -153,9 +153,9 @@ func (s *Systems) Releases(ctx context.Context, cfg *config.Config) (lowest stri
 		return "", nil, err
 	}
 
-	var oldest profiles.Release
+	var oldest profiles.VSphereVersion
 	for i, vc := range all {
-		if its, _ := profiles.ParseRelease(vc.Release); i == 0 || its.Compare(oldest) < 0 {
+		if its, _ := profiles.ParseVSphereVersion(vc.Version); i == 0 || its.Compare(oldest) < 0 {
 			oldest = its
 		}
 	}

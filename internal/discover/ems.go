@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -15,8 +15,8 @@ import (
 // It is for a release that was given, and asks only if the handshake can change the CSI driver's version.
 // A vCenter that does not answer is no error here, since giving the release is how users do without it.
 func (s *Systems) RefreshHandshakes(ctx context.Context, cfg *config.Config, given facts.Facts) []facts.VCenter {
-	release, _ := profiles.ParseRelease(cmp.Or(cfg.VSphereVersion, given.VSphereVersion))
-	if !cfg.Installs(config.DriverCSI) || profiles.AvoidsEMS(release, profiles.HandshakeNotSeen) {
+	release, _ := profiles.ParseVSphereVersion(cmp.Or(cfg.VSphereVersion, given.VSphereVersion))
+	if !cfg.Installs(driver.CSI) || profiles.AvoidsEMS(release, profiles.HandshakeNotSeen) {
 		return given.VCenters
 	}
 
@@ -34,12 +34,12 @@ func (s *Systems) RefreshHandshakes(ctx context.Context, cfg *config.Config, giv
 
 // AskSyncer looks at the live CSI driver's syncer, if the facts leave a doubt that it can connect.
 func (c Cluster) AskSyncer(ctx context.Context, f facts.Facts) profiles.SyncerState {
-	release, _ := profiles.ParseRelease(f.VSphereVersion)
+	release, _ := profiles.ParseVSphereVersion(f.VSphereVersion)
 	if !profiles.NeedsEMS(f.CSI.Version) || !profiles.AvoidsEMS(release, f.Handshake()) {
 		return profiles.SyncerNotAsked
 	}
 
-	controller := c.State.Drivers[config.DriverCSI].Workload(cluster.RoleController)
+	controller := c.State.Drivers[driver.CSI].Workload(driver.RoleController)
 	switch syncer := controller.SyncerVersion(); {
 	case syncer == "":
 		return profiles.SyncerUnknown

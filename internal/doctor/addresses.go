@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
@@ -23,7 +24,7 @@ const (
 )
 
 func checkNodeAddresses(e *Evidence, r *report) {
-	for _, m := range e.machines(r, config.DriverCPI) {
+	for _, m := range e.machines(r, driver.CPI) {
 		if m.listed() && len(m.vm.IPs) > 0 {
 			m.checkAddress(r, e.cpi())
 		}
@@ -76,11 +77,11 @@ func (m machine) judgeChoices(r *report, nodeIP string, choices []addressChoice)
 			fix(steerToNodeIP, nodeIP, wrong[0].first())
 	case len(wrong) > 0:
 		r.warn(m.subject(), "the kubelet has --node-ip %s, but the CPI may choose %s, a static address of another NIC",
-			nodeIP, wrong[0].first()).of(config.DriverCPI).
+			nodeIP, wrong[0].first()).of(driver.CPI).
 			fix(steerToNodeIP, nodeIP, wrong[0].first())
 	case choices[0].internal == "":
 		r.warn(m.subject(), "the CPI gives it the ExternalIP %s, but no InternalIP", choices[0].external).
-			of(config.DriverCPI).
+			of(driver.CPI).
 			fix("Add the subnet of one of its addresses (%s) to cpi.nodes.internalSubnets.", Some(m.vm.IPs))
 	}
 }

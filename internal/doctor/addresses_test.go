@@ -7,8 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -22,13 +23,13 @@ func waitingForCPI(vms ...*vcenter.VM) *Evidence {
 	node.Status.NodeInfo.SystemUUID = waitingNodeUUID
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
 
-	login := &Login{Drivers: []config.Driver{config.DriverCPI}}
+	login := &Login{Drivers: []driver.Name{driver.CPI}}
 	login.VMs.Value = vms
 	login.index()
 
 	return &Evidence{
-		Cluster: &cluster.State{Nodes: []corev1.Node{node}},
-		Drivers: map[config.Driver]*Driver{config.DriverCPI: {Name: config.DriverCPI, Config: &config.Config{}}},
+		Cluster: &kube.State{Nodes: []corev1.Node{node}},
+		Drivers: map[driver.Name]*Driver{driver.CPI: {Name: driver.CPI, Config: &config.Config{}}},
 		Logins:  []*Login{login},
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // Status is a finding's verdict.
@@ -34,7 +34,7 @@ type Check struct {
 	Stage  Stage
 
 	// needs is the driver without which the check does not apply, if any.
-	needs config.Driver
+	needs driver.Name
 	// byLog lets one of Errors in the log of a failing pod stand in for evidence that could not be had.
 	byLog bool
 	// symptom marks a check whose findings are only consequences if something stops their driver.
@@ -76,7 +76,7 @@ type Finding struct {
 	// kind is the same for findings that differ only in their subject and its details.
 	kind string
 	// driver is the one concerned, and stops is true if this keeps it from starting.
-	driver config.Driver
+	driver driver.Name
 	stops  bool
 	// harmless keeps a failure from blocking an install.
 	harmless bool
@@ -92,7 +92,7 @@ func (f *Finding) fix(format string, args ...any) *Finding {
 }
 
 // of adds a driver to those that a finding concerns.
-func (f *Finding) of(d config.Driver) *Finding {
+func (f *Finding) of(d driver.Name) *Finding {
 	switch {
 	case f.ofBoth:
 	case f.driver != "" && f.driver != d:
@@ -104,7 +104,7 @@ func (f *Finding) of(d config.Driver) *Finding {
 	return f
 }
 
-func (f *Finding) stopping(d config.Driver) *Finding {
+func (f *Finding) stopping(d driver.Name) *Finding {
 	f.stops = true
 	return f.of(d)
 }

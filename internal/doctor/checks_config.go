@@ -10,9 +10,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -32,17 +33,17 @@ func configChecks() []Check {
 		Cause:  "The INI file has an unescaped backslash or quote, or an unquoted # or ;, or YAML's > has folded it into one line. In the CPI's YAML, keys in INI spelling are ignored.",
 		Fix:    reinstall,
 	}, {
-		ID: "username", Title: "the CSI driver accepts its user name", Stage: Blocks, needs: config.DriverCSI, byLog: true, run: checkUsername,
+		ID: "username", Title: "the CSI driver accepts its user name", Stage: Blocks, needs: driver.CSI, byLog: true, run: checkUsername,
 		Errors: []string{"username is invalid"},
 		Cause:  `From 3.1.2 the CSI driver exits unless the user is name@domain or DOMAIN\name. The CPI has no such rule.`,
 		Fix:    "Add the domain, as in k8s@vsphere.local.",
 	}, {
-		ID: "cpi-secret", Title: "the CPI finds its login", Stage: Blocks, needs: config.DriverCPI, run: checkCPISecret,
+		ID: "cpi-secret", Title: "the CPI finds its login", Stage: Blocks, needs: driver.CPI, run: checkCPISecret,
 		Errors: []string{"Credentials not found", "credentials not found for server"},
 		Cause:  "The CPI's Secret must be in the namespace that its config names, with the keys SERVER.username and SERVER.password and no others.",
 		Fix:    "Give the Secret those keys, or remove cpi.existingSecret and run: vsphere-install install",
 	}, {
-		ID: "cluster-id", Title: "the CSI driver accepts its cluster ID", Stage: Blocks, needs: config.DriverCSI, byLog: true, run: checkClusterID,
+		ID: "cluster-id", Title: "the CSI driver accepts its cluster ID", Stage: Blocks, needs: driver.CSI, byLog: true, run: checkClusterID,
 		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
 		Cause:  "The ID is longer than 64 bytes, or it is in the config although the ConfigMap vsphere-csi-cluster-id exists.",
 		Fix:    "Keep the ID that the volumes have. If the ConfigMap holds it, remove cluster-id from the config.",
@@ -58,10 +59,10 @@ func configChecks() []Check {
 }
 
 func checkSettings(e *Evidence, r *report) {
-	if problems, ok := errors.AsType[schema.Problems](e.Settings); ok {
+	if problems, ok := errors.AsType[problem.List](e.Settings); ok {
 		for _, p := range problems {
-			cause, fix, _ := strings.Cut(p.Message, "; ")
-			r.fail(strings.TrimSuffix(schema.Problem{Place: p.Place, Key: p.Key}.String(), ": "), "%s", cause).fix("%s", fix)
+			cause, fix, _ := strings.Cut(p.Cause, "; ")
+			r.fail(p.Where(), "%s", cause).fix("%s", fix)
 		}
 	} else if unseen, ok := errors.AsType[*UnseenError](e.Settings); ok {
 		r.sees(unseen.Err)
@@ -77,8 +78,8 @@ type UnseenError struct{ Err error }
 func (e *UnseenError) Error() string { return e.Err.Error() }
 
 // mounted yields the drivers whose own config can be judged.
-func (e *Evidence) mounted(r *report, visit func(*Driver, *cluster.Installed)) {
-	if !e.Preflight && !r.sees(e.unseen(cluster.PartWorkloads)) {
+func (e *Evidence) mounted(r *report, visit func(*Driver, *kube.Installed)) {
+	if !e.Preflight && !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 	for d := range e.drivers() {
@@ -89,24 +90,24 @@ func (e *Evidence) mounted(r *report, visit func(*Driver, *cluster.Installed)) {
 }
 
 func checkConfigPresent(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *cluster.Installed) {
+	e.mounted(r, func(d *Driver, in *kube.Installed) {
 		var missing []string
 		for _, w := range in.Workloads {
 			if running := e.Running[w]; running != nil && r.sees(running.MissingMounts.Err) {
 				missing = append(missing, running.MissingMounts.Value...)
 			}
 		}
-		ours := len(in.Workloads) > 0 && in.Workloads[0].Annotations[cluster.SecretChecksum] != ""
+		ours := len(in.Workloads) > 0 && in.Workloads[0].Annotations[driver.SecretChecksum] != ""
 		for _, name := range missing {
 			f := r.fail(name, "it does not exist, and the %s's pods wait for it", d.Name.Title()).stopping(d.Name)
-			if ours && strings.HasSuffix(name, "/"+d.Name.Secret()) {
+			if ours && strings.HasSuffix(name, "/"+d.Name.SecretName()) {
 				f.fix(applySecrets)
 			}
 		}
 		switch {
 		case len(missing) > 0:
 		case in.Conf == nil && len(in.Workloads) == 0:
-			r.fail(in.Source, "it does not exist, or lacks the key %s", cluster.CSIConfigKey).stopping(d.Name).
+			r.fail(in.Source, "it does not exist, or lacks the key %s", driver.CSIConfigKey).stopping(d.Name).
 				fix("Create it first, or remove %s.existingSecret.", d.Name)
 		case in.Conf == nil && in.Source == "":
 			r.sees(reason("the " + d.Name.Title() + " reads its config from no Secret or ConfigMap; give a vsphere.yaml with -f"))
@@ -119,14 +120,14 @@ func checkConfigPresent(e *Evidence, r *report) {
 }
 
 func checkConfigSyntax(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *cluster.Installed) {
+	e.mounted(r, func(d *Driver, in *kube.Installed) {
 		conf := in.Conf
 		switch {
 		case conf == nil:
 			return
 		case conf.Folded:
 			r.fail(in.Source, "the config is folded into one line, as YAML does after \"configTemplate: >\" (%v)", conf.Fault).stopping(d.Name).
-				fix(`Write "configTemplate: |" instead; on RKE2, in: kubectl -n kube-system edit helmchartconfig rancher-%s`, d.Name.Release())
+				fix(`Write "configTemplate: |" instead; on RKE2, in: kubectl -n kube-system edit helmchartconfig rancher-%s`, d.Name.ReleaseName())
 		case conf.Fault != nil:
 			r.fail(in.Source, "the %s cannot parse it: %v", d.Name.Title(), conf.Fault).stopping(d.Name)
 		}
@@ -145,9 +146,9 @@ var qualifiedUser = regexp.MustCompile(`^([a-zA-Z0-9.-]+\\[a-zA-Z0-9._-]+|[a-zA-
 func AcceptsUser(name string) bool { return qualifiedUser.MatchString(name) }
 
 func checkUsername(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *cluster.Installed) {
+	e.mounted(r, func(d *Driver, in *kube.Installed) {
 		for _, vc := range d.conf().VCenters {
-			if d.Name != config.DriverCSI || vc.Username == "" || AcceptsUser(vc.Username) {
+			if d.Name != driver.CSI || vc.Username == "" || AcceptsUser(vc.Username) {
 				continue
 			}
 			f := r.add(failIf(version.AtLeast(d.Version, "3.1.2")), in.Source, "the user %q has no valid domain, and CSI exits at start on that from 3.1.2", vc.Username)
@@ -159,7 +160,7 @@ func checkUsername(e *Evidence, r *report) {
 }
 
 func checkCPISecret(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *cluster.Installed) {
+	e.mounted(r, func(d *Driver, in *kube.Installed) {
 		for _, server := range slices.Sorted(maps.Keys(in.SecretFaults)) {
 			if fault := in.SecretFaults[server]; fault != "" {
 				r.fail("vCenter "+server, "%s", fault).stopping(d.Name)
@@ -169,11 +170,11 @@ func checkCPISecret(e *Evidence, r *report) {
 }
 
 func checkClusterID(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *cluster.Installed) {
-		if d.Name != config.DriverCSI || in.Conf == nil {
+	e.mounted(r, func(d *Driver, in *kube.Installed) {
+		if d.Name != driver.CSI || in.Conf == nil {
 			return
 		}
-		id, generated, live := in.Conf.Config.ClusterID, e.Cluster.GeneratedID, e.Cluster.Live(config.DriverCSI).ClusterID
+		id, generated, live := in.Conf.Config.ClusterID, e.Cluster.GeneratedID, e.Cluster.Live(driver.CSI).ClusterID
 		switch {
 		case len(id) > 64:
 			r.fail(in.Source, "the cluster ID has %d bytes, and the driver exits on more than 64", len(id)).stopping(d.Name).fix("Shorten it.")
@@ -187,7 +188,7 @@ func checkClusterID(e *Evidence, r *report) {
 }
 
 func checkAgreement(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartConfig)) || e.cpi() == nil || e.csi() == nil {
+	if !r.sees(e.unseen(kube.PartConfig)) || e.cpi() == nil || e.csi() == nil {
 		return
 	}
 	describe := func(d *Driver) string {
@@ -203,16 +204,16 @@ func checkAgreement(e *Evidence, r *report) {
 }
 
 func checkSecretCurrent(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 	for d := range e.drivers() {
 		secret := d.Secret.Value
-		if !r.sees(d.Secret.Err) || secret == nil || secret.Annotations[cluster.SecretChecksum] == "" {
+		if !r.sees(d.Secret.Err) || secret == nil || secret.Annotations[driver.SecretChecksum] == "" {
 			continue
 		}
-		subject, checksum := "Secret "+secret.Namespace+"/"+secret.Name, secret.Annotations[cluster.SecretChecksum]
-		if want := d.Workloads[0].Annotations[cluster.SecretChecksum]; want != "" && want != checksum {
+		subject, checksum := "Secret "+secret.Namespace+"/"+secret.Name, secret.Annotations[driver.SecretChecksum]
+		if want := d.Workloads[0].Annotations[driver.SecretChecksum]; want != "" && want != checksum {
 			r.fail(subject, "it was rendered from other settings than %s", d.Workloads[0]).of(d.Name)
 		} else if exists(d.Rendered) {
 			rendered, _, _ := unstructured.NestedStringMap(d.Rendered.Object, "data")

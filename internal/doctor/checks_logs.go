@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/rollout"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 func logChecks() []Check {
@@ -28,8 +28,8 @@ func logChecks() []Check {
 }
 
 // eachLog visits the logs that could be read.
-func (e *Evidence) eachLog(r *report, visit func(*cluster.Workload, Log)) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+func (e *Evidence) eachLog(r *report, visit func(*driver.Workload, Log)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 	for _, w := range e.live() {
@@ -63,7 +63,7 @@ func networkErrors() []string {
 }
 
 func checkPodNetwork(e *Evidence, r *report) {
-	e.eachLog(r, func(w *cluster.Workload, log Log) {
+	e.eachLog(r, func(w *driver.Workload, log Log) {
 		lines, status := log.Lines.Value, Fail
 		if log.Healthy {
 			lines, status = e.failedContact(w, log)
@@ -80,14 +80,14 @@ func checkPodNetwork(e *Evidence, r *report) {
 
 // failedContact returns the line in which a ready CPI says that its last attempt to reach vCenter failed, if it does.
 // That is only a warning where the CPI may have recovered without saying so.
-func (e *Evidence) failedContact(w *cluster.Workload, log Log) (lines []string, status Status) {
-	contact, line := rollout.ContactIn(log.Lines.Value)
-	if w.Role != cluster.RoleCPI || contact != rollout.ContactFailed {
+func (e *Evidence) failedContact(w *driver.Workload, log Log) (lines []string, status Status) {
+	contact, line := driver.ContactIn(log.Lines.Value)
+	if w.Role != driver.RoleCPI || contact != driver.ContactFailed {
 		return nil, Pass
 	}
 
-	nodesWait := slices.ContainsFunc(e.Cluster.Nodes, func(n corev1.Node) bool { return cluster.IsUninitialized(&n) })
-	return []string{line}, failIf(nodesWait || rollout.LogsSuccess(w))
+	nodesWait := slices.ContainsFunc(e.Cluster.Nodes, func(n corev1.Node) bool { return kubeapi.IsUninitialized(&n) })
+	return []string{line}, failIf(nodesWait || driver.LogsSuccess(w))
 }
 
 // lingeringFault leaves the pods ready.
@@ -137,7 +137,7 @@ func lingeringErrors() (all []string) {
 
 func checkLogs(e *Evidence, r *report) {
 	const recent = 20
-	e.eachLog(r, func(w *cluster.Workload, log Log) {
+	e.eachLog(r, func(w *driver.Workload, log Log) {
 		lines := log.Lines.Value[max(len(log.Lines.Value)-recent, 0):]
 		for _, fault := range lingeringFaults() {
 			if slices.ContainsFunc(lines, fault.showsIn) {
@@ -148,7 +148,7 @@ func checkLogs(e *Evidence, r *report) {
 
 		// This machine may reach and trust vCenter where the pods do not, so the other checks can all pass.
 		if failure, status := e.failedContact(w, log); len(failure) > 0 && !hasAny(failure[0], networkErrors()) {
-			r.add(status, w.String(), "its last attempt to connect to vCenter failed").stopping(config.DriverCPI).
+			r.add(status, w.String(), "its last attempt to connect to vCenter failed").stopping(driver.CPI).
 				fix("Fix any findings above this one first. For the whole error:\nkubectl -n %s logs %s", w.Namespace, log.Pod).
 				addSymptom(e.quoteLog(log, failure[0]))
 		}

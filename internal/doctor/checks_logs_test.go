@@ -3,8 +3,8 @@ package doctor
 import (
 	"testing"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 func TestAnEndedSession(t *testing.T) {
@@ -21,14 +21,14 @@ func TestAnEndedSession(t *testing.T) {
 		"it logs out":         {"Could not logout of VC session. Error: " + ended, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := &cluster.Workload{Kind: "Deployment", Role: cluster.RoleController}
+			w := &driver.Workload{Kind: "Deployment", Role: driver.RoleController}
 			w.Namespace = "ns"
 			log := Log{Healthy: true, Lines: seen([]string{c.line}, nil)}
 
 			requireFindings(t, findingsOf(checkLogs, &Evidence{
-				Cluster: &cluster.State{},
-				Drivers: map[config.Driver]*Driver{config.DriverCSI: {Workloads: []*cluster.Workload{w}}},
-				Running: map[*cluster.Workload]*Running{w: {Logs: []Log{log}}},
+				Cluster: &kube.State{},
+				Drivers: map[driver.Name]*Driver{driver.CSI: {Workloads: []*driver.Workload{w}}},
+				Running: map[*driver.Workload]*Running{w: {Logs: []Log{log}}},
 			}), c.want)
 		})
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -20,12 +20,12 @@ func (l *Login) hasRole(on vcenter.Ref, role Role) bool { return len(l.lacks(on,
 func (l *Login) requireRole(r *report, subject string, on vcenter.Ref, role Role) {
 	if missing := l.lacks(on, role); len(missing) > 0 {
 		r.fail(subject, "%s lacks "+strings.Join(missing, " and ")+" on it", l.Account.Username).
-			of(config.DriverCSI).fix("%s", l.grantFix(on, role))
+			of(driver.CSI).fix("%s", l.grantFix(on, role))
 	}
 }
 
 func checkPrivileges(e *Evidence, r *report) {
-	for _, l := range e.loginsOf(config.DriverCSI) {
+	for _, l := range e.loginsOf(driver.CSI) {
 		if !r.sees(l.Privileges.Err) {
 			return
 		}
@@ -38,7 +38,7 @@ func checkPrivileges(e *Evidence, r *report) {
 		l.requireRole(r, subject, m.vm.Ref, vmRole)
 		if !l.Inventory.Value.Readable(m.vm.Host) {
 			r.fail(subject, "%s may not read its host", l.Account.Username).
-				of(config.DriverCSI).fix("%s", l.readHostFix(m.vm.Host))
+				of(driver.CSI).fix("%s", l.readHostFix(m.vm.Host))
 		}
 	}
 

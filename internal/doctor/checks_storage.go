@@ -7,36 +7,37 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 func storageChecks() []Check {
 	return []Check{{
-		ID: ClusterIDCheck, Title: "the cluster ID has this cluster's volumes, and no others", Stage: Blocks, needs: config.DriverCSI, run: checkRegisteredVolumes,
+		ID: ClusterIDCheck, Title: "the cluster ID has this cluster's volumes, and no others", Stage: Blocks, needs: driver.CSI, run: checkRegisteredVolumes,
 		Errors: []string{"not found in QueryVolume", "not a CNS volume"},
 		Cause:  "Two clusters with one ID unregister each other's volumes. After a change of ID, the driver no longer sees the cluster's own.",
 		Fix:    "Give the newer cluster an ID of its own. Keep the ID that a cluster's volumes are registered under.",
 	}, {
-		ID: "shared-datastore", Title: "all nodes (of a zone) share a datastore", Stage: Advises, needs: config.DriverCSI, run: checkSharedDatastore,
+		ID: "shared-datastore", Title: "all nodes (of a zone) share a datastore", Stage: Advises, needs: driver.CSI, run: checkSharedDatastore,
 		Errors: []string{"failed to get shared datastores", "No shared datastores found", "no shared datastores found"},
 		Cause:  "The driver uses only datastores that the hosts of all nodes mount, the control plane's included.",
 		Fix:    "Mount one datastore on all those hosts, or divide the nodes into zones with topology.",
 	}, {
-		ID: "class-datastore", Title: "each class's datastore is shared by the nodes", Stage: Advises, needs: config.DriverCSI, run: checkClassDatastores,
+		ID: "class-datastore", Title: "each class's datastore is shared by the nodes", Stage: Advises, needs: driver.CSI, run: checkClassDatastores,
 		Errors: []string{"is not accessible to all nodes"},
 		Cause:  "datastoreurl is compared as text with the URLs of the shared datastores, so a name or a missing final slash fails.",
 		Fix:    "Write the exact URL as datastoreURL, and run: vsphere-install install",
 	}, {
-		ID: "class-policy", Title: "each class's storage policy has a shared datastore", Stage: Advises, needs: config.DriverCSI, run: checkClassPolicies,
+		ID: "class-policy", Title: "each class's storage policy has a shared datastore", Stage: Advises, needs: driver.CSI, run: checkClassPolicies,
 		Errors: []string{"no pbm profile found", "No compatible datastore"},
 		Cause:  "No policy has that name, or none of its datastores is shared by the nodes.",
 		Fix:    "Correct the name or the policy's rules. For a datastore cluster, use a policy that selects by tag.",
 	}, {
-		ID: "file-service", Title: "ReadWriteMany claims have vSAN File Service", needs: config.DriverCSI, run: checkFileService,
+		ID: "file-service", Title: "ReadWriteMany claims have vSAN File Service", needs: driver.CSI, run: checkFileService,
 		Errors: []string{"no datastores found to create file volume"},
 		Cause: "The driver serves ReadWriteMany and ReadOnlyMany only from vSAN File Service, " +
 			"on vSphere 7.0 and later. It passes over a vSAN cluster on which the account lacks Host.Config.Storage.",
@@ -78,7 +79,7 @@ func (e *Evidence) zones(machines []machine) []*zone {
 const errHostUnreadable = reason("the account may not read the host of a node; follow the fix of the check privileges")
 
 func (e *Evidence) seenZones(r *report) []*zone {
-	for _, l := range e.loginsOf(config.DriverCSI) {
+	for _, l := range e.loginsOf(driver.CSI) {
 		if len(e.csi().categories()) > 0 && !r.sees(l.Tags.Err) {
 			return nil
 		}
@@ -130,7 +131,7 @@ func checkSharedDatastore(e *Evidence, r *report) {
 }
 
 func checkClassDatastores(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartClasses)) || len(e.datastoreURLs()) == 0 {
+	if !r.sees(e.unseen(kube.PartClasses)) || len(e.datastoreURLs()) == 0 {
 		return
 	}
 
@@ -181,7 +182,7 @@ func intendedURL(namesByURL map[string]string, given string) string {
 }
 
 func checkClassPolicies(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartClasses)) || len(e.policies()) == 0 {
+	if !r.sees(e.unseen(kube.PartClasses)) || len(e.policies()) == 0 {
 		return
 	}
 	zones := e.seenZones(r)
@@ -210,7 +211,7 @@ func checkClassPolicies(e *Evidence, r *report) {
 func (e *Evidence) fileClaims() []corev1.PersistentVolumeClaim {
 	return slices.DeleteFunc(slices.Clone(e.Claims.Value), func(claim corev1.PersistentVolumeClaim) bool {
 		shared := slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(claim.Spec.AccessModes, corev1.ReadOnlyMany)
-		ours := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == config.Or(claim.Spec.StorageClassName, "") })
+		ours := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == ptr.Deref(claim.Spec.StorageClassName, "") })
 		return !shared || !ours || claim.Spec.VolumeName != ""
 	})
 }
@@ -243,7 +244,7 @@ func checkFileService(e *Evidence, r *report) {
 // lacksFileService reports whether every vSAN cluster was asked, and none runs File Service. It adds a finding
 // for each that could not be asked.
 func (e *Evidence) lacksFileService(r *report) bool {
-	logins := e.loginsOf(config.DriverCSI)
+	logins := e.loginsOf(driver.CSI)
 	for _, l := range logins {
 		if !r.sees(l.FileService.Err, l.Privileges.Err) || len(l.FileService.Value) > 0 {
 			return false
@@ -260,7 +261,7 @@ func (e *Evidence) lacksFileService(r *report) bool {
 
 func checkRegisteredVolumes(e *Evidence, r *report) {
 	id := e.clusterID()
-	if id == "" || !r.sees(e.unseen(cluster.PartVolumes)) {
+	if id == "" || !r.sees(e.unseen(kube.PartVolumes)) {
 		return
 	}
 
@@ -284,7 +285,7 @@ func (e *Evidence) compareRegisteredVolumes(r *report, id string) {
 	for _, claim := range e.Claims.Value {
 		making["pvc-"+string(claim.UID)] = true
 	}
-	for _, l := range e.loginsOf(config.DriverCSI) {
+	for _, l := range e.loginsOf(driver.CSI) {
 		if !r.sees(l.Volumes.Err) {
 			continue
 		}

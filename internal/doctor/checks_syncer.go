@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"k8s.io/utils/ptr"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -15,13 +17,13 @@ func syncerChecks() []Check {
 	return []Check{{
 		ID:     "extended-master-secret",
 		Title:  "the CSI syncer accepts vCenter's TLS",
-		Errors: []string{"tls: FIPS 140-3 " + cluster.EMSRefusal},
+		Errors: []string{"tls: FIPS 140-3 " + driver.EMSRefusal},
 		Cause: "After CSI " + newest + ", the syncer refuses TLS 1.2 without the extension Extended Master Secret, " +
 			"which vCenter 7.0 does not offer. No new node can then register the driver. " +
 			"Setting insecure does not help.",
 		Fix: "Use CSI " + newest + ", or upgrade vCenter to 8. Unless csi.version or an image tag sets the version, " +
 			"this moves the driver down: vsphere-install install",
-		needs: config.DriverCSI,
+		needs: driver.CSI,
 		run:   checkExtendedMasterSecret,
 	}}
 }
@@ -29,11 +31,11 @@ func syncerChecks() []Check {
 // checkExtendedMasterSecret fails only on the syncer's own error. Our handshake alone gives a warning at most,
 // since the pods may reach vCenter through a TLS proxy.
 func checkExtendedMasterSecret(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 
-	controller := e.workload(cluster.RoleController)
+	controller := e.workload(driver.RoleController)
 	if controller == nil {
 		return
 	}
@@ -41,7 +43,7 @@ func checkExtendedMasterSecret(e *Evidence, r *report) {
 	syncer, state := controller.SyncerVersion(), e.syncerState(controller)
 	if state == profiles.SyncerRefused {
 		r.fail(controller.String(), "its syncer refuses vCenter's TLS, which lacks Extended Master Secret").
-			stopping(config.DriverCSI).fix("%s", e.emsRemedy(controller))
+			stopping(driver.CSI).fix("%s", e.emsRemedy(controller))
 		return
 	}
 
@@ -50,7 +52,7 @@ func checkExtendedMasterSecret(e *Evidence, r *report) {
 		return
 	}
 
-	logins := e.loginsOf(config.DriverCSI)
+	logins := e.loginsOf(driver.CSI)
 	if len(logins) == 0 {
 		r.sees(errNoVCenter)
 	}
@@ -59,23 +61,23 @@ func checkExtendedMasterSecret(e *Evidence, r *report) {
 		if r.sees(l.Client.Err) && lacksEMS(l) {
 			r.warn(controller.String(), "%s does not offer Extended Master Secret, without which a syncer after "+
 				"CSI %s cannot connect", l.Target.Server, profiles.EMS().CSI).
-				of(config.DriverCSI).fix("%s", e.emsRemedy(controller))
+				of(driver.CSI).fix("%s", e.emsRemedy(controller))
 		}
 	}
 }
 
 func lacksEMS(l *Login) bool {
-	return l.Client.Err == nil && !config.Or(l.Client.Value.About.ExtendedMasterSecret, true)
+	return l.Client.Err == nil && !ptr.Deref(l.Client.Value.About.ExtendedMasterSecret, true)
 }
 
 // syncerState judges the controller's syncers by the pods and logs that were gathered.
-func (e *Evidence) syncerState(controller *cluster.Workload) profiles.SyncerState {
+func (e *Evidence) syncerState(controller *driver.Workload) profiles.SyncerState {
 	running := e.Running[controller]
 	if running == nil {
 		return profiles.SyncerUnknown
 	}
 
-	runs := cluster.SyncerRuns(controller, running.Pods.Value)
+	runs := driver.SyncerRuns(controller, running.Pods.Value)
 	for _, log := range running.Logs {
 		run, found := runs[log.Pod]
 		if found && log.Container == run.Status.Name {
@@ -84,11 +86,11 @@ func (e *Evidence) syncerState(controller *cluster.Workload) profiles.SyncerStat
 		}
 	}
 
-	return cluster.JudgeSyncers(runs, e.Now)
+	return driver.JudgeSyncers(runs, e.Now)
 }
 
 // emsRemedy goes by who installed the driver, and by whether install would move it down by itself.
-func (e *Evidence) emsRemedy(controller *cluster.Workload) string {
+func (e *Evidence) emsRemedy(controller *driver.Workload) string {
 	newest := profiles.EMS().CSI
 
 	release, err := e.vsphere()
@@ -103,7 +105,7 @@ func (e *Evidence) emsRemedy(controller *cluster.Workload) string {
 	case controller.Foreign():
 		return fmt.Sprintf("Change the driver and the syncer to v%s with the tool that installed them, "+
 			"or upgrade vCenter to 8.", newest)
-	case e.csi().Runs && !e.hasOurRelease(config.DriverCSI):
+	case e.csi().Runs && !e.hasOurRelease(driver.CSI):
 		return fmt.Sprintf("Set csi.version to %s, render the manifests or the chart again, and apply them "+
 			"as you did before.", newest)
 	default:

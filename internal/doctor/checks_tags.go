@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -15,9 +15,9 @@ func (l *Login) upwardsFrom(ref vcenter.Ref) []vcenter.Ref {
 }
 
 // tagChains lists where a driver looks for tags. It must find all categories in one chain.
-func (m machine) tagChains(d config.Driver) [][]vcenter.Ref {
+func (m machine) tagChains(d driver.Name) [][]vcenter.Ref {
 	host := m.login.upwardsFrom(m.vm.Host)
-	if d == config.DriverCSI {
+	if d == driver.CSI {
 		return [][]vcenter.Ref{host}
 	}
 
@@ -47,7 +47,7 @@ func checkTopologyTags(e *Evidence, r *report) {
 		}
 
 		for _, m := range e.machines(r, d.Name) {
-			needsTags := d.Name == config.DriverCPI || e.hasNodePlugin(m.node)
+			needsTags := d.Name == driver.CPI || e.hasNodePlugin(m.node)
 			if m.listed() && needsTags && r.sees(m.login.Tags.Err) {
 				m.checkTags(r, d)
 			}

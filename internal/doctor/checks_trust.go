@@ -8,8 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -40,7 +41,7 @@ func (e *Evidence) checkPublicRoots(r *report, l *Login) {
 func (e *Evidence) judgeWithoutTrust(r *report, l *Login, d *Driver) *Finding {
 	const problem = "no public CA has issued its certificate, and the %s has neither a CA nor a thumbprint for it"
 
-	w := (&cluster.Installed{Workloads: d.Workloads}).Workload(connectingRole(d.Name))
+	w := (&kube.Installed{Workloads: d.Workloads}).Workload(connectingRole(d.Name))
 	patched := d.Mounted.Value == nil && patchesTrust(d.Config)
 	if w == nil || patched || bringsRoots(w) {
 		r.sees(reason("no public CA has issued the certificate of " + l.subject() + ", and the " + d.Name.Title() +
@@ -56,19 +57,19 @@ func (e *Evidence) judgeWithoutTrust(r *report, l *Login, d *Driver) *Finding {
 }
 
 // connectingRole is that of the workload which talks to vCenter.
-func connectingRole(d config.Driver) cluster.Role {
-	if d == config.DriverCPI {
-		return cluster.RoleCPI
+func connectingRole(d driver.Name) driver.Role {
+	if d == driver.CPI {
+		return driver.RoleCPI
 	}
-	return cluster.RoleController
+	return driver.RoleController
 }
 
-func hasCAFault(in *cluster.Installed, server string) bool {
+func hasCAFault(in *kube.Installed, server string) bool {
 	return in != nil && in.CAFaults[server] != ""
 }
 
 // hasNoTrust reports whether a driver's config, as far as it can be read, says nothing on how to trust a vCenter.
-func hasNoTrust(in *cluster.Installed, server string) bool {
+func hasNoTrust(in *kube.Installed, server string) bool {
 	if in == nil || in.Conf == nil || in.Conf.Fault != nil || hasCAFault(in, server) {
 		return false
 	}
@@ -80,7 +81,7 @@ func hasNoTrust(in *cluster.Installed, server string) bool {
 
 // runsWithoutTrust reports whether the live driver is ready with no more trust than w has. A site may have built
 // its CA into the image, or inject it into the pods, and an install must not be refused over what works.
-func (e *Evidence) runsWithoutTrust(server string, w *cluster.Workload) bool {
+func (e *Evidence) runsWithoutTrust(server string, w *driver.Workload) bool {
 	in := e.Cluster.Drivers[w.Role.Driver()]
 	live := in.Workload(w.Role)
 	if live == nil || live.Ready == 0 || !hasNoTrust(in, server) {
@@ -92,7 +93,7 @@ func (e *Evidence) runsWithoutTrust(server string, w *cluster.Workload) bool {
 }
 
 // A CPI stays ready while it cannot connect, so only its log tells.
-func (e *Evidence) logsUnknownAuthority(w *cluster.Workload) bool {
+func (e *Evidence) logsUnknownAuthority(w *driver.Workload) bool {
 	running := e.Running[w]
 	if running == nil {
 		return false
@@ -120,7 +121,7 @@ func patchesTrust(cfg *config.Config) bool {
 }
 
 // bringsRoots reports whether each container that talks to vCenter may have roots that are not in its image.
-func bringsRoots(w *cluster.Workload) bool {
+func bringsRoots(w *driver.Workload) bool {
 	syncer, found := w.Container("syncer")
 	if found && !hasOwnRoots(syncer) {
 		return false

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -38,7 +39,7 @@ func vcenterChecks() []Check {
 		Fix: "Correct the password, wait until the account is unlocked, " +
 			"and run: vsphere-install install --credentials-only",
 	}, {
-		ID: "vsphere-version", Title: "the CSI driver can start on this vCenter", Stage: Blocks, needs: config.DriverCSI, run: checkVSphereVersion,
+		ID: "vsphere-version", Title: "the CSI driver can start on this vCenter", Stage: Blocks, needs: driver.CSI, run: checkVSphereVersion,
 		Errors: []string{"vSAN file service is not supported"},
 		Cause:  "CSI 3.2 and later exit on vSphere 6.7U3. Earlier vCenters, and vCenter on Windows, have no Cloud Native Storage.",
 		Fix:    "Upgrade vCenter, or let the profile choose: remove vsphereVersion and csi.version, and run: vsphere-install install --allow-downgrade",
@@ -52,7 +53,7 @@ func vcenterChecks() []Check {
 		Cause: "vCenter finds a node's VM, but withholds its properties from the account. The VM has not been deleted.",
 		Fix:   "Give the account a role on the VM: ReadOnly for the CPI, " + vmRole.Name + " for the CSI driver.",
 	}, {
-		ID: "privileges", Title: "the CSI account has its privileges", Stage: Advises, needs: config.DriverCSI, run: checkPrivileges,
+		ID: "privileges", Title: "the CSI account has its privileges", Stage: Advises, needs: driver.CSI, run: checkPrivileges,
 		Errors: []string{"ServerFaultCode: NoPermission", "auth service: no shared datastore found"},
 		Cause:  "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read the hosts. The driver passes over such a datastore silently.",
 		Fix: "Run the govc commands that doctor prints, which keep the rights that the account has. " +
@@ -173,19 +174,19 @@ func checkVSphereVersion(e *Evidence, r *report) {
 	csi, subject := e.csi(), "vSphere "+release.String()
 	minors := profiles.KubernetesMinors()
 	request := profiles.Request{VSphere: release, Kubernetes: minors[0]}
-	if _, err = profiles.Choose(request); err == nil && !release.AtLeast(profiles.Releases()[1]) && csi.Version != "" {
+	if _, err = profiles.Choose(request); err == nil && !release.AtLeast(profiles.VSphereVersions()[1]) && csi.Version != "" {
 		request.CSI.Set.Version = csi.Version
 		if _, err = profiles.Choose(request); err != nil && !strings.Contains(err.Error(), "exits at start") {
 			err = nil // older than any that we install, which is another check's business
 		}
 	}
-	configured, _ := profiles.ParseRelease(csi.Config.VSphereVersion)
+	configured, _ := profiles.ParseVSphereVersion(csi.Config.VSphereVersion)
 	switch {
 	case err != nil:
 		cause, _, _ := strings.Cut(err.Error(), "; ")
-		r.fail(subject, "%s", cause).stopping(config.DriverCSI)
+		r.fail(subject, "%s", cause).stopping(driver.CSI)
 	case slices.ContainsFunc(e.Logins, func(l *Login) bool { return l.Client.Value.Windows }):
-		r.fail(subject, "this vCenter runs on Windows, and so has no Cloud Native Storage").stopping(config.DriverCSI).fix("Migrate it to the vCenter appliance.")
+		r.fail(subject, "this vCenter runs on Windows, and so has no Cloud Native Storage").stopping(driver.CSI).fix("Migrate it to the vCenter appliance.")
 	case configured.Compare(release) > 0:
 		crashes := configured.AtLeast(profiles.FeatureMinimums().Resize) && !release.AtLeast(profiles.FeatureMinimums().Resize)
 		r.add(failIf(crashes), subject, "the settings say %s, which is newer than this vCenter", configured).fix("Remove vsphereVersion, or write %s.", release)

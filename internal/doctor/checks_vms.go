@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -47,7 +47,7 @@ func vmChecks() []Check {
 		Fix: "Spread the pods over more nodes, and make the boot disk's controller paravirtual.",
 	}}
 	for i := range checks {
-		checks[i].Stage, checks[i].needs = Advises, config.DriverCSI
+		checks[i].Stage, checks[i].needs = Advises, driver.CSI
 	}
 	return checks
 }
@@ -90,8 +90,8 @@ func checkDiskSlots(e *Evidence, r *report) {
 }
 
 func (e *Evidence) disksPerController(m machine) int {
-	release, _ := profiles.ParseRelease(m.login.Client.Value.About.Release)
-	if release.AtLeast(profiles.Release{Major: 8}) && e.volumeLimit(m.node) > usualVolumeLimit {
+	release, _ := profiles.ParseVSphereVersion(m.login.Client.Value.About.Version)
+	if release.AtLeast(profiles.VSphereVersion{Major: 8}) && e.volumeLimit(m.node) > usualVolumeLimit {
 		return 64
 	}
 	return 15
@@ -112,8 +112,8 @@ func (e *Evidence) volumeLimit(node *corev1.Node) int {
 		return highVolumeLimit
 	}
 
-	if plugin := e.workload(cluster.RoleNode); plugin != nil {
-		limit, err := strconv.Atoi(cluster.Env(plugin.Main, "MAX_VOLUMES_PER_NODE"))
+	if plugin := e.workload(driver.RoleNode); plugin != nil {
+		limit, err := strconv.Atoi(kubeapi.Env(plugin.Main, "MAX_VOLUMES_PER_NODE"))
 		if err == nil {
 			return limit
 		}
@@ -134,16 +134,16 @@ func checkChangeTracking(e *Evidence, r *report) {
 
 func checkHosts(e *Evidence, r *report) {
 	machines := e.storageMachines(r)
-	oldest, since := profiles.Releases()[0], profiles.FeatureMinimums()
+	oldest, since := profiles.VSphereVersions()[0], profiles.FeatureMinimums()
 	for _, z := range e.zones(machines) {
 		inventory := z.login.Inventory.Value
-		vcenterRelease, _ := profiles.ParseRelease(z.login.Client.Value.About.Release)
+		vcenterRelease, _ := profiles.ParseVSphereVersion(z.login.Client.Value.About.Version)
 		for _, ref := range inventory.OfType("HostSystem") {
 			host := inventory.Entities[ref]
-			release, err := profiles.ReleaseOfAPI(host.APIVersion)
+			release, err := profiles.VSphereVersionOfAPI(host.APIVersion)
 			runsNode := slices.ContainsFunc(z.machines, func(m machine) bool { return m.vm.Host == ref })
 			mounts := slices.ContainsFunc(host.Datastores, func(ds vcenter.Ref) bool { return slices.Contains(z.shared, ds) })
-			lags := func(feature profiles.Release) bool {
+			lags := func(feature profiles.VSphereVersion) bool {
 				return vcenterRelease.AtLeast(feature) && !release.AtLeast(feature)
 			}
 			switch subject := "host " + host.Name; {

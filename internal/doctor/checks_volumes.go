@@ -6,9 +6,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -27,12 +29,12 @@ func volumeChecks() []Check {
 		Cause:  "The disk has grown, and the filesystem follows when a pod mounts it. If the claim is deleted first, that is forgotten, unless Kubernetes is 1.21 or later and csi-resizer has the gate AnnotateFsResize.",
 		Fix:    "Start a pod that mounts the claim, and wait until the claim's capacity reaches its request.",
 	}, {
-		ID: "attachments", Title: "no volume is attached to a node that is gone", needs: config.DriverCSI, run: checkAttachments,
+		ID: "attachments", Title: "no volume is attached to a node that is gone", needs: driver.CSI, run: checkAttachments,
 		Errors: []string{"The resource 'volume' is in use", "Multi-Attach error"},
 		Cause:  "A node's VM was deleted before its volumes were detached.",
 		Fix:    "Make sure that no VM has the disk, then remove the VolumeAttachment. Drain nodes before deleting them.",
 	}, {
-		ID: "fs-group", Title: "a pod's fsGroup applies to every block volume", needs: config.DriverCSI, run: checkFSGroup,
+		ID: "fs-group", Title: "a pod's fsGroup applies to every block volume", needs: driver.CSI, run: checkFSGroup,
 		Errors: []string{"permission denied"},
 		Cause:  "By default the kubelet applies fsGroup only to ReadWriteOnce volumes that name a filesystem.",
 		Fix:    "Set csi.fsGroupPolicy to File, and run: vsphere-install install",
@@ -41,7 +43,7 @@ func volumeChecks() []Check {
 
 // bound visits each claim that has a volume.
 func (e *Evidence) bound(r *report, visit func(*corev1.PersistentVolumeClaim, *corev1.PersistentVolume)) {
-	if !r.sees(e.Claims.Err, e.unseen(cluster.PartVolumes)) {
+	if !r.sees(e.Claims.Err, e.unseen(kube.PartVolumes)) {
 		return
 	}
 	volumes := map[string]*corev1.PersistentVolume{}
@@ -78,7 +80,7 @@ func checkResizes(e *Evidence, r *report) {
 		}
 		subject, failure := claimSubject(claim), e.lastEvent(claim, "VolumeResizeFailed")
 		switch {
-		case cluster.IsOurs(pv):
+		case driver.IsCSIVolume(pv):
 			if f := e.explainResize(r, claim, pv, failure); f != nil && failure != "" {
 				f.Symptoms = append(f.Symptoms, "VolumeResizeFailed: "+e.quote(failure))
 			}
@@ -104,16 +106,16 @@ func provisionerOf(pv *corev1.PersistentVolume) string {
 
 // explainResize follows the chain from the class to the disk, and reports the first broken link.
 func (e *Evidence) explainResize(r *report, claim *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume, failure string) *Finding {
-	subject, className, since := claimSubject(claim), config.Or(claim.Spec.StorageClassName, ""), profiles.FeatureMinimums()
+	subject, className, since := claimSubject(claim), ptr.Deref(claim.Spec.StorageClassName, ""), profiles.FeatureMinimums()
 	expandable := slices.ContainsFunc(e.Cluster.Classes, func(c storagev1.StorageClass) bool {
-		return c.Name == className && config.Or(c.AllowVolumeExpansion, false)
+		return c.Name == className && ptr.Deref(c.AllowVolumeExpansion, false)
 	})
 	attached := slices.ContainsFunc(e.Attachments.Value, func(a storagev1.VolumeAttachment) bool {
-		return config.Or(a.Spec.Source.PersistentVolumeName, "") == pv.Name
+		return ptr.Deref(a.Spec.Source.PersistentVolumeName, "") == pv.Name
 	})
 	release, err := e.vsphere()
 	switch _, resizer := e.sidecar("resizer"); {
-	case !r.sees(e.unseen(cluster.PartClasses), e.unseen(cluster.PartWorkloads)):
+	case !r.sees(e.unseen(kube.PartClasses), e.unseen(kube.PartWorkloads)):
 	case err == nil && !release.AtLeast(since.Resize):
 		return r.fail(subject, "it cannot grow on vSphere %s; that needs %s", release, since.Resize).fix("Upgrade vSphere, then run: vsphere-install install")
 	case !expandable:
@@ -136,7 +138,7 @@ func (e *Evidence) explainResize(r *report, claim *corev1.PersistentVolumeClaim,
 
 func checkFilesystemResizes(e *Evidence, r *report) {
 	resizer, _ := e.sidecar("resizer")
-	gate := strings.Contains(cluster.Flag(resizer, "feature-gates"), "AnnotateFsResize=true")
+	gate := strings.Contains(kubeapi.Flag(resizer, "feature-gates"), "AnnotateFsResize=true")
 	modern := version.AtLeast(e.Cluster.Version, "1.21")
 	e.bound(r, func(claim *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume) {
 		if !hasCondition(claim, corev1.PersistentVolumeClaimFileSystemResizePending) || pv.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimRetain {
@@ -146,7 +148,7 @@ func checkFilesystemResizes(e *Evidence, r *report) {
 		switch subject := claimSubject(claim); {
 		case !modern:
 			f = r.warn(subject, "its filesystem has yet to grow, and deleting the claim now would lose that: only Kubernetes 1.21 and later remember it")
-		case pv.Annotations[preResizeCapacity] != "" || cluster.IsOurs(pv) && gate:
+		case pv.Annotations[preResizeCapacity] != "" || driver.IsCSIVolume(pv) && gate:
 			f = r.warn(subject, "its filesystem has yet to grow; with Kubernetes 1.21 and AnnotateFsResize, that survives deleting the claim")
 		default:
 			f = r.warn(subject, "its filesystem has yet to grow, and deleting the claim now can lose that, because the resizer lacks the gate AnnotateFsResize")
@@ -162,7 +164,7 @@ func checkFilesystemResizes(e *Evidence, r *report) {
 }
 
 func checkAttachments(e *Evidence, r *report) {
-	if !r.sees(e.Attachments.Err, e.unseen(cluster.PartNodes)) {
+	if !r.sees(e.Attachments.Err, e.unseen(kube.PartNodes)) {
 		return
 	}
 	nodes := map[string]bool{}
@@ -171,20 +173,20 @@ func checkAttachments(e *Evidence, r *report) {
 	}
 	for _, a := range e.Attachments.Value {
 		if !nodes[a.Spec.NodeName] {
-			r.fail("volume "+config.Or(a.Spec.Source.PersistentVolumeName, a.Name), "it is still attached to %s, which is no longer a node", a.Spec.NodeName).
+			r.fail("volume "+ptr.Deref(a.Spec.Source.PersistentVolumeName, a.Name), "it is still attached to %s, which is no longer a node", a.Spec.NodeName).
 				fix(`Once no VM has the disk: kubectl delete volumeattachment %s --wait=false && kubectl patch volumeattachment %[1]s --type=merge -p '{"metadata":{"finalizers":null}}'`, a.Name)
 		}
 	}
 }
 
 func checkFSGroup(e *Evidence, r *report) {
-	driver := e.CSIDriver.Value
-	if !r.sees(e.unseen(cluster.PartVolumes), e.CSIDriver.Err) || driver != nil && config.Or(driver.Spec.FSGroupPolicy, "") == storagev1.FileFSGroupPolicy {
+	o := e.CSIDriver.Value
+	if !r.sees(e.unseen(kube.PartVolumes), e.CSIDriver.Err) || o != nil && ptr.Deref(o.Spec.FSGroupPolicy, "") == storagev1.FileFSGroupPolicy {
 		return
 	}
 	for _, pv := range e.Cluster.Volumes {
 		switch modes := pv.Spec.AccessModes; {
-		case !cluster.IsOurs(&pv) || config.Or(pv.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock:
+		case !driver.IsCSIVolume(&pv) || ptr.Deref(pv.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock:
 		case slices.Contains(modes, corev1.ReadWriteOncePod):
 			r.warn("volume "+pv.Name, "it is ReadWriteOncePod, so a pod's fsGroup may not be applied to it")
 		case slices.Contains(modes, corev1.ReadWriteOnce) && pv.Spec.CSI.FSType == "":

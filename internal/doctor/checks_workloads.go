@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -18,7 +19,7 @@ func workloadChecks() []Check {
 		Cause:  "An earlier install is still there, or owns objects of the same names. Helm can neither take those over nor change their immutable fields; the installer does both.",
 		Fix:    reinstall,
 	}, {
-		ID: "parts", Title: "the CSI driver has all its parts", needs: config.DriverCSI, run: checkParts,
+		ID: "parts", Title: "the CSI driver has all its parts", needs: driver.CSI, run: checkParts,
 		Errors: []string{"not found in the list of registered CSI drivers"},
 		Cause:  "The controller, the node plugin or the CSIDriver object was deleted, or the controller was scaled to 0.",
 		Fix:    reinstall,
@@ -33,7 +34,7 @@ func workloadChecks() []Check {
 		Cause:  `The control-plane label is "" on kubeadm and "true" on RKE2, a taint is not tolerated, or three replicas must not share a node and there are fewer nodes.`,
 		Fix:    reinstall,
 	}, {
-		ID: "authentication-reader", Title: "the CPI may read the API server's authentication settings", needs: config.DriverCPI, byLog: true, run: checkAuthenticationReader,
+		ID: "authentication-reader", Title: "the CPI may read the API server's authentication settings", needs: driver.CPI, byLog: true, run: checkAuthenticationReader,
 		Errors: []string{authenticationConfigMap + `" is forbidden`},
 		Cause:  "The RoleBinding must be in kube-system, where its Role is. Some charts put it in the CPI's own namespace.",
 		Fix:    "Bind the Role extension-apiserver-authentication-reader in kube-system.",
@@ -56,10 +57,10 @@ func workloadChecks() []Check {
 }
 
 func checkSingleInstall(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
-	first := map[cluster.Role]*cluster.Workload{}
+	first := map[driver.Role]*driver.Workload{}
 	for _, w := range e.live() {
 		if other := first[w.Role]; other != nil {
 			r.fail(w.String(), "it is a second %s, beside %s", w.Role, other).stopping(w.Role.Driver())
@@ -69,34 +70,34 @@ func checkSingleInstall(e *Evidence, r *report) {
 }
 
 func checkParts(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads), e.unseen(cluster.PartVolumes)) {
+	if !r.sees(e.unseen(kube.PartWorkloads), e.unseen(kube.PartVolumes)) {
 		return
 	}
 	if !e.csi().Runs {
 		if n := len(e.volumesByHandle()); n > 0 {
-			r.warn("the CSI driver", "it does not run, so its %d volumes cannot be mounted", n).of(config.DriverCSI)
+			r.warn("the CSI driver", "it does not run, so its %d volumes cannot be mounted", n).of(driver.CSI)
 		}
 		return
 	}
-	controller := e.workload(cluster.RoleController)
+	controller := e.workload(driver.RoleController)
 	if controller == nil {
-		r.fail("the CSI driver", "it has no controller").stopping(config.DriverCSI)
+		r.fail("the CSI driver", "it has no controller").stopping(driver.CSI)
 	} else if controller.Desired == 0 {
-		r.fail(controller.String(), "it is scaled to 0").stopping(config.DriverCSI).
+		r.fail(controller.String(), "it is scaled to 0").stopping(driver.CSI).
 			fix("kubectl -n %s scale deployment %s --replicas=1", controller.Namespace, controller.Name)
 	}
-	if e.workload(cluster.RoleNode) == nil {
-		r.fail("the CSI driver", "it has no DaemonSet for its node plugin").stopping(config.DriverCSI)
+	if e.workload(driver.RoleNode) == nil {
+		r.fail("the CSI driver", "it has no DaemonSet for its node plugin").stopping(driver.CSI)
 	}
 	if r.sees(e.CSIDriver.Err) && e.CSIDriver.Value == nil {
-		r.fail("CSIDriver "+cluster.CSIDriverName, "it does not exist").of(config.DriverCSI)
+		r.fail("CSIDriver "+driver.CSIDriverName, "it does not exist").of(driver.CSI)
 	}
 }
 
 func checkPodSecurity(e *Evidence, r *report) {
 	for _, w := range e.workloads() {
 		refusal := e.PodSecurity[w]
-		if r.sees(e.unseen(cluster.PartWorkloads), refusal.Err) && refusal.Value != "" {
+		if r.sees(e.unseen(kube.PartWorkloads), refusal.Err) && refusal.Value != "" {
 			r.fail("namespace "+w.Namespace, "%s, which refuses the drivers' pods", refusal.Value).stopping(w.Role.Driver()).
 				fix("kubectl label namespace %s pod-security.kubernetes.io/enforce=privileged --overwrite", w.Namespace)
 		}
@@ -104,7 +105,7 @@ func checkPodSecurity(e *Evidence, r *report) {
 }
 
 func checkPlacement(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartNodes), e.unseen(cluster.PartWorkloads)) || len(e.Cluster.Nodes) == 0 {
+	if !r.sees(e.unseen(kube.PartNodes), e.unseen(kube.PartWorkloads)) || len(e.Cluster.Nodes) == 0 {
 		return
 	}
 	for _, w := range e.workloads() {
@@ -113,9 +114,9 @@ func checkPlacement(e *Evidence, r *report) {
 
 		var f *Finding
 		switch {
-		case fitting == 0 && w.Role != cluster.RoleWindows:
+		case fitting == 0 && w.Role != driver.RoleWindows:
 			f = r.fail(w.String(), "no node can run it: %s", why).stopping(w.Role.Driver())
-		case w.Kind == "Deployment" && fitting > 0 && w.Desired > fitting && cluster.RepelsPeers(w.Pod.Spec):
+		case w.Kind == "Deployment" && fitting > 0 && w.Desired > fitting && driver.RepelsPeers(w.Pod.Spec):
 			r.fail(w.String(), "its %d replicas may not share a node, and only %d fit", w.Desired, fitting).stopping(w.Role.Driver()).
 				fix("kubectl -n %s scale deployment %s --replicas=%d", w.Namespace, w.Name, fitting)
 		}
@@ -125,8 +126,8 @@ func checkPlacement(e *Evidence, r *report) {
 	}
 }
 
-func (e *Evidence) eachDenied(r *report, visit func(w *cluster.Workload, denied []Right)) {
-	if r.sees(e.unseen(cluster.PartWorkloads)) {
+func (e *Evidence) eachDenied(r *report, visit func(w *driver.Workload, denied []Right)) {
+	if r.sees(e.unseen(kube.PartWorkloads)) {
 		for _, w := range e.live() {
 			if denied := e.Running[w].Denied; r.sees(denied.Err) {
 				visit(w, slices.Clone(denied.Value))
@@ -138,16 +139,16 @@ func (e *Evidence) eachDenied(r *report, visit func(w *cluster.Workload, denied 
 func readsAuthentication(right Right) bool { return right.Name == authenticationConfigMap }
 
 func checkAuthenticationReader(e *Evidence, r *report) {
-	e.eachDenied(r, func(w *cluster.Workload, denied []Right) {
+	e.eachDenied(r, func(w *driver.Workload, denied []Right) {
 		if slices.ContainsFunc(denied, readsAuthentication) {
-			r.fail(w.String(), "its account may not read the ConfigMap kube-system/%s, so the CPI exits at start", authenticationConfigMap).stopping(config.DriverCPI).
+			r.fail(w.String(), "its account may not read the ConfigMap kube-system/%s, so the CPI exits at start", authenticationConfigMap).stopping(driver.CPI).
 				fix("kubectl -n kube-system create rolebinding vsphere-cpi-%s-reader --role=%s-reader --serviceaccount=%[1]s:%[3]s", w.Namespace, authenticationConfigMap, w.ServiceAccount())
 		}
 	})
 }
 
 func checkRBAC(e *Evidence, r *report) {
-	e.eachDenied(r, func(w *cluster.Workload, denied []Right) {
+	e.eachDenied(r, func(w *driver.Workload, denied []Right) {
 		var names []string
 		for _, right := range slices.DeleteFunc(denied, readsAuthentication) {
 			names = append(names, right.String())
@@ -159,7 +160,7 @@ func checkRBAC(e *Evidence, r *report) {
 }
 
 func checkImages(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 	for _, w := range e.workloads() {
@@ -186,7 +187,7 @@ func checkImages(e *Evidence, r *report) {
 }
 
 func checkVersions(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 	minors := profiles.KubernetesMinors()
@@ -195,28 +196,28 @@ func checkVersions(e *Evidence, r *report) {
 		syncer, _ := w.Container("syncer")
 		switch {
 		case v == "":
-		case w.Role == cluster.RoleCPI:
+		case w.Role == driver.RoleCPI:
 			if slices.Contains(minors, kube) && version.Compare(v, kube) < 0 {
 				r.warn(w.String(), "CPI %s is older than Kubernetes %s, and upstream supports only equal minors", v, kube).fix("vsphere-install install")
 			}
 		case version.OfImage(syncer.Image) != "" && version.OfImage(syncer.Image) != v:
-			r.fail(w.String(), "its driver is %s, but its syncer is %s", v, version.OfImage(syncer.Image)).of(config.DriverCSI)
-		case cluster.Flag(w.Main, "use-gocsi") != "" && version.AtLeast(v, "2.6"):
-			r.fail(w.String(), "CSI %s no longer has the flag --use-gocsi, and exits on it", v).stopping(config.DriverCSI)
-		case cluster.Flag(w.Main, "enable-profile-server") != "" && !version.AtLeast(v, "3.6"):
-			r.fail(w.String(), "CSI %s does not yet have the flag --enable-profile-server, and exits on it", v).stopping(config.DriverCSI)
-		case w.Role != cluster.RoleController && e.csi().Version != "" && version.Minor(v) != version.Minor(e.csi().Version):
+			r.fail(w.String(), "its driver is %s, but its syncer is %s", v, version.OfImage(syncer.Image)).of(driver.CSI)
+		case kubeapi.Flag(w.Main, "use-gocsi") != "" && version.AtLeast(v, "2.6"):
+			r.fail(w.String(), "CSI %s no longer has the flag --use-gocsi, and exits on it", v).stopping(driver.CSI)
+		case kubeapi.Flag(w.Main, "enable-profile-server") != "" && !version.AtLeast(v, "3.6"):
+			r.fail(w.String(), "CSI %s does not yet have the flag --enable-profile-server, and exits on it", v).stopping(driver.CSI)
+		case w.Role != driver.RoleController && e.csi().Version != "" && version.Minor(v) != version.Minor(e.csi().Version):
 			r.warn(w.String(), "it runs CSI %s, but the controller runs %s", v, e.csi().Version)
 		}
 	}
-	controller := e.workload(cluster.RoleController)
-	if e.Running[controller] == nil || cluster.Flag(controller.Main, "fss-name") == "" || !r.sees(e.FeatureStates.Err) {
+	controller := e.workload(driver.RoleController)
+	if e.Running[controller] == nil || kubeapi.Flag(controller.Main, "fss-name") == "" || !r.sees(e.FeatureStates.Err) {
 		return
 	}
 	if states := e.FeatureStates.Value; states == nil {
-		r.fail(controller.String(), "its ConfigMap of feature states does not exist, and the driver exits without it").stopping(config.DriverCSI)
+		r.fail(controller.String(), "its ConfigMap of feature states does not exist, and the driver exits without it").stopping(driver.CSI)
 	} else if version.Minor(controller.Version()) == "3.1" && states.Data["multi-vcenter-csi-topology"] != "true" {
-		r.fail("ConfigMap "+states.Namespace+"/"+states.Name, "CSI 3.1 needs multi-vcenter-csi-topology to be on").stopping(config.DriverCSI).
+		r.fail("ConfigMap "+states.Namespace+"/"+states.Name, "CSI 3.1 needs multi-vcenter-csi-topology to be on").stopping(driver.CSI).
 			fix(`kubectl -n %s patch configmap %s -p '{"data":{"multi-vcenter-csi-topology":"true"}}'`, states.Namespace, states.Name)
 	}
 }

@@ -7,8 +7,9 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -26,21 +27,21 @@ const (
 // checkCloudController goes by the flags of the RKE2 or K3s servers. The controller's Lease cannot decide it:
 // ServiceLB holds the same Lease, and a K3s server with SQLite takes none.
 func checkCloudController(e *Evidence, r *report) {
-	if !r.sees(e.unseen(cluster.PartNodes)) {
+	if !r.sees(e.unseen(kube.PartNodes)) {
 		return
 	}
 
-	var servers []cluster.Command
+	var servers []kubeapi.Command
 	for i := range e.Cluster.Nodes {
 		node := &e.Cluster.Nodes[i]
-		command := cluster.CommandOf(node)
+		command := kubeapi.CommandOf(node)
 		if !command.IsServer() {
 			continue
 		}
 
 		servers = append(servers, command)
 		if e.startsCloudController(node, command) {
-			r.add(failIf(cluster.IsReady(node)), "node "+node.Name, builtInControllerRuns).stopping(config.DriverCPI)
+			r.add(failIf(kubeapi.IsNodeReady(node)), "node "+node.Name, builtInControllerRuns).stopping(driver.CPI)
 		}
 	}
 
@@ -54,7 +55,7 @@ func checkCloudController(e *Evidence, r *report) {
 }
 
 // startsCloudController reports whether a server's flags leave its built-in cloud controller on.
-func (e *Evidence) startsCloudController(node *corev1.Node, server cluster.Command) bool {
+func (e *Evidence) startsCloudController(node *corev1.Node, server kubeapi.Command) bool {
 	provider := server.Value("cloud-provider-name")
 
 	switch {
@@ -72,7 +73,7 @@ func (e *Evidence) startsCloudController(node *corev1.Node, server cluster.Comma
 
 // checkLeftOverController finds the static pod that RKE2 leaves running when only a provider's name has turned
 // the controller off. Without ServiceLB, nothing else renews the Lease.
-func checkLeftOverController(e *Evidence, r *report, servers []cluster.Command) {
+func checkLeftOverController(e *Evidence, r *report, servers []kubeapi.Command) {
 	onlyImplied := false
 	for _, server := range servers {
 		if server.Program != "rke2" || server.Enabled("enable-servicelb") {
@@ -88,7 +89,7 @@ func checkLeftOverController(e *Evidence, r *report, servers []cluster.Command) 
 
 	for _, lease := range e.Leases.Value {
 		if lease.Name == "rke2-cloud-controller-manager" && isHeld(lease, e.Now) {
-			r.fail("Lease kube-system/"+lease.Name, builtInControllerRuns).stopping(config.DriverCPI)
+			r.fail("Lease kube-system/"+lease.Name, builtInControllerRuns).stopping(driver.CPI)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // findingsOf runs one check, and returns a line for each finding.
@@ -95,7 +95,7 @@ func TestBuiltInCloudController(t *testing.T) {
 		"kubeadm": {program: "kubeadm", commands: []string{""}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e := &Evidence{Now: time.Now(), Cluster: &cluster.State{Distribution: c.program, Version: c.version}}
+			e := &Evidence{Now: time.Now(), Cluster: &kube.State{Distribution: c.program, Version: c.version}}
 			for i, line := range c.commands {
 				e.Cluster.Nodes = append(e.Cluster.Nodes, startedNode(fmt.Sprint("n", i), c.program, line, c.env))
 			}

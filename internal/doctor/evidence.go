@@ -10,8 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -34,23 +35,23 @@ type Evidence struct {
 	// Settings is why vsphere.yaml cannot be installed as it is.
 	Settings error
 	// Cluster is never nil. What could not be read is in its Unseen.
-	Cluster *cluster.State
+	Cluster *kube.State
 	// LiveClusterID is the ID that the cluster itself shows, or "".
 	LiveClusterID string
 	// Drivers has an entry for each driver that runs or is planned.
-	Drivers map[config.Driver]*Driver
+	Drivers map[driver.Name]*Driver
 	Logins  []*Login
 	// Classes are the CSI driver's, live and planned.
 	Classes []storagev1.StorageClass
 
 	// Leases are those in kube-system.
 	Leases      Seen[[]coordinationv1.Lease]
-	PodSecurity map[*cluster.Workload]Seen[string]
+	PodSecurity map[*driver.Workload]Seen[string]
 	// APIServiceIP is the address at which pods reach the API server.
 	APIServiceIP Seen[string]
 
 	// The rest is not gathered before an install.
-	Running            map[*cluster.Workload]*Running
+	Running            map[*driver.Workload]*Running
 	Registered         Seen[map[string]storagev1.CSINodeDriver]
 	FeatureStates      Seen[*corev1.ConfigMap]
 	Claims             Seen[[]corev1.PersistentVolumeClaim]
@@ -67,15 +68,15 @@ type Evidence struct {
 
 // Driver is one driver, as it runs or else as it is planned.
 type Driver struct {
-	Name    config.Driver
+	Name    driver.Name
 	Version string
 	// Config is the file's settings if there is a file, and otherwise the live ones.
 	Config *config.Config
 	// Workloads are live if Runs is true and no install is about to replace them.
-	Workloads []*cluster.Workload
+	Workloads []*driver.Workload
 	Runs      bool
 	// Mounted is the config that the driver reads, if that is not about to be rendered anew.
-	Mounted Seen[*cluster.Installed]
+	Mounted Seen[*kube.Installed]
 	// Secret is the live credential Secret, and Rendered the one that the file gives.
 	Secret   Seen[*corev1.Secret]
 	Rendered render.Object
@@ -85,7 +86,7 @@ type Driver struct {
 type Login struct {
 	Target  config.VCenter
 	Account config.Account
-	Drivers []config.Driver
+	Drivers []driver.Name
 	Client  Seen[*vcenter.Client]
 	// Err is why there was no session.
 	Err       error
@@ -128,15 +129,15 @@ type Log struct {
 	Lines   Seen[[]string]
 }
 
-func (e *Evidence) cpi() *Driver { return e.Drivers[config.DriverCPI] }
-func (e *Evidence) csi() *Driver { return e.Drivers[config.DriverCSI] }
+func (e *Evidence) cpi() *Driver { return e.Drivers[driver.CPI] }
+func (e *Evidence) csi() *Driver { return e.Drivers[driver.CSI] }
 
-func (e *Evidence) unseen(part cluster.Part) error { return e.Cluster.Unseen[part] }
+func (e *Evidence) unseen(part kube.Part) error { return e.Cluster.Unseen[part] }
 
 // drivers yields the CPI, then the CSI driver.
 func (e *Evidence) drivers() iter.Seq[*Driver] {
 	return func(yield func(*Driver) bool) {
-		for _, name := range config.Drivers() {
+		for _, name := range driver.All() {
 			if d := e.Drivers[name]; d != nil && !yield(d) {
 				return
 			}
@@ -144,7 +145,7 @@ func (e *Evidence) drivers() iter.Seq[*Driver] {
 	}
 }
 
-func (e *Evidence) workloads() (all []*cluster.Workload) {
+func (e *Evidence) workloads() (all []*driver.Workload) {
 	for d := range e.drivers() {
 		all = append(all, d.Workloads...)
 	}
@@ -152,22 +153,22 @@ func (e *Evidence) workloads() (all []*cluster.Workload) {
 }
 
 // live lists the workloads that run.
-func (e *Evidence) live() []*cluster.Workload {
-	return slices.DeleteFunc(e.workloads(), func(w *cluster.Workload) bool { return e.Running[w] == nil })
+func (e *Evidence) live() []*driver.Workload {
+	return slices.DeleteFunc(e.workloads(), func(w *driver.Workload) bool { return e.Running[w] == nil })
 }
 
-func (e *Evidence) workload(role cluster.Role) *cluster.Workload {
-	return (&cluster.Installed{Workloads: e.workloads()}).Workload(role)
+func (e *Evidence) workload(role driver.Role) *driver.Workload {
+	return (&kube.Installed{Workloads: e.workloads()}).Workload(role)
 }
 
 func (e *Evidence) sidecar(name string) (corev1.Container, bool) {
-	if controller := e.workload(cluster.RoleController); controller != nil {
+	if controller := e.workload(driver.RoleController); controller != nil {
 		return controller.Container(name)
 	}
 	return corev1.Container{}, false
 }
 
-func (e *Evidence) loginsOf(d config.Driver) []*Login {
+func (e *Evidence) loginsOf(d driver.Name) []*Login {
 	return slices.DeleteFunc(slices.Clone(e.Logins), func(l *Login) bool { return !slices.Contains(l.Drivers, d) })
 }
 
@@ -183,7 +184,7 @@ func (e *Evidence) distribution() profiles.Distribution {
 const errNoVCenter = reason("no readable config names a vCenter; give a vsphere.yaml with -f")
 
 // vsphere returns the lowest release among the vCenters.
-func (e *Evidence) vsphere() (lowest profiles.Release, err error) {
+func (e *Evidence) vsphere() (lowest profiles.VSphereVersion, err error) {
 	if len(e.Logins) == 0 {
 		return lowest, errNoVCenter
 	}
@@ -191,7 +192,7 @@ func (e *Evidence) vsphere() (lowest profiles.Release, err error) {
 		if l.Client.Err != nil {
 			return lowest, l.Client.Err
 		}
-		if release, _ := profiles.ParseRelease(l.Client.Value.About.Release); i == 0 || release.Compare(lowest) < 0 {
+		if release, _ := profiles.ParseVSphereVersion(l.Client.Value.About.Version); i == 0 || release.Compare(lowest) < 0 {
 			lowest = release
 		}
 	}

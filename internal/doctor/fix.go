@@ -10,8 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // Fixable splits the nodes that were never initialized into those that may be tainted and, with the
@@ -48,17 +49,17 @@ func (e *Evidence) Fixable() (nodes []string, refused map[string]string) {
 // keepsCPIFrom reports whether a finding shows that the CPI could not initialize a node.
 func (f *Finding) keepsCPIFrom(node *corev1.Node) bool {
 	if strings.HasPrefix(f.Subject, "node ") {
-		ofCPI := f.driver == config.DriverCPI || f.ofBoth
+		ofCPI := f.driver == driver.CPI || f.ofBoth
 
 		return ofCPI && f.Subject == "node "+node.Name
 	}
 
-	return f.stops && f.driver != config.DriverCSI
+	return f.stops && f.driver != driver.CSI
 }
 
 // mayHideCPIFault reports whether a check that could have found such a fault has not.
 func (f *Finding) mayHideCPIFault() bool {
-	aboutStorage := slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.needs == config.DriverCSI })
+	aboutStorage := slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.needs == driver.CSI })
 
 	return f.couldNotLook() && !aboutStorage
 }
@@ -66,7 +67,7 @@ func (f *Finding) mayHideCPIFault() bool {
 // checkedLiveCPI reports whether the settings that were checked find nodes as the live CPI does. Those of a
 // vsphere.yaml may not have been installed yet.
 func (e *Evidence) checkedLiveCPI() bool {
-	checked, live := e.cpi(), &Driver{Name: config.DriverCPI, Config: e.cpi().conf()}
+	checked, live := e.cpi(), &Driver{Name: driver.CPI, Config: e.cpi().conf()}
 	if len(live.Config.VCenters) == 0 { // its config is in no Secret or ConfigMap
 		return true
 	}
@@ -86,18 +87,18 @@ func (e *Evidence) checkedLiveCPI() bool {
 }
 
 func (e *Evidence) cpiIsReady() bool {
-	running := e.Running[e.workload(cluster.RoleCPI)]
-	return running != nil && slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return cluster.IsPodReady(&pod) })
+	running := e.Running[e.workload(driver.RoleCPI)]
+	return running != nil && slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return kubeapi.IsPodReady(&pod) })
 }
 
 // Taint gives a node the taint that makes the CPI initialize it. It evicts nothing.
-func Taint(ctx context.Context, c *cluster.Client, name string) error {
+func Taint(ctx context.Context, c *kube.Client, name string) error {
 	return c.Explain("taint the node "+name, retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		node, err := c.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 		if err != nil || !neverInitialized(node) {
 			return err
 		}
-		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: cluster.UninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule})
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: kubeapi.UninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule})
 		_, err = c.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
 		return err
 	}))
@@ -107,7 +108,7 @@ func Taint(ctx context.Context, c *cluster.Client, name string) error {
 func (e *Evidence) Tainted(names []string) {
 	for i := range e.Cluster.Nodes {
 		if node := &e.Cluster.Nodes[i]; slices.Contains(names, node.Name) {
-			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: cluster.UninitializedTaint, Effect: corev1.TaintEffectNoSchedule})
+			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: kubeapi.UninitializedTaint, Effect: corev1.TaintEffectNoSchedule})
 		}
 	}
 }

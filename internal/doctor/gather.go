@@ -12,8 +12,9 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -21,14 +22,14 @@ import (
 // Sources is where evidence comes from.
 type Sources struct {
 	// Client and State are nil if the cluster cannot be reached; ClusterErr then says why.
-	Client     *cluster.Client
-	State      *cluster.State
+	Client     *kube.Client
+	State      *kube.State
 	ClusterErr error
 	// LiveClusterID is as in Evidence.
 	LiveClusterID string
 	// Settings are those of the file for each enabled driver, with the passwords that could be read.
 	// It is empty if there is no file.
-	Settings map[config.Driver]*config.Config
+	Settings map[driver.Name]*config.Config
 	// Planned is what the settings render to. SettingsErr is why they do not.
 	Planned     []render.Release
 	SettingsErr error
@@ -42,12 +43,12 @@ type Sources struct {
 
 // Gather collects all that it can. What it cannot see, the checks report as unknown.
 func Gather(ctx context.Context, from Sources) (*Evidence, error) {
-	e := &Evidence{Now: time.Now(), Preflight: from.Preflight, Settings: from.SettingsErr, Cluster: from.State, Drivers: map[config.Driver]*Driver{}}
+	e := &Evidence{Now: time.Now(), Preflight: from.Preflight, Settings: from.SettingsErr, Cluster: from.State, Drivers: map[driver.Name]*Driver{}}
 	e.LiveClusterID = from.LiveClusterID
 	if e.Cluster == nil {
-		e.Cluster = cluster.Unreachable(from.ClusterErr)
+		e.Cluster = kube.Unreachable(from.ClusterErr)
 	}
-	for _, name := range config.Drivers() {
+	for _, name := range driver.All() {
 		if err := e.addDriver(ctx, from, name); err != nil {
 			return nil, err
 		}
@@ -72,14 +73,14 @@ func Gather(ctx context.Context, from Sources) (*Evidence, error) {
 	return e, context.Cause(ctx)
 }
 
-func (e *Evidence) addDriver(ctx context.Context, from Sources, name config.Driver) error {
+func (e *Evidence) addDriver(ctx context.Context, from Sources, name driver.Name) error {
 	live, settings := e.Cluster.Drivers[name], from.Settings[name]
 	if settings == nil && (live == nil || from.Preflight) {
 		return nil
 	}
 	d := &Driver{Name: name, Config: settings, Runs: live != nil}
 	e.Drivers[name] = d
-	if i := slices.IndexFunc(from.Planned, func(r render.Release) bool { return r.Name == name.Release() }); i >= 0 {
+	if i := slices.IndexFunc(from.Planned, func(r render.Release) bool { return r.Name == name.ReleaseName() }); i >= 0 {
 		if err := e.addPlanned(d, from.Planned[i].Objects); err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (e *Evidence) addDriver(ctx context.Context, from Sources, name config.Driv
 	}
 	switch {
 	case live != nil && !from.Preflight:
-		d.Workloads, d.Version, d.Mounted = live.Workloads, live.Version(), seen(live, e.unseen(cluster.PartConfig))
+		d.Workloads, d.Version, d.Mounted = live.Workloads, live.Version(), seen(live, e.unseen(kube.PartConfig))
 	case settings.Section(name).ExistingSecret == "":
 	case from.Client == nil:
 		d.Mounted.Err = from.ClusterErr
@@ -102,10 +103,10 @@ func (e *Evidence) addDriver(ctx context.Context, from Sources, name config.Driv
 		}
 	}
 	d.Config = cmp.Or(d.Config, &config.Config{})
-	if name == config.DriverCSI {
+	if name == driver.CSI {
 		for _, class := range e.Cluster.Classes {
 			planned := slices.ContainsFunc(e.Classes, func(c storagev1.StorageClass) bool { return c.Name == class.Name })
-			if class.Provisioner == cluster.CSIDriverName && !planned && !from.Preflight {
+			if class.Provisioner == driver.CSIDriverName && !planned && !from.Preflight {
 				e.Classes = append(e.Classes, class)
 			}
 		}
@@ -129,7 +130,7 @@ func (e *Evidence) addPlanned(d *Driver, objects render.Objects) (err error) {
 			e.Classes = append(e.Classes, class)
 		}
 	}
-	d.Workloads, err = cluster.WorkloadsIn(objects)
+	d.Workloads, err = driver.WorkloadsIn(objects)
 	return err
 }
 
@@ -141,7 +142,7 @@ func (e *Evidence) addLogins(passwordErr error) {
 		}
 		for _, vc := range d.Config.VCenters {
 			own, _ := vc.AccountOf(d.Name)
-			l := &Login{Target: vc, Account: config.Account{Username: own.Username, Password: own.Password}, Drivers: []config.Driver{d.Name}}
+			l := &Login{Target: vc, Account: config.Account{Username: own.Username, Password: own.Password}, Drivers: []driver.Name{d.Name}}
 			if l.Account.Password == "" {
 				l.Account = d.liveAccount(vc.Server)
 			}

@@ -9,8 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -32,7 +31,7 @@ func (e *Evidence) gatherVCenter(ctx context.Context, from Sources, l *Login, cl
 	for _, d := range l.Drivers {
 		categories = append(categories, e.Drivers[d].categories()...)
 	}
-	storage := slices.Contains(l.Drivers, config.DriverCSI)
+	storage := slices.Contains(l.Drivers, driver.CSI)
 
 	var located, rest sync.WaitGroup
 	located.Go(func() { l.Inventory = seen(session.Inventory(ctx)) })
@@ -200,7 +199,7 @@ func (e *Evidence) registeredVolumes(ctx context.Context, session *vcenter.Sessi
 func (e *Evidence) volumesByHandle() map[string]*corev1.PersistentVolume {
 	volumes := map[string]*corev1.PersistentVolume{}
 	for i := range e.Cluster.Volumes {
-		if pv := &e.Cluster.Volumes[i]; cluster.IsOurs(pv) {
+		if pv := &e.Cluster.Volumes[i]; driver.IsCSIVolume(pv) {
 			volumes[pv.Spec.CSI.VolumeHandle] = pv
 		}
 	}
@@ -217,7 +216,7 @@ func (e *Evidence) clusterID() string {
 // categories lists the tag categories that every node of the driver needs.
 func (d *Driver) categories() []string {
 	t := d.Config.Topology
-	if d.Name == config.DriverCSI {
+	if d.Name == driver.CSI {
 		return t.AllCategories()
 	}
 	if t.Region == "" || t.Zone == "" {

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -70,9 +70,9 @@ func uuids(node *corev1.Node) []string {
 const errVMUnavailable = reason("not its settings; see whether it is orphaned, or its host disconnected")
 
 // machines pairs every node with its VM, as one driver's accounts see it.
-func (e *Evidence) machines(r *report, d config.Driver) []machine {
+func (e *Evidence) machines(r *report, d driver.Name) []machine {
 	logins := e.loginsOf(d)
-	errs := []error{e.unseen(cluster.PartNodes)}
+	errs := []error{e.unseen(kube.PartNodes)}
 	for _, l := range logins {
 		errs = append(errs, l.Inventory.Err, l.VMs.Err)
 	}
@@ -113,10 +113,10 @@ func findMachine(node *corev1.Node, logins []*Login) machine {
 
 // storageMachines are the VMs that the CSI driver attaches disks to.
 func (e *Evidence) storageMachines(r *report) []machine {
-	return slices.DeleteFunc(e.machines(r, config.DriverCSI), func(m machine) bool { return !m.listed() || !e.hasNodePlugin(m.node) })
+	return slices.DeleteFunc(e.machines(r, driver.CSI), func(m machine) bool { return !m.listed() || !e.hasNodePlugin(m.node) })
 }
 
 func (e *Evidence) hasNodePlugin(node *corev1.Node) bool {
-	plugins := slices.DeleteFunc(e.workloads(), func(w *cluster.Workload) bool { return w.Role != cluster.RoleNode && w.Role != cluster.RoleWindows })
-	return len(plugins) == 0 || slices.ContainsFunc(plugins, func(w *cluster.Workload) bool { return w.Targets(node) })
+	plugins := slices.DeleteFunc(e.workloads(), func(w *driver.Workload) bool { return w.Role != driver.RoleNode && w.Role != driver.RoleWindows })
+	return len(plugins) == 0 || slices.ContainsFunc(plugins, func(w *driver.Workload) bool { return w.Targets(node) })
 }

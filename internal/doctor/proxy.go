@@ -8,8 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 const (
@@ -27,20 +29,20 @@ func proxyCheck() Check {
 		Cause: "With HTTPS_PROXY, a driver also sends its requests for the API server to the proxy, unless NO_PROXY " +
 			"has that address. Behind a proxy the drivers ignore a thumbprint, and reject vCenter's certificate.",
 		Fix: "In vsphere.yaml, replace the variables by the key proxy. In another installer's settings, add " +
-			cluster.APIHostReference + " to NO_PROXY.",
+			kubeapi.APIHostReference + " to NO_PROXY.",
 	}
 }
 
 // proxiedContainer is a driver's container that has HTTPS_PROXY.
 type proxiedContainer struct {
 	driver   *Driver
-	workload *cluster.Workload
+	workload *driver.Workload
 	name     string
-	env      cluster.ProxyEnv
+	env      kubeapi.ProxyEnv
 }
 
 func checkProxy(e *Evidence, r *report) {
-	if !e.Preflight && !r.sees(e.unseen(cluster.PartWorkloads)) {
+	if !e.Preflight && !r.sees(e.unseen(kube.PartWorkloads)) {
 		return
 	}
 
@@ -53,8 +55,8 @@ func checkProxy(e *Evidence, r *report) {
 	}
 }
 
-func checkContainerProxy(e *Evidence, r *report, d *Driver, w *cluster.Workload, container corev1.Container) {
-	c := proxiedContainer{driver: d, workload: w, name: container.Name, env: cluster.ProxyEnvOf(container)}
+func checkContainerProxy(e *Evidence, r *report, d *Driver, w *driver.Workload, container corev1.Container) {
+	c := proxiedContainer{driver: d, workload: w, name: container.Name, env: kubeapi.ProxyEnvOf(container)}
 
 	if c.env.HasLogin() {
 		r.warn(w.String(), "its HTTPS_PROXY shows the proxy's login to all who may read pods").of(d.Name).
@@ -90,7 +92,7 @@ func (c proxiedContainer) callsAPIServer() bool {
 }
 
 func (c proxiedContainer) callsVCenter() bool {
-	if c.workload.Role != cluster.RoleCPI && c.workload.Role != cluster.RoleController {
+	if c.workload.Role != driver.RoleCPI && c.workload.Role != driver.RoleController {
 		return false
 	}
 
@@ -99,7 +101,7 @@ func (c proxiedContainer) callsVCenter() bool {
 
 func (c proxiedContainer) checkAPIServer(e *Evidence, r *report) {
 	host := c.env.APIHost.Value
-	if host == cluster.APIHostReference {
+	if host == kubeapi.APIHostReference {
 		host = e.APIServiceIP.Value
 	}
 
@@ -141,7 +143,7 @@ func (c proxiedContainer) worksAsItIs(e *Evidence) bool {
 	}
 
 	return slices.ContainsFunc(live.Pod.Spec.Containers, func(running corev1.Container) bool {
-		return running.Name == c.name && cluster.ProxyEnvOf(running) == c.env
+		return running.Name == c.name && kubeapi.ProxyEnvOf(running) == c.env
 	})
 }
 

@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // variables reads words of the form NAME=VALUE. A bare NAME comes from a Secret.
@@ -67,7 +68,7 @@ func TestProxyVariables(t *testing.T) {
 		"the liveness probe":       {container: "liveness-probe", env: proxy},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := &cluster.Workload{Kind: "Deployment", Role: cluster.RoleController, RolledOut: true}
+			w := &driver.Workload{Kind: "Deployment", Role: driver.RoleController, RolledOut: true}
 			w.Namespace, w.Name, w.Main.Name = "ns", "csi", "vsphere-csi-controller"
 			w.Pod.Spec.Containers = []corev1.Container{{Name: cmp.Or(c.container, w.Main.Name), Env: variables(c.env)}}
 			w.Main.Env = variables(c.env)
@@ -80,11 +81,11 @@ func TestProxyVariables(t *testing.T) {
 				cfg.VCenters[0].Thumbprint = "AA"
 			}
 
-			csi, workloads := config.DriverCSI, []*cluster.Workload{w}
-			live := &cluster.Installed{Workloads: workloads, Conf: &driverconf.Conf{Config: *cfg}}
+			csi, workloads := driver.CSI, []*driver.Workload{w}
+			live := &kube.Installed{Workloads: workloads, Conf: &driverconf.Conf{Config: *cfg}}
 			got := findingsOf(checkProxy, &Evidence{
-				Cluster: &cluster.State{Drivers: map[config.Driver]*cluster.Installed{csi: live}},
-				Drivers: map[config.Driver]*Driver{csi: {Name: csi, Config: cfg, Workloads: workloads}},
+				Cluster: &kube.State{Drivers: map[driver.Name]*kube.Installed{csi: live}},
+				Drivers: map[driver.Name]*Driver{csi: {Name: csi, Config: cfg, Workloads: workloads}},
 			})
 
 			requireFindings(t, got, c.want)

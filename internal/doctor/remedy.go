@@ -5,8 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // The remedies for what rendering prevents, as the manual gives them. Diagnose fits them to the cluster.
@@ -25,7 +24,7 @@ func (e *Evidence) fitRemedy(f *Finding) {
 		if !d.Runs || f.driver != "" && f.driver != d.Name {
 			continue
 		}
-		foreign = foreign || slices.ContainsFunc(d.Workloads, (*cluster.Workload).Foreign)
+		foreign = foreign || slices.ContainsFunc(d.Workloads, (*driver.Workload).Foreign)
 		rendered = rendered || !e.hasOurRelease(d.Name)
 	}
 	switch {
@@ -39,8 +38,8 @@ func (e *Evidence) fitRemedy(f *Finding) {
 	}
 }
 
-func (e *Evidence) hasOurRelease(d config.Driver) bool {
+func (e *Evidence) hasOurRelease(d driver.Name) bool {
 	return slices.ContainsFunc(e.Cluster.Records, func(record corev1.Secret) bool {
-		return record.Labels["name"] == d.Release() && record.Labels[cluster.VersionAnnotation] != ""
+		return record.Labels["name"] == d.ReleaseName() && record.Labels[driver.VersionAnnotation] != ""
 	})
 }

@@ -8,7 +8,9 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -26,16 +28,16 @@ func (r Right) String() string {
 const authenticationConfigMap = "extension-apiserver-authentication"
 
 // rightsOf lists the rights without which a workload cannot start or do its main job.
-func rightsOf(w *cluster.Workload, d *Driver) []Right {
+func rightsOf(w *driver.Workload, d *Driver) []Right {
 	var rights []Right
 	switch w.Role {
-	case cluster.RoleCPI:
-		lock := cmp.Or(cluster.Flag(w.Main, "leader-elect-resource-namespace"), metav1.NamespaceSystem)
+	case driver.RoleCPI:
+		lock := cmp.Or(kubeapi.Flag(w.Main, "leader-elect-resource-namespace"), metav1.NamespaceSystem)
 		rights = []Right{
 			{Verb: "list", Resource: "nodes"}, {Verb: "patch", Resource: "nodes"}, {Verb: "patch", Resource: "nodes", Subresource: "status"},
 			{Verb: "update", Group: "coordination.k8s.io", Resource: "leases", Namespace: lock, Name: "cloud-controller-manager"},
 		}
-		if cluster.Flag(w.Main, "authentication-skip-lookup") != "true" {
+		if kubeapi.Flag(w.Main, "authentication-skip-lookup") != "true" {
 			rights = append(rights, Right{Verb: "get", Resource: "configmaps", Namespace: metav1.NamespaceSystem, Name: authenticationConfigMap})
 		}
 		if in := d.Mounted.Value; in != nil && in.Conf != nil {
@@ -46,7 +48,7 @@ func rightsOf(w *cluster.Workload, d *Driver) []Right {
 				rights = append(rights, Right{Verb: "list", Resource: "secrets", Namespace: ref.Namespace})
 			}
 		}
-	case cluster.RoleController:
+	case driver.RoleController:
 		rights = []Right{
 			{Verb: "create", Resource: "persistentvolumes"}, {Verb: "list", Resource: "persistentvolumeclaims"}, {Verb: "list", Resource: "nodes"}, {Verb: "list", Resource: "pods"},
 			{Verb: "list", Group: "storage.k8s.io", Resource: "storageclasses"}, {Verb: "list", Group: "storage.k8s.io", Resource: "csinodes"},
@@ -70,7 +72,7 @@ func rightsOf(w *cluster.Workload, d *Driver) []Right {
 	return rights
 }
 
-func deniedRights(ctx context.Context, c *cluster.Client, w *cluster.Workload, d *Driver) (denied []Right, err error) {
+func deniedRights(ctx context.Context, c *kube.Client, w *driver.Workload, d *Driver) (denied []Right, err error) {
 	for _, right := range rightsOf(w, d) {
 		allowed, err := c.May(ctx, w, authorizationv1.ResourceAttributes(right))
 		if err != nil {

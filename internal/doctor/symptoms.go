@@ -8,14 +8,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // observation is a log or a run of events, in which errors may show.
 type observation struct {
 	// driver is empty for the events of claims.
-	driver config.Driver
+	driver driver.Name
 	// proves is true where an error cannot be an old or a harmless one.
 	proves  bool
 	subject string
@@ -24,7 +24,7 @@ type observation struct {
 }
 
 func (e *Evidence) observations() (all []observation) {
-	events := func(d config.Driver, events []corev1.Event, about func(corev1.ObjectReference) bool) {
+	events := func(d driver.Name, events []corev1.Event, about func(corev1.ObjectReference) bool) {
 		o := observation{driver: d, quote: e.quote}
 		for _, event := range events {
 			if on := event.InvolvedObject; event.Type == corev1.EventTypeWarning && about(on) {
@@ -36,7 +36,7 @@ func (e *Evidence) observations() (all []observation) {
 	for _, w := range e.live() {
 		for _, log := range e.Running[w].Logs {
 			// Every CPI logs one failed login as it starts.
-			all = append(all, observation{w.Role.Driver(), !log.Healthy && w.Role != cluster.RoleCPI, w.String(), log.Lines.Value,
+			all = append(all, observation{w.Role.Driver(), !log.Healthy && w.Role != driver.RoleCPI, w.String(), log.Lines.Value,
 				func(line string) string { return e.quoteLog(log, line) }})
 		}
 		events(w.Role.Driver(), e.Running[w].Events.Value, func(on corev1.ObjectReference) bool { return strings.HasPrefix(on.Name, w.Name) })
@@ -80,7 +80,7 @@ func (f *Finding) addSymptom(text string) {
 
 // foldSymptoms moves the findings that are only consequences under the failures that stop their driver.
 func (e *Evidence) foldSymptoms(reports []*report, observed []observation) map[*report]bool {
-	causesOf := func(d config.Driver) (causes []*Finding) {
+	causesOf := func(d driver.Name) (causes []*Finding) {
 		for _, r := range reports {
 			for _, f := range r.findings {
 				first := !slices.ContainsFunc(causes, func(c *Finding) bool { return c.ID == f.ID && c.kind == f.kind })
@@ -91,9 +91,9 @@ func (e *Evidence) foldSymptoms(reports []*report, observed []observation) map[*
 		}
 		return causes
 	}
-	causes := map[config.Driver][]*Finding{config.DriverCPI: causesOf(config.DriverCPI), config.DriverCSI: causesOf(config.DriverCSI)}
-	if causes[config.DriverCSI] == nil && slices.ContainsFunc(e.Cluster.Nodes, func(n corev1.Node) bool { return cluster.IsUninitialized(&n) }) {
-		causes[config.DriverCSI] = causes[config.DriverCPI] // its controller cannot be placed on tainted nodes
+	causes := map[driver.Name][]*Finding{driver.CPI: causesOf(driver.CPI), driver.CSI: causesOf(driver.CSI)}
+	if causes[driver.CSI] == nil && slices.ContainsFunc(e.Cluster.Nodes, func(n corev1.Node) bool { return kubeapi.IsUninitialized(&n) }) {
+		causes[driver.CSI] = causes[driver.CPI] // its controller cannot be placed on tainted nodes
 	}
 
 	folded := map[*report]bool{}

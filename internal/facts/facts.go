@@ -9,8 +9,9 @@ import (
 	"sync"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -40,7 +41,7 @@ type Facts struct {
 // VCenter is what one vCenter says of itself before a login.
 type VCenter struct {
 	Server     string `json:"server"`
-	Release    string `json:"release" format:"vsphereVersion"`
+	Version    string `json:"release" format:"vsphereVersion"`
 	APIVersion string `json:"apiVersion,omitempty"`
 	Build      string `json:"build,omitempty"`
 	// ExtendedMasterSecret is whether its TLS has that extension, or version 1.3. It is nil in older facts.
@@ -76,8 +77,8 @@ type Live struct {
 }
 
 // Live returns the facts of one driver.
-func (f *Facts) Live(d config.Driver) *Live {
-	if d == config.DriverCPI {
+func (f *Facts) Live(d driver.Name) *Live {
+	if d == driver.CPI {
 		return &f.CPI
 	}
 	return &f.CSI

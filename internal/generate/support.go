@@ -22,10 +22,10 @@ driver that can start, and a warning. So does a version newer than the table. Ol
 func support(_ string, files map[string][]byte) error {
 	var b strings.Builder
 	b.WriteString(generatedPage + supportIntro + "| Kubernetes | CPI |")
-	for _, release := range profiles.Releases() {
+	for _, release := range profiles.VSphereVersions() {
 		fmt.Fprintf(&b, " CSI on %s |", release)
 	}
-	b.WriteString("\n|---|---|" + strings.Repeat("---|", len(profiles.Releases())) + "\n")
+	b.WriteString("\n|---|---|" + strings.Repeat("---|", len(profiles.VSphereVersions())) + "\n")
 	rows, err := profiles.Table()
 	if err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 )
 
 // values is a chart's values.yaml, by key path.

@@ -56,7 +56,7 @@ func (d *directory) prepare(ctx context.Context, p *plan.Plan) (result Result, e
 	if result.Omitted, err = d.render(p); err != nil {
 		return result, err
 	}
-	if err := cmp.Or(d.old.guard(p, path, options.AllowDowngrade), d.read()); err != nil {
+	if err := cmp.Or(d.old.guard(p, path), d.read()); err != nil {
 		return result, err
 	}
 	if d.index.Mode == SOPS {

@@ -25,7 +25,7 @@ func planWithClass(t *testing.T, class string) *plan.Plan {
 		t.Fatal(err)
 	}
 
-	p, err := plan.New(cfg, facts.Facts{})
+	p, err := plan.New(cfg, facts.Facts{}, plan.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

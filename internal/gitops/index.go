@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 )
 
 const (
@@ -68,24 +70,24 @@ func (i index) bytes() ([]byte, error) {
 }
 
 func (i *index) describe(cfg *config.Config) {
-	if cfg.Installs(config.DriverCPI) {
+	if cfg.Installs(driver.CPI) {
 		i.CPI = facts.Live{Namespace: cfg.CPI.Namespace, Version: cfg.CPI.Version}
 	}
-	if cfg.Installs(config.DriverCSI) {
+	if cfg.Installs(driver.CSI) {
 		i.CSI = facts.Live{
 			Namespace: cfg.CSI.Namespace, Version: cfg.CSI.Version, ClusterID: cfg.ClusterID,
-			GeneratedClusterID: config.Or(cfg.CSI.GeneratedClusterID, false), TopologyKeys: cfg.Topology.Keys(),
+			GeneratedClusterID: ptr.Deref(cfg.CSI.GeneratedClusterID, false), TopologyKeys: cfg.Topology.Keys(),
 		}
 	}
 }
 
 // guard treats the previous output as a live driver, which is what it has become.
-func (i index) guard(p *plan.Plan, dir string, allowDowngrade bool) error {
+func (i index) guard(p *plan.Plan, dir string) error {
 	before := facts.Facts{CPI: i.CPI, CSI: i.CSI}
-	err := p.Guard(before, allowDowngrade)
-	for _, d := range config.Drivers() {
+	err := p.GuardAgainst(before)
+	for _, d := range driver.All() {
 		if err == nil && before.Live(d).Namespace != "" && !p.Config.Installs(d) {
-			err = p.Config.Errorf(string(d)+".enabled", "leaving the %s out would delete its manifests, and Argo CD or Flux would then remove it; keep it enabled", d.Title())
+			err = p.Config.Problem(string(d)+".enabled", "leaving the %s out would delete its manifests, and Argo CD or Flux would then remove it; keep it enabled", d.Title())
 		}
 	}
 	if err != nil {

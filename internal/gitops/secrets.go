@@ -36,7 +36,7 @@ func Render(p *plan.Plan, mode Mode, getenv func(string) string) (Stream, error)
 		secrets, rest := out.Objects().Split("Secret")
 		return Stream{rest, secrets}, err
 	}
-	cfg, err := p.Config.WithPasswords(getenv)
+	cfg, err := p.Config.ReadPasswords(getenv)
 	if err != nil {
 		return Stream{}, err
 	}

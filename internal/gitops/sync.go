@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -18,8 +18,8 @@ type Options struct {
 	// KSOPS lists the encrypted Secrets through a KSOPS generator instead of as resources.
 	KSOPS bool
 	// Check compares, and writes nothing.
-	Check, RotateSecrets, AllowDowngrade bool
-	Getenv                               func(string) string
+	Check, RotateSecrets bool
+	Getenv               func(string) string
 }
 
 // Result says what Sync has done or, with Check, would do.

@@ -9,14 +9,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // Cluster imports what the live drivers read, which is surer than the values that it was made from.
-func Cluster(state *cluster.State) (*Result, error) {
+func Cluster(state *kube.State) (*Result, error) {
 	if len(state.Drivers) == 0 {
 		return nil, errors.New("the cluster has no vSphere driver to import from; start afresh with: vsphere-install init")
 	}
@@ -24,7 +27,7 @@ func Cluster(state *cluster.State) (*Result, error) {
 	if id := state.GeneratedID; id != nil {
 		im.generatedID = id.Data["clusterID"]
 	}
-	for _, d := range config.Drivers() {
+	for _, d := range driver.All() {
 		in := state.Drivers[d]
 		switch {
 		case in == nil:
@@ -51,10 +54,10 @@ func Cluster(state *cluster.State) (*Result, error) {
 	return result, nil
 }
 
-func (im *importer) addWorkloads(state *cluster.State) {
+func (im *importer) addWorkloads(state *kube.State) {
 	cfg, f := im.Config, state.Facts("")
 	dist, _ := profiles.FindDistribution(f.Distribution)
-	for d, usual := range map[config.Driver]string{config.DriverCPI: dist.CPINamespace, config.DriverCSI: dist.CSINamespace} {
+	for d, usual := range map[driver.Name]string{driver.CPI: dist.CPINamespace, driver.CSI: dist.CSINamespace} {
 		if in := state.Drivers[d]; in == nil {
 			cfg.Section(d).Enabled = new(false)
 		} else if in.Namespace != usual {
@@ -62,22 +65,22 @@ func (im *importer) addWorkloads(state *cluster.State) {
 		}
 	}
 	cfg.CSI.KubeletDir = f.Cluster.KubeletDir
-	cpi, csi := state.Drivers[config.DriverCPI], state.Drivers[config.DriverCSI]
-	cfg.CSI.Windows.Enabled = csi.Workload(cluster.RoleWindows) != nil && slices.ContainsFunc(state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })
+	cpi, csi := state.Drivers[driver.CPI], state.Drivers[driver.CSI]
+	cfg.CSI.Windows.Enabled = csi.Workload(driver.RoleWindows) != nil && slices.ContainsFunc(state.Nodes, func(n corev1.Node) bool { return kubeapi.IsWindows(&n) })
 
 	var clients []vcenterClient
-	if w := cpi.Workload(cluster.RoleCPI); w != nil {
+	if w := cpi.Workload(driver.RoleCPI); w != nil {
 		im.addPod(w, &cfg.CPI.Pod)
 		clients = append(clients, vcenterClient{w, &cfg.CPI.Pod})
 		if !w.DeletesNodes() && dist.NodeDeletion {
 			cfg.CPI.NodeDeletion = new(false)
 		}
 	}
-	if w := csi.Workload(cluster.RoleController); w != nil {
+	if w := csi.Workload(driver.RoleController); w != nil {
 		im.addPod(w, &cfg.CSI.Controller.Pod)
 		clients = append(clients, vcenterClient{w, &cfg.CSI.Controller.Pod})
 	}
-	if w := csi.Workload(cluster.RoleNode); w != nil {
+	if w := csi.Workload(driver.RoleNode); w != nil {
 		im.addPod(w, &cfg.CSI.Node.Pod)
 		im.dropProxyVariables(w)
 	}
@@ -86,16 +89,16 @@ func (im *importer) addWorkloads(state *cluster.State) {
 }
 
 // addPod carries over what a pod needs to reach vCenter and its images, and lists the other settings.
-func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
+func (im *importer) addPod(w *driver.Workload, pod *config.Pod) {
 	spec := w.Pod.Spec
 	pod.HostAliases = spec.HostAliases
-	if w.Role == cluster.RoleController && spec.DNSPolicy == corev1.DNSClusterFirst {
+	if w.Role == driver.RoleController && spec.DNSPolicy == corev1.DNSClusterFirst {
 		pod.DNSPolicy = string(spec.DNSPolicy)
 	}
 	for _, secret := range spec.ImagePullSecrets {
 		im.Config.Images.PullSecrets = appendNew(im.Config.Images.PullSecrets, secret.Name)
 	}
-	if host := cluster.RegistryOf(w.Main.Image); !cluster.IsPublicRegistry(host) {
+	if host := kubeapi.RegistryOf(w.Main.Image); !kubeapi.IsPublicRegistry(host) {
 		im.drop(w.String(), "the registry "+host+"; set images.registry, and mirror what this prints: vsphere-install images")
 	}
 	for key, value := range spec.NodeSelector {
@@ -113,21 +116,21 @@ func (im *importer) addPod(w *cluster.Workload, pod *config.Pod) {
 	}
 }
 
-func (im *importer) addClasses(state *cluster.State) {
+func (im *importer) addClasses(state *kube.State) {
 	defaults := state.Facts("").Cluster.DefaultClasses
 	for _, live := range state.Classes {
-		if live.Provisioner != cluster.CSIDriverName || !im.Config.Installs(config.DriverCSI) {
+		if live.Provisioner != driver.CSIDriverName || !im.Config.Installs(driver.CSI) {
 			continue
 		}
 		class := config.StorageClass{
 			Name: live.Name, Default: slices.Contains(defaults, live.Name), AllowedTopologies: live.AllowedTopologies, MountOptions: live.MountOptions,
 			AllowVolumeExpansion: onlyIfOff(live.AllowVolumeExpansion),
 		}
-		if config.Or(live.ReclaimPolicy, "") == corev1.PersistentVolumeReclaimRetain {
+		if ptr.Deref(live.ReclaimPolicy, "") == corev1.PersistentVolumeReclaimRetain {
 			class.ReclaimPolicy = string(*live.ReclaimPolicy)
 		}
 		zoned := len(im.Config.Topology.AllCategories()) > 0
-		if mode := config.Or(live.VolumeBindingMode, storagev1.VolumeBindingImmediate); zoned == (mode == storagev1.VolumeBindingImmediate) {
+		if mode := ptr.Deref(live.VolumeBindingMode, storagev1.VolumeBindingImmediate); zoned == (mode == storagev1.VolumeBindingImmediate) {
 			class.VolumeBindingMode = string(mode)
 		}
 		parameters := maps.Clone(live.Parameters)

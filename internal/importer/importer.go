@@ -14,10 +14,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
 // Result is an imported configuration, and all that the user must know about it.
@@ -52,7 +52,7 @@ func (r *Result) Notes() string {
 // source is one driver's settings from one place.
 type source struct {
 	name   string
-	driver config.Driver
+	driver driver.Name
 	cfg    *config.Config
 	// lost is true if the driver runs, but its config is gone.
 	lost bool
@@ -110,11 +110,11 @@ var (
 )
 
 // A short file may have nothing that only one driver reads. Then its name decides.
-func driverOfINI(name, text string) config.Driver {
+func driverOfINI(name, text string) driver.Name {
 	if !onlyCSI.MatchString(text) && (onlyCPI.MatchString(text) || !namedCSI(name)) {
-		return config.DriverCPI
+		return driver.CPI
 	}
-	return config.DriverCSI
+	return driver.CSI
 }
 
 func namedCSI(name string) bool {
@@ -122,15 +122,15 @@ func namedCSI(name string) bool {
 	return strings.Contains(name, "csi") && !strings.Contains(name, "cpi")
 }
 
-func (im *importer) addConfig(name string, d config.Driver, text string) {
+func (im *importer) addConfig(name string, d driver.Name, text string) {
 	parse := driverconf.ParseCSI
-	if d == config.DriverCPI {
+	if d == driver.CPI {
 		parse = driverconf.ParseCPI
 	}
 	im.addConf(name, d, "config", parse(text))
 }
 
-func (im *importer) addConf(name string, d config.Driver, format string, conf *driverconf.Conf) {
+func (im *importer) addConf(name string, d driver.Name, format string, conf *driverconf.Conf) {
 	im.noteConf(name, conf)
 	im.add(name, d, format, &conf.Config)
 }
@@ -152,13 +152,13 @@ func (im *importer) noteConf(name string, conf *driverconf.Conf) {
 	}
 }
 
-func (im *importer) add(name string, d config.Driver, format string, cfg *config.Config) {
+func (im *importer) add(name string, d driver.Name, format string, cfg *config.Config) {
 	im.Read = append(im.Read, fmt.Sprintf("%s: %s %s", name, d.Title(), format))
 	im.sources = append(im.sources, source{name: name, driver: d, cfg: cfg})
 }
 
 // addYAML reports whether any document was known. hint is the driver, if something outside the text tells.
-func (im *importer) addYAML(name string, text []byte, hint config.Driver) (known bool, err error) {
+func (im *importer) addYAML(name string, text []byte, hint driver.Name) (known bool, err error) {
 	docs, err := yamlfile.Parse(name, text)
 	for _, doc := range docs {
 		found, err := im.addDocument(name, doc, hint)
@@ -170,7 +170,7 @@ func (im *importer) addYAML(name string, text []byte, hint config.Driver) (known
 	return known, err
 }
 
-func (im *importer) addDocument(name string, doc *yaml.Node, hint config.Driver) (known bool, err error) {
+func (im *importer) addDocument(name string, doc *yaml.Node, hint driver.Name) (known bool, err error) {
 	t := newTree(doc)
 	object := t.text("kind") + " " + t.text("metadata.name")
 	switch t.text("kind") {
@@ -186,7 +186,7 @@ func (im *importer) addDocument(name string, doc *yaml.Node, hint config.Driver)
 		}
 		return known, nil
 	case "HelmChartConfig", "HelmChart":
-		for _, d := range config.Drivers() {
+		for _, d := range driver.All() {
 			if strings.HasSuffix(t.text("metadata.name"), string(d)) {
 				hint = d
 			}
@@ -210,16 +210,16 @@ func (im *importer) addData(name string, t *tree) (known bool, err error) {
 	for _, pair := range yamlfile.Pairs(t.node("stringData")) {
 		data[pair.Key.Value] = []byte(pair.Value.Value)
 	}
-	if t.text("metadata.name") == cluster.ClusterIDConfigMap {
+	if t.text("metadata.name") == driver.ClusterIDConfigMap {
 		im.generatedID = string(data["clusterID"])
 		return true, nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(data)) {
 		switch text := string(data[key]); {
-		case key == cluster.CSIConfigKey:
-			im.addConfig(name, config.DriverCSI, text)
+		case key == driver.CSIConfigKey:
+			im.addConfig(name, driver.CSI, text)
 		case key == "vsphere.conf" || key == "vsphere.yaml":
-			im.addConfig(name, config.DriverCPI, text)
+			im.addConfig(name, driver.CPI, text)
 		case driverconf.IsINI(text):
 			im.addConfig(name, driverOfINI(key, text), text)
 		case strings.HasSuffix(key, ".username") || strings.HasPrefix(key, "username_"):

@@ -10,7 +10,8 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
 func (im *importer) conflict(format string, args ...any) {
@@ -67,7 +68,7 @@ func (im *importer) clean(s source, vc *config.VCenter) bool {
 		vc.Port = 0
 	}
 	for _, data := range im.logins {
-		if account, found := driverconf.SecretLogin(data, server); found && s.driver == config.DriverCPI && vc.Password == "" {
+		if account, found := driverconf.SecretLogin(data, server); found && s.driver == driver.CPI && vc.Password == "" {
 			vc.Account = account
 		}
 	}
@@ -86,7 +87,7 @@ func (im *importer) clean(s source, vc *config.VCenter) bool {
 		}
 		vc.CAFile = ""
 	}
-	if s.driver == config.DriverCSI && vc.Username != "" && !doctor.AcceptsUser(vc.Username) {
+	if s.driver == driver.CSI && vc.Username != "" && !doctor.AcceptsUser(vc.Username) {
 		im.fault(s.name, "the user %q has no valid domain, and CSI exits at start on that from 3.1.2; write it as name@domain", vc.Username)
 	}
 	return true
@@ -129,7 +130,7 @@ func (im *importer) mergeVCenter(s source, vc config.VCenter) {
 	case have.Username == "":
 		have.Account = vc.Account
 	case vc.Username == "":
-	case have.Username != vc.Username && s.driver == config.DriverCPI:
+	case have.Username != vc.Username && s.driver == driver.CPI:
 		im.conflict("%s: the user is %s, but %s in %s; kept both, as separate accounts", vc.Server, have.Username, vc.Username, s.name)
 		have.CPI = &vc.Account
 	case have.Username != vc.Username:
@@ -165,7 +166,7 @@ func (im *importer) settleClusterID() {
 			im.fault(first.name, "it sets the cluster ID %q beside a generated one, which stops the driver; kept the generated one", cfg.ClusterID)
 		}
 		cfg.ClusterID, cfg.CSI.GeneratedClusterID = im.generatedID, new(true)
-	case first.driver != config.DriverCSI:
+	case first.driver != driver.CSI:
 		cfg.ClusterID, cfg.CSI.Enabled = im.rancherID, new(false)
 		im.Read = append(im.Read, "no CSI source: csi.enabled is false; for a new driver, remove that and set clusterID; for one that runs, use --from-cluster")
 	case first.lost:
@@ -191,7 +192,7 @@ func (im *importer) settleAccounts() {
 		}
 		use(&vc.Account, "VSPHERE_PASSWORD")
 		use(vc.CPI, "VSPHERE_CPI_PASSWORD")
-		if vc.Username == "" && slices.ContainsFunc(im.Config.Enabled(), func(d config.Driver) bool { return im.Config.Section(d).ExistingSecret == "" }) {
+		if vc.Username == "" && slices.ContainsFunc(im.Config.Enabled(), func(d driver.Name) bool { return im.Config.Section(d).ExistingSecret == "" }) {
 			vc.PasswordEnv = "VSPHERE_PASSWORD" + suffix
 			im.fault(vc.Server, "no source has its login; add username, or import the CPI's Secret too")
 		}

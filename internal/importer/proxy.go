@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // vcenterClient is a live workload that talks to vCenter, and the settings that are to replace it.
 type vcenterClient struct {
-	workload *cluster.Workload
+	workload *driver.Workload
 	pod      *config.Pod
 }
 
@@ -38,16 +39,16 @@ func (im *importer) addProxy(clients []vcenterClient) {
 	im.Config.Proxy = config.Proxy{HTTPS: withoutLogin(env), NoProxy: im.noProxyOf(env, clients[0].workload)}
 
 	for _, client := range clients {
-		if cluster.ProxyEnvOf(client.workload.Main).HasLogin() {
+		if kubeapi.ProxyEnvOf(client.workload.Main).HasLogin() {
 			im.dropProxyLogin(client.workload, "HTTPS_PROXY")
 		}
 	}
 }
 
 // sharedProxy returns the clients' variables, and whether all have the same and show them in full.
-func sharedProxy(clients []vcenterClient) (first cluster.ProxyEnv, shared bool) {
+func sharedProxy(clients []vcenterClient) (first kubeapi.ProxyEnv, shared bool) {
 	for i, client := range clients {
-		env := cluster.ProxyEnvOf(client.workload.Main)
+		env := kubeapi.ProxyEnvOf(client.workload.Main)
 		if i == 0 {
 			first = env
 		}
@@ -63,19 +64,19 @@ func sharedProxy(clients []vcenterClient) (first cluster.ProxyEnv, shared bool) 
 	return first, len(clients) > 0
 }
 
-func withoutLogin(env cluster.ProxyEnv) string {
+func withoutLogin(env kubeapi.ProxyEnv) string {
 	return urlLogin.ReplaceAllString(env.HTTPS.Value, "$1")
 }
 
 // noProxyOf returns the entries for proxy.noProxy.
-func (im *importer) noProxyOf(env cluster.ProxyEnv, source *cluster.Workload) []string {
+func (im *importer) noProxyOf(env kubeapi.ProxyEnv, source *driver.Workload) []string {
 	var entries []string
 
 	for _, entry := range env.Exceptions() {
 		_, err := config.CleanNoProxy(entry)
 
 		switch {
-		case entry == cluster.APIHostReference: // the charts add it
+		case entry == kubeapi.APIHostReference: // the charts add it
 		case err != nil:
 			im.drop(source.String(), "an entry of NO_PROXY: "+err.Error())
 		default:
@@ -106,20 +107,20 @@ func (im *importer) keepProxyVariables(client vcenterClient) {
 	}
 }
 
-func (im *importer) dropProxyLogin(w *cluster.Workload, variable string) {
+func (im *importer) dropProxyLogin(w *driver.Workload, variable string) {
 	im.drop(w.String(), "the proxy's login in "+variable+"; put the URL into a Secret, and set "+variable+
 		" from it with valueFrom in cpi.env and csi.controller.env")
 }
 
 // dropProxyVariables notes the variables of a node plugin, which does not talk to vCenter in our chart.
-func (im *importer) dropProxyVariables(w *cluster.Workload) {
-	if cluster.ProxyEnvOf(w.Main).HTTPS.IsSet() {
+func (im *importer) dropProxyVariables(w *driver.Workload) {
+	if kubeapi.ProxyEnvOf(w.Main).HTTPS.IsSet() {
 		im.drop(w.String(), "its proxy variables, since the node plugin talks only to the API server")
 	}
 }
 
-func (im *importer) noteProxiedThumbprints(w *cluster.Workload) {
-	env := cluster.ProxyEnvOf(w.Main)
+func (im *importer) noteProxiedThumbprints(w *driver.Workload) {
+	env := kubeapi.ProxyEnvOf(w.Main)
 	if !env.HTTPS.IsSet() || env.NoProxy.Hidden {
 		return
 	}

@@ -6,14 +6,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // liveDriver returns a driver whose container has the variables in env, as words of the form NAME=VALUE.
-func liveDriver(role cluster.Role, env string) *cluster.Installed {
-	w := &cluster.Workload{Role: role}
+func liveDriver(role driver.Role, env string) *kube.Installed {
+	w := &driver.Workload{Role: role}
 	for word := range strings.FieldsSeq(env) {
 		name, value, _ := strings.Cut(word, "=")
 		w.Main.Env = append(w.Main.Env, corev1.EnvVar{Name: name, Value: value})
@@ -22,9 +23,9 @@ func liveDriver(role cluster.Role, env string) *cluster.Installed {
 	vc := config.VCenter{Server: "192.0.2.5", Datacenters: []string{"dc"}}
 	vc.Username, vc.Thumbprint = "a@b", "AA"+strings.Repeat(":AA", 19)
 
-	return &cluster.Installed{
+	return &kube.Installed{
 		Namespace: "kube-system",
-		Workloads: []*cluster.Workload{w},
+		Workloads: []*driver.Workload{w},
 		Conf:      &driverconf.Conf{Config: config.Config{ClusterID: "c", VCenters: []config.VCenter{vc}}},
 	}
 }
@@ -60,9 +61,9 @@ func TestLiveProxyVariables(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result, err := Cluster(&cluster.State{Drivers: map[config.Driver]*cluster.Installed{
-				config.DriverCPI: liveDriver(cluster.RoleCPI, c.cpi),
-				config.DriverCSI: liveDriver(cluster.RoleController, c.csi),
+			result, err := Cluster(&kube.State{Drivers: map[driver.Name]*kube.Installed{
+				driver.CPI: liveDriver(driver.RoleCPI, c.cpi),
+				driver.CSI: liveDriver(driver.RoleController, c.csi),
 			}})
 			if err != nil {
 				t.Fatal(err)

@@ -5,31 +5,34 @@ import (
 	"regexp"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
-func (im *importer) addRancher(name string, t *tree, d config.Driver) {
+func (im *importer) addRancher(name string, t *tree, d driver.Name) {
 	if d == "" {
-		d = config.DriverCPI
+		d = driver.CPI
 		if t.has("vCenter.clusterId", "vCenter.configSecret", "storageClass", "csiController", "csiNode") || namedCSI(name) {
-			d = config.DriverCSI
+			d = driver.CSI
 		}
 	}
 	cfg := &config.Config{VCenters: []config.VCenter{{
 		Server: t.text("vCenter.host"), Port: port(t.text("vCenter.port")), Datacenters: driverconf.SplitList(t.text("vCenter.datacenters")),
 		Account: config.Account{Username: t.text("vCenter.username"), Password: t.text("vCenter.password")},
-		Trust:   config.Trust{Insecure: config.Or(t.flag("vCenter.insecureFlag"), true)}, // the charts' default
+		Trust:   config.Trust{Insecure: ptr.Deref(t.flag("vCenter.insecureFlag"), true)}, // the charts' default
 	}}}
 	secret := "vCenter.credentialsSecret"
-	if d == config.DriverCSI {
+	if d == driver.CSI {
 		secret = "vCenter.configSecret"
 		cfg = im.readRancherCSI(name, t, cfg)
 	} else {
 		im.readRancherCPI(name, t, cfg)
 	}
-	if own := t.text(secret + ".name"); !config.Or(t.flag(secret+".generate"), true) {
-		cfg.Section(d).ExistingSecret = cmp.Or(own, map[config.Driver]string{config.DriverCPI: "vsphere-cpi-creds", config.DriverCSI: d.Secret()}[d])
+	if own := t.text(secret + ".name"); !ptr.Deref(t.flag(secret+".generate"), true) {
+		cfg.Section(d).ExistingSecret = cmp.Or(own, map[driver.Name]string{driver.CPI: "vsphere-cpi-creds", driver.CSI: d.SecretName()}[d])
 	}
 	cfg.Images.Registry = t.text("global.cattle.systemDefaultRegistry", "global.systemDefaultRegistry")
 	im.add(name, d, "values for Rancher's chart", cfg)
@@ -37,11 +40,11 @@ func (im *importer) addRancher(name string, t *tree, d config.Driver) {
 
 func (im *importer) readRancherCPI(name string, t *tree, cfg *config.Config) {
 	im.rancherID = cmp.Or(im.rancherID, t.text("global.cattle.clusterId"))
-	if region, zone := t.text("vCenter.labels.region"), t.text("vCenter.labels.zone"); config.Or(t.flag("vCenter.labels.generate"), false) {
+	if region, zone := t.text("vCenter.labels.region"), t.text("vCenter.labels.zone"); ptr.Deref(t.flag("vCenter.labels.generate"), false) {
 		cfg.Topology = config.Topology{Region: cmp.Or(region, "k8s-region"), Zone: cmp.Or(zone, "k8s-zone")}
 	}
 	cfg.CPI.IPFamilies = driverconf.IPFamilies(t.text("global.ipFamily"))
-	if config.Or(t.flag("nodesEnable"), false) {
+	if ptr.Deref(t.flag("nodesEnable"), false) {
 		cfg.CPI.Nodes = im.readNodes(name, t, "nodes")
 	}
 }
@@ -82,16 +85,16 @@ func (im *importer) readRancherCSI(name string, t *tree, cfg *config.Config) *co
 		im.drop(name, "any global.cattle.clusterId that Rancher adds, which would win over clusterId; import --from-cluster reads the live ID")
 	}
 	cfg.CSI.Resizer.Enabled = onlyIfOff(t.flag("csiController.csiResizer.enabled"))
-	cfg.CSI.Windows.Enabled = config.Or(t.flag("csiWindowsSupport.enabled"), false)
+	cfg.CSI.Windows.Enabled = ptr.Deref(t.flag("csiWindowsSupport.enabled"), false)
 	if prefix := t.text("csiNode.prefixPath"); prefix != "" {
 		cfg.CSI.KubeletDir = strings.TrimSuffix(prefix, "/") + "/var/lib/kubelet"
 	}
 	class := config.StorageClass{
-		Name: cmp.Or(t.text("storageClass.name"), "vsphere-csi-sc"), Default: config.Or(t.flag("storageClass.isDefault"), true),
+		Name: cmp.Or(t.text("storageClass.name"), "vsphere-csi-sc"), Default: ptr.Deref(t.flag("storageClass.isDefault"), true),
 		StoragePolicy: t.text("storageClass.storagePolicyName"), DatastoreURL: t.text("storageClass.datastoreURL"),
 		ReclaimPolicy: t.text("storageClass.reclaimPolicy"), AllowVolumeExpansion: t.flag("storageClass.allowVolumeExpansion"),
 	}
-	if config.Or(t.flag("storageClass.enabled"), true) {
+	if ptr.Deref(t.flag("storageClass.enabled"), true) {
 		cfg.StorageClasses = []config.StorageClass{class}
 	} else {
 		cfg.CSI.BuiltinClass.Enabled = new(false)

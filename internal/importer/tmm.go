@@ -4,18 +4,20 @@ import (
 	"cmp"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
 // addTMM reads vsphere-tmm's charts, whose values are the drivers' config files as YAML.
 func (im *importer) addTMM(name string, t *tree, vcenters *yaml.Node) {
 	const prefix = "global.config."
-	d := config.DriverCPI
+	d := driver.CPI
 	if t.has(prefix+"global.cluster-id", prefix+"global.insecure-flag", prefix+"storageclass", prefix+"netconfig", "controller", "node") {
-		d = config.DriverCSI
+		d = driver.CSI
 	}
 	cfg := &config.Config{ClusterID: t.text(prefix + "global.cluster-id")}
 	for _, entry := range yamlfile.Pairs(vcenters) {
@@ -33,7 +35,7 @@ func (im *importer) addTMM(name string, t *tree, vcenters *yaml.Node) {
 			Trust:   config.Trust{Thumbprint: setting("thumbprint"), CAFile: setting("ca-file", "caFile")},
 		}
 		// The charts' default is insecure, which beats a thumbprint; one that is given was meant to count.
-		vc.Insecure = config.Or(cmp.Or(own.flag("insecure-flag", "insecureFlag"), t.flag(prefix+"global.insecure-flag", prefix+"global.insecureFlag")), vc.Trust == config.Trust{})
+		vc.Insecure = ptr.Deref(cmp.Or(own.flag("insecure-flag", "insecureFlag"), t.flag(prefix+"global.insecure-flag", prefix+"global.insecureFlag")), vc.Trust == config.Trust{})
 		if vc.Insecure {
 			vc.Trust = config.Trust{Insecure: true}
 		}
@@ -46,7 +48,7 @@ func (im *importer) addTMM(name string, t *tree, vcenters *yaml.Node) {
 		Region: t.text(prefix + "labels.region"), Zone: t.text(prefix + "labels.zone"),
 		Categories: driverconf.SplitList(t.text(prefix + "labels.topology-categories")),
 	}
-	if d == config.DriverCSI {
+	if d == driver.CSI {
 		if zones := &cfg.Topology; zones.Zone != "" && zones.Region != "" && zones.Categories == nil {
 			zones.Labels = driverconf.OldTopologyKeys(zones.Region, zones.Zone)
 		}
@@ -55,7 +57,7 @@ func (im *importer) addTMM(name string, t *tree, vcenters *yaml.Node) {
 		for _, entry := range yamlfile.Pairs(t.node(prefix + "netconfig")) {
 			if rule := (&tree{entry.Value, t.taken}); entry.Value.Kind == yaml.MappingNode {
 				cfg.CSI.FileVolumes.NetPermissions = append(cfg.CSI.FileVolumes.NetPermissions,
-					config.NetPermission{IPs: cmp.Or(rule.text("ips"), "*"), Permissions: rule.text("permissions"), RootSquash: config.Or(rule.flag("rootsquash"), false)})
+					config.NetPermission{IPs: cmp.Or(rule.text("ips"), "*"), Permissions: rule.text("permissions"), RootSquash: ptr.Deref(rule.flag("rootsquash"), false)})
 			}
 		}
 	} else {
@@ -67,7 +69,7 @@ func (im *importer) addTMM(name string, t *tree, vcenters *yaml.Node) {
 func (im *importer) readTMMClass(name string, t *tree, cfg *config.Config) {
 	const prefix = "global.config.storageclass."
 	class := config.StorageClass{
-		Name: cmp.Or(t.text(prefix+"name"), "vsphere-csi"), Default: config.Or(t.flag(prefix+"default"), false),
+		Name: cmp.Or(t.text(prefix+"name"), "vsphere-csi"), Default: ptr.Deref(t.flag(prefix+"default"), false),
 		StoragePolicy: t.text(prefix + "storagepolicyname"), DatastoreURL: t.text(prefix + "datastoreurl"),
 		ReclaimPolicy: t.text(prefix+"reclaimpolicy", prefix+"reclaimPolicy"), AllowVolumeExpansion: t.flag(prefix + "expansion"),
 		VolumeBindingMode: t.text(prefix + "volumebindingmode"),
@@ -75,7 +77,7 @@ func (im *importer) readTMMClass(name string, t *tree, cfg *config.Config) {
 	if class.VolumeBindingMode == "" || t.has("global.config.labels") { // as the chart has it
 		class.VolumeBindingMode = "WaitForFirstConsumer"
 	}
-	if !config.Or(t.flag(prefix+"enabled"), false) {
+	if !ptr.Deref(t.flag(prefix+"enabled"), false) {
 		return
 	}
 	if class.ReclaimPolicy == "Retain" && !t.has(prefix+"reclaimpolicy") {

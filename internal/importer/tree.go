@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 )
 
 // tree is a YAML document that remembers which values were taken, so that the rest can be listed.

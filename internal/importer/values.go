@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
 // addValues reads a chart's values, or the CPI's config in YAML.
-func (im *importer) addValues(name string, t *tree, hint config.Driver) bool {
+func (im *importer) addValues(name string, t *tree, hint driver.Name) bool {
 	vcenter := t.node("config.vcenter", "global.config.vcenter")
 	switch {
 	case t.has("vCenter"):
@@ -22,7 +24,7 @@ func (im *importer) addValues(name string, t *tree, hint config.Driver) bool {
 	case vcenter != nil:
 		im.addSingleVCenter(name, t)
 	case t.has("vcenter", "global.server"):
-		im.addConf(name, config.DriverCPI, "config", driverconf.ParseCPINode(t.root))
+		im.addConf(name, driver.CPI, "config", driverconf.ParseCPINode(t.root))
 		return true
 	default:
 		return false
@@ -48,7 +50,7 @@ func port(text string) int {
 
 // The profile turns on what the versions can do, so only a "no" is worth keeping.
 func onlyIfOff(setting *bool) *bool {
-	if config.Or(setting, true) {
+	if ptr.Deref(setting, true) {
 		return nil
 	}
 	return setting
@@ -62,13 +64,13 @@ func (im *importer) addSingleVCenter(name string, t *tree) {
 		Account: config.Account{Username: setting("username"), Password: setting("password")},
 	}
 	cfg := &config.Config{ClusterID: setting("clusterId")}
-	d, format := config.DriverCSI, "values for cormachogan's chart"
+	d, format := driver.CSI, "values for cormachogan's chart"
 	if setting("enabled"); cfg.ClusterID == "" {
-		d, format = config.DriverCPI, "values for upstream's chart"
+		d, format = driver.CPI, "values for upstream's chart"
 		vc.Thumbprint, vc.CAFile = setting("thumbprint"), setting("caFile")
 		cfg.Topology = config.Topology{Region: setting("region"), Zone: setting("zone")}
-		if own := setting("secret.name"); !config.Or(t.flag("config.secret.create", "global.config.secret.create"), true) {
-			cfg.CPI.ExistingSecret = cmp.Or(own, d.Secret())
+		if own := setting("secret.name"); !ptr.Deref(t.flag("config.secret.create", "global.config.secret.create"), true) {
+			cfg.CPI.ExistingSecret = cmp.Or(own, d.SecretName())
 		}
 	}
 	vc.Insecure = vc.Trust == config.Trust{}

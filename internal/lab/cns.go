@@ -40,7 +40,7 @@ func (v *VCenter) ServeRealDrivers() {
 
 // serveVSANVersion answers the request by which the CSI driver recognises 6.7U3.
 func (v *VCenter) serveVSANVersion(w http.ResponseWriter, r *http.Request) {
-	if v.Release() != "6.7U3" {
+	if v.Version() != "6.7U3" {
 		v.model.Service.ServiceVersionsVsan(w, r)
 		return
 	}

@@ -145,7 +145,7 @@ func (c *csiController) startFailure(p *process) string {
 		if failure != "" {
 			return failure
 		}
-		if v.Release() == "6.7U3" && p.atLeast("3.2") {
+		if v.Version() == "6.7U3" && p.atLeast("3.2") {
 			return "vSAN file service is not supported in one or more vCenter(s)"
 		}
 	}

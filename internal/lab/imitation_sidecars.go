@@ -19,7 +19,7 @@ func (s *sidecar) start(_ context.Context, p *process) string {
 		return klogLine("W", "connection.go:183", "Still connecting to unix:///csi/csi.sock")
 	}
 	for _, v := range s.vcenters {
-		if p.container.Name == "csi-resizer" && v != nil && v.Release() == "6.7U3" {
+		if p.container.Name == "csi-resizer" && v != nil && v.Version() == "6.7U3" {
 			return klogLine("F", "main.go:72", "failed to check if plugin supports node resize: "+
 				"rpc error: code = Unimplemented desc = unknown service csi.v1.Node")
 		}

@@ -59,8 +59,8 @@ func (v *VCenter) nameInventory() {
 	v.host(1).Datastore = []types.ManagedObjectReference{shared.Self}
 }
 
-// SetHostRelease sets the release of a host.
-func (v *VCenter) SetHostRelease(i int, name string) {
+// SetHostVersion sets the release of a host.
+func (v *VCenter) SetHostVersion(i int, name string) {
 	release, _ := ReleaseNamed(name)
 	editObject(v, v.host(i), func(host *simulator.HostSystem) {
 		host.Summary.Config.Product = &types.AboutInfo{Version: release.Version, ApiVersion: release.APIVersion}
@@ -85,7 +85,7 @@ func (v *VCenter) AddStandaloneHost() int {
 
 	datastore := v.datastore().Self
 	editObject(v, host, func(host *simulator.HostSystem) { host.Datastore = []types.ManagedObjectReference{datastore} })
-	v.SetHostRelease(i, v.Release())
+	v.SetHostVersion(i, v.Version())
 	return i
 }
 

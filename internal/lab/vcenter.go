@@ -94,7 +94,7 @@ func StartVCenter(release string) (*VCenter, error) {
 	v := &VCenter{CA: NewAuthority(), model: model}
 	v.cert.Store(v.CA.Issue(nextYear()))
 	v.nameInventory()
-	v.SetRelease(release)
+	v.SetVersion(release)
 	v.addAccounts()
 	model.Map().Handler = v.intercept
 
@@ -160,15 +160,15 @@ func (v *VCenter) Thumbprint() string { return soap.ThumbprintSHA1(v.cert.Load()
 // Renew gives it a new certificate from the same CA.
 func (v *VCenter) Renew(until time.Time) { v.cert.Store(v.CA.Issue(until)) }
 
-// Release returns the name of its release.
-func (v *VCenter) Release() string {
+// Version returns the name of its release.
+func (v *VCenter) Version() string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.release
 }
 
-// SetRelease upgrades vCenter and its hosts, and gives vCenter the TLS of that release.
-func (v *VCenter) SetRelease(name string) {
+// SetVersion upgrades vCenter and its hosts, and gives vCenter the TLS of that release.
+func (v *VCenter) SetVersion(name string) {
 	release, _ := ReleaseNamed(name)
 	v.mu.Lock()
 	v.release = name
@@ -177,7 +177,7 @@ func (v *VCenter) SetRelease(name string) {
 		about.Version, about.ApiVersion, about.Build, about.OsType = release.Version, release.APIVersion, release.Build, "linux-x64"
 	})
 	for i := range 2 {
-		v.SetHostRelease(i, name)
+		v.SetHostVersion(i, name)
 	}
 
 	v.SetExtendedMasterSecret(version.AtLeast(release.Version, "8.0"))

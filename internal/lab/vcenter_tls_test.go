@@ -83,8 +83,8 @@ func TestFIPSClientsNeedExtendedMasterSecret(t *testing.T) {
 	}{
 		{"7.0U3", func() {}, refuses},
 		{"7.0U3 behind a proxy", func() { v.SetExtendedMasterSecret(true) }, connects},
-		{"6.7U3", func() { v.SetRelease("6.7U3") }, refuses},
-		{"8.0U3", func() { v.SetRelease("8.0U3") }, connects},
+		{"6.7U3", func() { v.SetVersion("6.7U3") }, refuses},
+		{"8.0U3", func() { v.SetVersion("8.0U3") }, connects},
 		{"8.0U3 without the extension", func() { v.SetExtendedMasterSecret(false) }, refuses},
 	} {
 		step.change()

@@ -1,80 +1,97 @@
 package plan
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
-	"github.com/vsphere-install/vsphere-install/internal/version"
-	"github.com/vsphere-install/vsphere-install/render"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// Guard refuses a plan that would harm a driver that is already there: such a driver keeps its
-// namespace, its cluster ID and the topology keys of its volumes, and is not downgraded by accident.
-func (p *Plan) Guard(f facts.Facts, allowDowngrade bool) error {
+// GuardAgainst refuses a plan that would harm the drivers of some facts: such a driver keeps its namespace, its
+// cluster ID and the topology keys of its volumes, and is not downgraded by accident. New has done this for its own
+// facts, so it is for further ones, such as a directory's previous output.
+func (p *Plan) GuardAgainst(f facts.Facts) error { return p.guard(p.Config.Enabled(), f) }
+
+func (p *Plan) guard(drivers []driver.Name, f facts.Facts) error {
 	cfg := p.Config
-	var problems schema.Problems
-	refuse := func(key, format string, args ...any) { problems = append(problems, cfg.Problem(key, format, args...)) }
 
-	for _, d := range cfg.Enabled() {
-		live, planned := f.Live(d), cfg.Section(d)
-		switch {
-		case live.Namespace == "" || live.Namespace == planned.Namespace:
-		case live.GeneratedClusterID && live.Version == "":
-			refuse("csi.namespace", "the ConfigMap vsphere-csi-cluster-id in %s holds the generated ID, and the driver reads it only from its own namespace; keep %[1]s, or move the ConfigMap to %s",
-				live.Namespace, planned.Namespace)
-		default:
-			refuse(string(d)+".namespace", "the %s is in %s, and moving it to %s would run two at once; keep %[2]s, or uninstall it first",
-				d.Title(), live.Namespace, planned.Namespace)
-		}
-		if p.needsConsentToDowngrade(d, live.Version) && !allowDowngrade {
-			refuse(string(d)+".version", "%s", p.downgradeRefusal(d, live.Version))
-		}
+	var refusals problem.List
+	for _, d := range drivers {
+		refusals = append(refusals, refuseMove(cfg, d, *f.Live(d)), p.refuseDowngrade(d, f.Live(d).Version))
 	}
 
-	if live := f.CSI; cfg.Installs(config.DriverCSI) {
-		if live.ClusterID != "" && live.ClusterID != cfg.ClusterID {
-			refuse("clusterID", "it is %q, but this cluster's volumes are registered under %q and would be lost from view; write clusterID: %[2]q, or, if there are none yet, uninstall the driver first",
-				cfg.ClusterID, live.ClusterID)
-		}
-		switch generated := config.Or(cfg.CSI.GeneratedClusterID, false); {
-		case live.GeneratedClusterID && !generated:
-			refuse("csi.generatedClusterID", "the cluster has a generated ID, beside which a configured one stops the driver; remove this key")
-		case generated && !live.GeneratedClusterID && (f.Cluster != nil || live.ClusterID != ""):
-			refuse("csi.generatedClusterID", "the cluster has no generated ID, so the driver would make up a new one; remove this key")
-		}
-		keys := cfg.Topology.Keys()
-		if lost := slices.DeleteFunc(slices.Clone(live.TopologyKeys), func(key string) bool { return slices.Contains(keys, key) }); len(lost) > 0 {
-			refuse("topology", "volumes are bound to the node labels %s, which new nodes would no longer get; keep those keys (import --from-cluster prints the settings)",
-				strings.Join(lost, ", "))
-		}
+	if slices.Contains(drivers, driver.CSI) {
+		refusals = append(refusals,
+			refuseOtherClusterID(cfg, f.CSI), refuseOtherSourceOfID(cfg, f), refuseLostTopologyKeys(cfg, f.CSI))
 	}
-	if len(problems) > 0 {
-		return problems
+
+	return slices.DeleteFunc(refusals, func(refusal *problem.Problem) bool { return refusal == nil }).Err()
+}
+
+// refuseMove keeps a driver in its namespace.
+func refuseMove(cfg *config.Config, d driver.Name, live facts.Live) *problem.Problem {
+	key, planned := string(d)+".namespace", cfg.Section(d).Namespace
+	if live.Namespace == "" || live.Namespace == planned {
+		return nil
 	}
+
+	onlyTheIDIsLeft := live.GeneratedClusterID && live.Version == ""
+	if onlyTheIDIsLeft {
+		return cfg.Problem(key, "the ConfigMap %s in %s holds the generated ID, and the driver reads it only from its "+
+			"own namespace", driver.ClusterIDConfigMap, live.Namespace).
+			WithFix("keep %s, or move the ConfigMap to %s", live.Namespace, planned)
+	}
+
+	return cfg.Problem(key, "the %s is in %s, and moving it to %s would run two at once",
+		d.Title(), live.Namespace, planned).
+		WithFix("keep %s, or uninstall it first", live.Namespace)
+}
+
+// refuseOtherClusterID keeps the ID that the volumes are registered under.
+func refuseOtherClusterID(cfg *config.Config, live facts.Live) *problem.Problem {
+	if live.ClusterID == "" || live.ClusterID == cfg.ClusterID {
+		return nil
+	}
+
+	return cfg.Problem("clusterID", "it is %q, but this cluster's volumes are registered under %q and would be lost "+
+		"from view", cfg.ClusterID, live.ClusterID).
+		WithFix("write clusterID: %q, or, if there are none yet, uninstall the driver first", live.ClusterID)
+}
+
+// refuseOtherSourceOfID keeps a generated ID generated, and a configured one configured.
+func refuseOtherSourceOfID(cfg *config.Config, f facts.Facts) *problem.Problem {
+	const key, fix = "csi.generatedClusterID", "remove this key"
+
+	wantsGenerated, hasGenerated := ptr.Deref(cfg.CSI.GeneratedClusterID, false), f.CSI.GeneratedClusterID
+	sourceIsKnown := f.Cluster != nil || f.CSI.ClusterID != ""
+
+	switch {
+	case hasGenerated && !wantsGenerated:
+		return cfg.Problem(key, "the cluster has a generated ID, beside which a configured one stops the driver").
+			WithFix(fix)
+	case wantsGenerated && !hasGenerated && sourceIsKnown:
+		return cfg.Problem(key, "the cluster has no generated ID, so the driver would make up a new one").WithFix(fix)
+	}
+
 	return nil
 }
 
-// A version that a patch sets would get another's flags, and slip past Guard.
-func refusePatchedVersions(cfg *config.Config, out render.Output) error {
-	images := imagesByContainer(out)
-	for _, container := range slices.Sorted(maps.Keys(images)) {
-		d := config.DriverCSI
-		switch path.Base(container) {
-		case "vsphere-cloud-controller-manager":
-			d = config.DriverCPI
-		case "vsphere-csi-controller", "vsphere-csi-node":
-		default:
-			continue
-		}
-		if v := version.OfImage(images[container]); v != "" && v != cfg.Section(d).Version && v != cfg.TaggedVersion(d) {
-			return cfg.Errorf("patches", "one changes the %s's version from %s to %s; set %s.version instead, which also selects that version's flags",
-				d.Title(), cfg.Section(d).Version, v, d)
-		}
+// refuseLostTopologyKeys keeps the node labels that volumes are bound to.
+func refuseLostTopologyKeys(cfg *config.Config, live facts.Live) *problem.Problem {
+	planned := cfg.Topology.Keys()
+	isKept := func(key string) bool { return slices.Contains(planned, key) }
+
+	lost := slices.DeleteFunc(slices.Clone(live.TopologyKeys), isKept)
+	if len(lost) == 0 {
+		return nil
 	}
-	return nil
+
+	return cfg.Problem("topology", "volumes are bound to the node labels %s, which new nodes would no longer get",
+		strings.Join(lost, ", ")).
+		WithFix("keep those keys (import --from-cluster prints the settings)")
 }

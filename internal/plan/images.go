@@ -30,35 +30,50 @@ func (all Images) String() string {
 	return b.String()
 }
 
-// Images takes the images from the rendered objects, so it cannot disagree with them. The source is
-// what the same container has without the registry override or, if there is none, without the repositories'.
-func (p *Plan) Images() (Images, error) {
-	used, err := p.Preview()
+// Images takes the images from the rendered objects, so it cannot disagree with them.
+func (c *Choice) Images() (Images, error) {
+	used, err := c.Preview()
 	if err != nil {
 		return Images{}, err
 	}
-	public := *p
-	public.Config = p.Config.Clone()
-	if set := &public.Config.Images; set.Registry != "" {
-		set.Registry = ""
-	} else {
-		for _, image := range []*config.Image{
-			&set.CPI, &set.Driver, &set.Syncer, &set.Provisioner, &set.Attacher, &set.Resizer, &set.Snapshotter, &set.Registrar, &set.LivenessProbe,
-		} {
-			image.Repository = ""
-		}
-	}
-	unmirrored, err := public.Preview()
+
+	unmirrored, err := c.render(withoutMirror(c.Config).WithPlaceholders())
 	if err != nil {
 		return Images{}, err
 	}
+
 	sources := imagesByContainer(unmirrored)
+
 	var all []Image
 	for container, image := range imagesByContainer(used) {
-		all = append(all, Image{image, cmp.Or(sources[container], image)})
+		all = append(all, Image{Image: image, Source: cmp.Or(sources[container], image)})
 	}
-	slices.SortFunc(all, func(a, b Image) int { return cmp.Or(cmp.Compare(a.Image, b.Image), cmp.Compare(a.Source, b.Source)) })
+
+	slices.SortFunc(all, func(a, b Image) int {
+		return cmp.Or(cmp.Compare(a.Image, b.Image), cmp.Compare(a.Source, b.Source))
+	})
+
 	return Images{slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })}, nil
+}
+
+// withoutMirror returns a copy without the registry override or, if there is none, without the repositories'.
+func withoutMirror(cfg *config.Config) *config.Config {
+	cfg = cfg.Clone()
+
+	set := &cfg.Images
+	if set.Registry != "" {
+		set.Registry = ""
+		return cfg
+	}
+
+	for _, image := range []*config.Image{
+		&set.CPI, &set.Driver, &set.Syncer,
+		&set.Provisioner, &set.Attacher, &set.Resizer, &set.Snapshotter, &set.Registrar, &set.LivenessProbe,
+	} {
+		image.Repository = ""
+	}
+
+	return cfg
 }
 
 func imagesByContainer(out render.Output) map[string]string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // planAdoption adds the old install's leftovers to the step's deletions, and notes how to undo it all.
@@ -18,7 +18,7 @@ func (r *Run) planAdoption(ctx context.Context, s *Step, f foreign) error {
 	}
 	a := r.adoption
 	if !a.saved {
-		a.namespace = s.Release.Namespace // the CSI driver's, if both are adopted, since its Secret is among the copies
+		a.namespace = s.Rendered.Namespace // the CSI driver's, if both are adopted, since its Secret is among the copies
 	}
 	a.Drivers = appendNew(a.Drivers, s.Driver)
 
@@ -66,7 +66,7 @@ func (r *Run) noteOldSecrets(s *Step) {
 	for _, secret := range old.Conf.Secrets {
 		names = append(names, ref{"v1", "Secret", secret.Namespace, secret.Name}.String())
 	}
-	own := ref{"v1", "Secret", s.Release.Namespace, s.Settings.Section(s.Driver).ExistingSecret}.String()
+	own := ref{"v1", "Secret", s.Rendered.Namespace, s.Settings.Section(s.Driver).ExistingSecret}.String()
 	for _, name := range names {
 		if strings.HasPrefix(name, "Secret ") && name != own && !slices.ContainsFunc(s.Changes, func(c Change) bool { return c.Object() == name }) {
 			s.Notes = appendNew(s.Notes, name+" holds the old install's login, and stays; delete it if nothing else reads it")
@@ -102,7 +102,7 @@ func (r *Run) finishAdoption(ctx context.Context, observer Observer) error {
 	return r.api.remove(ctx, r.adoption.ref())
 }
 
-func (a *adoption) covers(d config.Driver) bool { return slices.Contains(a.Drivers, d) }
+func (a *adoption) covers(d driver.Name) bool { return slices.Contains(a.Drivers, d) }
 
 // retires may be called on nil.
 func (a *adoption) retires(o ref) bool { return a != nil && slices.Contains(a.Leftovers, o) }

@@ -12,12 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 const (
-	fieldManager = cluster.FieldManager
+	fieldManager = driver.Tool
 	// trialName stands in for a name that is taken, in a dry run.
 	trialName = "dry-run-of-vsphere-install"
 )
@@ -34,7 +35,7 @@ func refOf(o render.Object) ref {
 	return ref{o.GetAPIVersion(), o.GetKind(), o.GetNamespace(), o.GetName()}
 }
 
-func refOfWorkload(w *cluster.Workload) ref { return ref{"apps/v1", w.Kind, w.Namespace, w.Name} }
+func refOfWorkload(w *driver.Workload) ref { return ref{"apps/v1", w.Kind, w.Namespace, w.Name} }
 
 func (r ref) String() string { return r.Kind + " " + strings.TrimPrefix(r.Namespace+"/"+r.Name, "/") }
 
@@ -43,12 +44,12 @@ var errNoKind = errors.New("the cluster does not have this kind")
 
 // api reads and writes objects of any kind.
 type api struct {
-	*cluster.Client
+	*kube.Client
 	mu     sync.Mutex
 	served map[string]func() (*metav1.APIResourceList, error)
 }
 
-func newAPI(client *cluster.Client) *api {
+func newAPI(client *kube.Client) *api {
 	return &api{Client: client, served: map[string]func() (*metav1.APIResourceList, error){}}
 }
 
@@ -90,7 +91,7 @@ func (a *api) get(ctx context.Context, r ref) (o render.Object, err error) {
 		return o, nil
 	}
 	if err == nil {
-		o.Unstructured, err = cluster.Optional(resource.Get(ctx, r.Name, metav1.GetOptions{}))
+		o.Unstructured, err = kube.Optional(resource.Get(ctx, r.Name, metav1.GetOptions{}))
 		err = a.Explain("read "+r.String(), err)
 	}
 	return o, err

@@ -9,7 +9,8 @@ import (
 	helmtime "helm.sh/helm/v3/pkg/time"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // tryRecords asks whether the cluster would take the new revisions. A full quota or a policy may keep it from that.
@@ -38,7 +39,7 @@ func (r *Run) begin(ctx context.Context) error {
 		}
 	}
 
-	if !cluster.IsRefusal(err) {
+	if !kube.IsRefusal(err) {
 		return err
 	}
 
@@ -88,7 +89,7 @@ func (r *Run) nextRevision(s *Step) (next Revision, isNew bool) {
 	isNew = !same || last.Succeeded()
 
 	info := &release.Info{
-		FirstDeployed: helmtime.Now(), LastDeployed: helmtime.Now(), Notes: s.Release.Notes,
+		FirstDeployed: helmtime.Now(), LastDeployed: helmtime.Now(), Notes: s.Rendered.Notes,
 		Status: release.StatusPendingInstall, Description: fmt.Sprintf("Run %d is under way", r.ID),
 	}
 
@@ -102,24 +103,24 @@ func (r *Run) nextRevision(s *Step) (next Revision, isNew bool) {
 
 	earlierVersion := r.state.Live(s.Driver).Version
 	if !isNew {
-		earlierVersion = last.Labels[cluster.EarlierVersionLabel]
+		earlierVersion = last.Labels[driver.EarlierVersionLabel]
 	}
 
 	// The record names the Secret that is applied beside it, and so needs no password.
-	settings := s.Settings.WithPassword("")
+	settings := s.Settings.WithoutPasswords()
 	if s.ownSecret() {
-		settings.Section(s.Driver).ExistingSecret = s.Driver.Secret()
+		settings.Section(s.Driver).ExistingSecret = s.Driver.SecretName()
 	}
-	chart, metadata := *s.Release.Chart, *s.Release.Chart.Metadata
+	chart, metadata := *s.Rendered.Chart, *s.Rendered.Chart.Metadata
 	chart.Metadata, metadata.AppVersion = &metadata, settings.Section(s.Driver).Version
 
 	return Revision{&release.Release{
-		Name: s.Release.Name, Namespace: s.Release.Namespace, Version: number, Info: info,
+		Name: s.Rendered.Name, Namespace: s.Rendered.Namespace, Version: number, Info: info,
 		Chart: &chart, Config: settings.Values(), Manifest: s.manifest,
 		Labels: map[string]string{
 			formatLabel: strconv.Itoa(formatVersion), runLabel: strconv.Itoa(r.ID), revisionLabel: strconv.Itoa(number),
 			ownSecretLabel: strconv.FormatBool(s.ownSecret()), rollbackLabel: strconv.Itoa(r.rollbackTo),
-			cluster.VersionAnnotation: metadata.AppVersion, cluster.EarlierVersionLabel: earlierVersion,
+			driver.VersionAnnotation: metadata.AppVersion, driver.EarlierVersionLabel: earlierVersion,
 		},
 	}}, isNew
 }

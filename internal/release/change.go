@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -67,7 +67,7 @@ func (a *api) compare(ctx context.Context, c *Change) error {
 		}
 		return err
 	})
-	if cluster.IsRefusal(err) {
+	if kube.IsRefusal(err) {
 		return fmt.Errorf("the cluster would refuse %s: %s", c.ref, a.CauseAndFix(err))
 	}
 	return a.Explain("write "+c.ref.String(), err)
@@ -116,7 +116,7 @@ func (a *api) write(ctx context.Context, c Change) error {
 		}
 		return err
 	})
-	if cluster.IsRefusal(err) {
+	if kube.IsRefusal(err) {
 		return &Failure{fmt.Errorf("the cluster refused %s: %s", c.ref, a.CauseAndFix(err))}
 	}
 	return a.Explain("write "+c.ref.String(), err)

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // Observer follows a run.
@@ -98,8 +98,8 @@ func (r *Run) apply(ctx context.Context, s *Step, observer Observer) error {
 // leaves the nodes alone if the new controller fails.
 func (r *Run) heldBack(s *Step) (held []ref) {
 	live := r.state.Drivers[s.Driver]
-	controller := live.Workload(cluster.RoleController)
-	if controller == nil || !s.Renews(cluster.RoleController) {
+	controller := live.Workload(driver.RoleController)
+	if controller == nil || !s.Renews(driver.RoleController) {
 		return nil
 	}
 
@@ -149,12 +149,12 @@ func (r *Run) verify(ctx context.Context, s *Step, observer Observer) error {
 // makeRoom lets one old pod go first where the old pods forbid a successor on their nodes, as
 // upstream's do. Our own strategy would then wait forever.
 func (r *Run) makeRoom(ctx context.Context, c Change) (Change, error) {
-	live := r.state.Drivers[cluster.RoleController.Driver()].Workload(cluster.RoleController)
+	live := r.state.Drivers[driver.RoleController.Driver()].Workload(driver.RoleController)
 	if c.Action != Update || live == nil || refOfWorkload(live) != c.ref {
 		return c, nil
 	}
 	pods, err := r.api.Pods(ctx, live)
-	if !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return cluster.RepelsPeers(pod.Spec) }) {
+	if !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return driver.RepelsPeers(pod.Spec) }) {
 		return c, err
 	}
 	c.want = copyOf(c.want)

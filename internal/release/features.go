@@ -9,9 +9,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // refuseLostFeatures stops an adoption whose settings lack something that the old install provides.
@@ -23,19 +25,19 @@ func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
 		}
 	}
 	old := r.state.Drivers[s.Driver]
-	if old != nil && old.Conf != nil && (s.Driver == config.DriverCPI || s.ownSecret()) {
+	if old != nil && old.Conf != nil && (s.Driver == driver.CPI || s.ownSecret()) {
 		lost = append(lost, lostSettings(old.Conf, s.Settings, s.Driver)...)
 	}
 	if old != nil && old.Source == "" {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, so we cannot tell "+
 			"whether these settings drop something that it uses; compare them with: vsphere-install import FILE", s.Driver.Title()))
 	}
-	planned := &cluster.Installed{Workloads: s.Workloads}
-	windowsNodes := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return cluster.IsWindows(&n) })
-	if windowsNodes && old.Workload(cluster.RoleWindows) != nil && planned.Workload(cluster.RoleWindows) == nil {
+	planned := &kube.Installed{Workloads: s.Workloads}
+	windowsNodes := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return kubeapi.IsWindows(&n) })
+	if windowsNodes && old.Workload(driver.RoleWindows) != nil && planned.Workload(driver.RoleWindows) == nil {
 		lost = append(lost, "Windows nodes: set csi.windows.enabled to true")
 	}
-	if old.Runs("snapshotter") && !planned.Runs("snapshotter") && r.state.Serves(cluster.SnapshotAPI) {
+	if old.Runs("snapshotter") && !planned.Runs("snapshotter") && r.state.Serves(driver.SnapshotAPI) {
 		snapshots, err := r.api.Snapshots(ctx)
 		if err != nil {
 			return err
@@ -51,7 +53,7 @@ func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
 		s.Driver.Title(), strings.Join(lost, "\n  "))
 }
 
-func lostSettings(conf *driverconf.Conf, planned *config.Config, d config.Driver) (lost []string) {
+func lostSettings(conf *driverconf.Conf, planned *config.Config, d driver.Name) (lost []string) {
 	old := &conf.Config
 	lose := func(had, has bool, what string) {
 		if had && !has {
@@ -59,7 +61,7 @@ func lostSettings(conf *driverconf.Conf, planned *config.Config, d config.Driver
 		}
 	}
 	lose(len(old.VCenters) > len(planned.VCenters), false, "its other vCenters: list them under vcenters")
-	if d == config.DriverCPI {
+	if d == driver.CPI {
 		lose(old.Topology.Zone != "", planned.Topology.Zone != "" && planned.Topology.Region != "", "zone labels: set topology.region and topology.zone")
 		lose(!reflect.ValueOf(old.CPI.Nodes).IsZero(), !reflect.ValueOf(planned.CPI.Nodes).IsZero(), "its choice of node addresses: set cpi.nodes")
 		lose(len(old.CPI.IPFamilies) > 0, len(planned.CPI.IPFamilies) > 0, "its IP families: set cpi.ipFamilies")

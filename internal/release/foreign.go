@@ -11,13 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/charts"
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // foreign is what a step finds in the cluster that is not ours.
 type foreign struct {
-	workloads []*cluster.Workload
+	workloads []*driver.Workload
 	// releases are the Helm releases that own the workloads or have our name, without our own revisions.
 	releases []History
 	// objects are others that we would overwrite.
@@ -71,7 +71,7 @@ func (r *Run) foreignOf(ctx context.Context, s *Step) (f foreign, err error) {
 	}
 
 	if installed := r.state.Drivers[s.Driver]; installed != nil {
-		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *cluster.Workload) bool {
+		f.workloads = slices.DeleteFunc(slices.Clone(installed.Workloads), func(w *driver.Workload) bool {
 			return s.isOurs(refOfWorkload(w), w)
 		})
 	}
@@ -111,8 +111,8 @@ func (r *Run) refuseHostedNames(s *Step) error {
 	return nil
 }
 
-func isAmong(workloads []*cluster.Workload, o ref) bool {
-	return slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return refOfWorkload(w) == o })
+func isAmong(workloads []*driver.Workload, o ref) bool {
+	return slices.ContainsFunc(workloads, func(w *driver.Workload) bool { return refOfWorkload(w) == o })
 }
 
 // isOurs reports whether we have made a live object. None is ours while someone else has written to our release.
@@ -125,15 +125,15 @@ func (s *Step) isOurs(o ref, meta metav1.Object) bool {
 	recorded := slices.ContainsFunc(s.earlier, func(e render.Object) bool { return refOf(e) == o })
 
 	return meta.GetLabels()[managedByLabel] == fieldManager ||
-		recorded && (owner == "" || owner == s.Release.Name) ||
-		owner == s.Release.Name && cluster.FromOurChart(meta)
+		recorded && (owner == "" || owner == s.Rendered.Name) ||
+		owner == s.Rendered.Name && driver.OwnerOf(meta).OurChart
 }
 
 // addReleases adds the Helm releases that the foreign workloads belong to.
 func (r *Run) addReleases(ctx context.Context, f *foreign, s *Step) error {
 	for _, w := range f.workloads {
 		name, namespace := w.Annotations[releaseNameKey], w.Annotations[releaseNamespaceKey]
-		if name == "" || name == s.Release.Name && namespace == s.Release.Namespace || f.releaseOf(w) != nil {
+		if name == "" || name == s.Rendered.Name && namespace == s.Rendered.Namespace || f.releaseOf(w) != nil {
 			continue
 		}
 
@@ -157,12 +157,12 @@ func (r *Run) addReleases(ctx context.Context, f *foreign, s *Step) error {
 }
 
 // Another driver's class cannot become ours, nor can an object of an unrelated release, which would be deleted with it.
-func refuseOthersObject(c Change, workloads []*cluster.Workload, s *Step) error {
-	if provisioner, _, _ := unstructured.NestedString(c.live.Object, "provisioner"); c.ref.Kind == "StorageClass" && provisioner != cluster.CSIDriverName {
+func refuseOthersObject(c Change, workloads []*driver.Workload, s *Step) error {
+	if provisioner, _, _ := unstructured.NestedString(c.live.Object, "provisioner"); c.ref.Kind == "StorageClass" && provisioner != driver.CSIDriverName {
 		return fmt.Errorf("%s is a class of %s; give ours another name, under storageClasses", c.ref, provisioner)
 	}
 	owner := c.live.GetAnnotations()[releaseNameKey]
-	if owner == "" || owner == s.Release.Name || slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return w.Annotations[releaseNameKey] == owner }) {
+	if owner == "" || owner == s.Rendered.Name || slices.ContainsFunc(workloads, func(w *driver.Workload) bool { return w.Annotations[releaseNameKey] == owner }) {
 		return nil
 	}
 	return fmt.Errorf("%s belongs to the Helm release %s/%s, which runs no %s; take it out of that release, or give ours another name",
@@ -180,7 +180,7 @@ func refuseManagedSecret(c Change, s *Step) error {
 		owner.Kind, owner.Name, c.ref, s.Driver, c.ref.Name)
 }
 
-func (f foreign) releaseOf(w *cluster.Workload) History {
+func (f foreign) releaseOf(w *driver.Workload) History {
 	for _, h := range f.releases {
 		if h[0].Name == w.Annotations[releaseNameKey] && h[0].Namespace == w.Annotations[releaseNamespaceKey] {
 			return h
@@ -195,7 +195,7 @@ func (f foreign) describe() (found []string) {
 		if h := f.releaseOf(w); h != nil {
 			last, _ := h.Newest()
 			origin = fmt.Sprintf("%s, as Helm release %s/%s", chartOrigin(last, w), last.Namespace, last.Name)
-		} else if cluster.FromOurChart(w) {
+		} else if driver.OwnerOf(w).OurChart {
 			origin = "manifests that vsphere-install rendered"
 		}
 		found = append(found, fmt.Sprintf("%s, version %s, from %s", w, versionOf(w), origin))
@@ -212,7 +212,7 @@ func (f foreign) describe() (found []string) {
 	return found
 }
 
-func versionOf(w *cluster.Workload) string {
+func versionOf(w *driver.Workload) string {
 	if v := w.Version(); v != "" {
 		return v
 	}
@@ -220,7 +220,7 @@ func versionOf(w *cluster.Workload) string {
 }
 
 // Several charts share their names, so the selectors tell them apart.
-func chartOrigin(last Revision, w *cluster.Workload) string {
+func chartOrigin(last Revision, w *driver.Workload) string {
 	if last.Chart == nil || last.Chart.Metadata == nil {
 		return "an unknown chart"
 	}

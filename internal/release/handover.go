@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 const (
@@ -83,7 +83,7 @@ func refuseFleet(h History) error {
 }
 
 // refuseGitOps stops at a workload of Flux or Argo CD.
-func refuseGitOps(w *cluster.Workload) error {
+func refuseGitOps(w *driver.Workload) error {
 	helmRelease, kustomization := w.Labels[fluxHelmRelease+"name"], w.Labels[fluxKustomization+"name"]
 
 	switch {
@@ -112,7 +112,7 @@ func refuseGitOps(w *cluster.Workload) error {
 }
 
 // Before 3.0, Argo CD tracks by a label that charts use too; then only the field manager shows it.
-func trackedByArgo(w *cluster.Workload) bool {
+func trackedByArgo(w *driver.Workload) bool {
 	if w.Annotations["argocd.argoproj.io/tracking-id"] != "" || w.Labels["argocd.argoproj.io/instance"] != "" {
 		return true
 	}
@@ -125,7 +125,7 @@ func trackedByArgo(w *cluster.Workload) bool {
 }
 
 // refuseOperator stops at a workload that belongs to another object, and would be deleted with it.
-func refuseOperator(w *cluster.Workload) error {
+func refuseOperator(w *driver.Workload) error {
 	owner := metav1.GetControllerOf(w)
 	if owner == nil {
 		return nil
@@ -137,7 +137,7 @@ func refuseOperator(w *cluster.Workload) error {
 }
 
 // refuseAddon stops at a workload from a server's manifests directory, which is applied again at each start.
-func (r *Run) refuseAddon(ctx context.Context, w *cluster.Workload) error {
+func (r *Run) refuseAddon(ctx context.Context, w *driver.Workload) error {
 	if !appliedAsAddon(w) {
 		return nil
 	}
@@ -153,7 +153,7 @@ func (r *Run) refuseAddon(ctx context.Context, w *cluster.Workload) error {
 }
 
 // refuseClusterAPI stops at a workload from a ClusterResourceSet.
-func (r *Run) refuseClusterAPI(ctx context.Context, w *cluster.Workload) error {
+func (r *Run) refuseClusterAPI(ctx context.Context, w *driver.Workload) error {
 	applied, err := r.appliedByClusterAPI(ctx, w)
 	if err != nil || !applied {
 		return err
@@ -165,7 +165,7 @@ func (r *Run) refuseClusterAPI(ctx context.Context, w *cluster.Workload) error {
 	eksAnywhere := strings.Contains(r.state.Version, "-eks-")
 
 	switch {
-	case eksAnywhere && w.Role == cluster.RoleCPI:
+	case eksAnywhere && w.Role == driver.RoleCPI:
 		return fmt.Errorf("EKS Anywhere manages %s, and would undo our changes; "+
 			"set cpi.enabled to false, which installs the CSI driver beside its CPI", w)
 	case eksAnywhere:
@@ -181,11 +181,11 @@ func (r *Run) refuseClusterAPI(ctx context.Context, w *cluster.Workload) error {
 		confirm)
 }
 
-func (r *Run) appliedByClusterAPI(ctx context.Context, w *cluster.Workload) (bool, error) {
+func (r *Run) appliedByClusterAPI(ctx context.Context, w *driver.Workload) (bool, error) {
 	machines := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool {
 		return metav1.HasAnnotation(n.ObjectMeta, "cluster.x-k8s.io/machine")
 	})
-	if !machines || w.Annotations[releaseNameKey] != "" || w.Annotations[handedOver] != "" || cluster.FromOurChart(w) {
+	if !machines || w.Annotations[releaseNameKey] != "" || w.Annotations[handedOver] != "" || driver.OwnerOf(w).OurChart {
 		return false, nil
 	}
 
@@ -213,6 +213,6 @@ func withCommands(step string, commands ...string) string {
 	return strings.Join(append([]string{step}, commands...), "\n       ")
 }
 
-func kubectl(verb string, w *cluster.Workload, arguments string) string {
+func kubectl(verb string, w *driver.Workload, arguments string) string {
 	return fmt.Sprintf("kubectl -n %s %s %s %s %s", w.Namespace, verb, strings.ToLower(w.Kind), w.Name, arguments)
 }

@@ -10,7 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // unmanagedChart makes the Helm controller of RKE2 and K3s leave a HelmChart alone.
@@ -76,7 +77,7 @@ func (r *Run) managedHelmCharts(ctx context.Context) ([]unstructured.Unstructure
 		return nil, err
 	}
 
-	all, err := cluster.List(ctx, resource.List, metav1.ListOptions{},
+	all, err := kube.List(ctx, resource.List, metav1.ListOptions{},
 		func(l *unstructured.UnstructuredList) []unstructured.Unstructured { return l.Items })
 	if err != nil {
 		return nil, r.api.Explain("list the HelmCharts", err)
@@ -97,12 +98,12 @@ func (r *Run) installsDriver(chart unstructured.Unstructured) bool {
 		target = chart.GetNamespace()
 	}
 
-	madeByChart := func(w *cluster.Workload) bool {
+	madeByChart := func(w *driver.Workload) bool {
 		return w.Annotations[releaseNameKey] == name && w.Annotations[releaseNamespaceKey] == target
 	}
 
 	return slices.ContainsFunc(r.Steps, func(s *Step) bool {
-		if name == s.Release.Name || name == "rancher-"+s.Release.Name {
+		if name == s.Rendered.Name || name == "rancher-"+s.Rendered.Name {
 			return true
 		}
 

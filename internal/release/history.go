@@ -16,14 +16,15 @@ import (
 	"strconv"
 
 	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage/driver"
+	storage "helm.sh/helm/v3/pkg/storage/driver"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/charts"
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -70,7 +71,7 @@ func (r Revision) Pending() bool { return r.Info.Status.IsPending() }
 func (r Revision) ownSecret() bool { return r.Labels[ownSecretLabel] == "true" }
 
 // Settings returns the configuration that the revision was rendered from, without passwords.
-func (r Revision) Settings(d config.Driver) (*config.Config, error) {
+func (r Revision) Settings(d driver.Name) (*config.Config, error) {
 	cfg, err := config.FromValues(fmt.Sprintf("revision %d of %s", r.Version, r.Name), r.Config)
 	if err == nil && r.ownSecret() {
 		cfg.Section(d).ExistingSecret = ""
@@ -79,12 +80,12 @@ func (r Revision) Settings(d config.Driver) (*config.Config, error) {
 }
 
 // Workloads returns the workloads in the revision's manifest.
-func (r Revision) Workloads() ([]*cluster.Workload, error) {
+func (r Revision) Workloads() ([]*driver.Workload, error) {
 	objects, err := History{r}.applied()
 	if err != nil {
 		return nil, err
 	}
-	return cluster.WorkloadsIn(objects)
+	return driver.WorkloadsIn(objects)
 }
 
 func (r Revision) key() string { return fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.Name, r.Version) }
@@ -134,13 +135,13 @@ func (h History) applied() (render.Objects, error) {
 }
 
 // Histories holds each driver's release.
-type Histories map[config.Driver]History
+type Histories map[driver.Name]History
 
 // LoadHistories decodes the records of the releases that have our names, in the namespace of each driver.
-func LoadHistories(state *cluster.State) (Histories, error) {
+func LoadHistories(state *kube.State) (Histories, error) {
 	all := Histories{}
-	for _, d := range config.Drivers() {
-		h, err := decode(state.Records, state.Live(d).Namespace, d.Release())
+	for _, d := range driver.All() {
+		h, err := decode(state.Records, state.Live(d).Namespace, d.ReleaseName())
 		if err != nil {
 			return nil, err
 		}
@@ -151,8 +152,8 @@ func LoadHistories(state *cluster.State) (Histories, error) {
 
 // RecordedClusterID returns the ID of the CSI driver's last revision that worked, from us or from plain Helm, or "".
 // The volumes have that ID even when the Secret is gone.
-func RecordedClusterID(state *cluster.State) (string, error) {
-	h, err := decode(state.Records, state.Live(config.DriverCSI).Namespace, config.DriverCSI.Release())
+func RecordedClusterID(state *kube.State) (string, error) {
+	h, err := decode(state.Records, state.Live(driver.CSI).Namespace, driver.CSI.ReleaseName())
 
 	last, ok := h.Last(Revision.Succeeded)
 	if !ok || last.Chart == nil || last.Chart.Metadata == nil || last.Chart.Metadata.Annotations[charts.Mark] == "" {
@@ -177,8 +178,8 @@ func (all Histories) Runs() []int {
 
 func decode(records []corev1.Secret, namespace, name string) (History, error) {
 	records = slices.DeleteFunc(slices.Clone(records), func(s corev1.Secret) bool { return s.Namespace != namespace || s.Labels["name"] != name })
-	releases, err := driver.NewSecrets(secrets{listed: records}).Query(nil)
-	if errors.Is(err, driver.ErrReleaseNotFound) {
+	releases, err := storage.NewSecrets(secrets{listed: records}).Query(nil)
+	if errors.Is(err, storage.ErrReleaseNotFound) {
 		return nil, nil
 	}
 	if err != nil || len(releases) != len(records) {
@@ -219,7 +220,7 @@ func (s secrets) Update(_ context.Context, secret *corev1.Secret, options metav1
 }
 
 func (a *api) saveRevision(ctx context.Context, r Revision, isNew bool) error {
-	store := driver.NewSecrets(secrets{SecretInterface: a.CoreV1().Secrets(r.Namespace), ctx: ctx})
+	store := storage.NewSecrets(secrets{SecretInterface: a.CoreV1().Secrets(r.Namespace), ctx: ctx})
 	save := store.Update
 	if isNew {
 		save = store.Create
@@ -229,7 +230,7 @@ func (a *api) saveRevision(ctx context.Context, r Revision, isNew bool) error {
 
 // tryRevision is a dry run of saving a new revision.
 func (a *api) tryRevision(ctx context.Context, r Revision) error {
-	store := driver.NewSecrets(secrets{SecretInterface: a.CoreV1().Secrets(r.Namespace), ctx: ctx, dryRun: true})
+	store := storage.NewSecrets(secrets{SecretInterface: a.CoreV1().Secrets(r.Namespace), ctx: ctx, dryRun: true})
 
 	return a.Explain(fmt.Sprintf("record revision %d of %s", r.Version, r.Name), store.Create(r.key(), r.Release))
 }

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -24,9 +24,9 @@ const (
 // last, so that a later run can still finish the job or put the old install back. It lives in a Secret,
 // since the old objects include Secrets.
 type adoption struct {
-	FormatVersion int             `json:"formatVersion"`
-	Run           int             `json:"run"`
-	Drivers       []config.Driver `json:"drivers"`
+	FormatVersion int           `json:"formatVersion"`
+	Run           int           `json:"run"`
+	Drivers       []driver.Name `json:"drivers"`
 	// Originals are the objects as they were, and Created those that were not there.
 	Originals []*unstructured.Unstructured `json:"originals"`
 	Created   []ref                        `json:"created"`

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -113,7 +113,7 @@ func (r *Run) has(o ref) bool {
 }
 
 // replacedAmong returns the workloads of this run's drivers that are among some objects.
-func (r *Run) replacedAmong(objects render.Objects) (replaced []*cluster.Workload) {
+func (r *Run) replacedAmong(objects render.Objects) (replaced []*driver.Workload) {
 	for _, s := range r.Steps {
 		live := r.state.Drivers[s.Driver]
 		if live == nil {
@@ -171,8 +171,8 @@ func (r *Run) neededAfterwards() map[ref]bool {
 	needed := map[ref]bool{}
 
 	for _, s := range r.Steps {
-		needed[ref{"v1", "Secret", s.Release.Namespace, s.Settings.Section(s.Driver).ExistingSecret}] = true
-		needed[ref{"v1", "ConfigMap", s.Release.Namespace, cluster.ClusterIDConfigMap}] = true
+		needed[ref{"v1", "Secret", s.Rendered.Namespace, s.Settings.Section(s.Driver).ExistingSecret}] = true
+		needed[ref{"v1", "ConfigMap", s.Rendered.Namespace, driver.ClusterIDConfigMap}] = true
 
 		for _, w := range s.Workloads {
 			for _, o := range referencesOf(w) {

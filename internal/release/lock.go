@@ -14,9 +14,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // LockName is the Lease in kube-system that a run holds while it writes.
@@ -28,12 +28,12 @@ const (
 	watchEvery    = 250 * time.Millisecond
 )
 
-func leases(c *cluster.Client) coordinationclient.LeaseInterface {
+func leases(c *kube.Client) coordinationclient.LeaseInterface {
 	return c.CoordinationV1().Leases(metav1.NamespaceSystem)
 }
 
 func (a *api) locked(ctx context.Context) (bool, error) {
-	lease, err := cluster.Optional(leases(a.Client).Get(ctx, LockName, metav1.GetOptions{}))
+	lease, err := kube.Optional(leases(a.Client).Get(ctx, LockName, metav1.GetOptions{}))
 	return lease != nil, a.Explain("look for another run", err)
 }
 
@@ -41,7 +41,7 @@ func (a *api) locked(ctx context.Context) (bool, error) {
 // state was read. It refuses if another run is alive, and waits out the lock of a dead one.
 //
 // client-go's leader election would wait for a living holder too, and leaves its Lease behind.
-func Locked(ctx context.Context, c *cluster.Client, state *cluster.State, waiting func(holder string), write func(context.Context) error) error {
+func Locked(ctx context.Context, c *kube.Client, state *kube.State, waiting func(holder string), write func(context.Context) error) error {
 	lease, err := acquire(ctx, c, waiting)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func Locked(ctx context.Context, c *cluster.Client, state *cluster.State, waitin
 	}()
 	defer func() { stop(nil); <-released }()
 
-	records, err := c.Secrets(held, cluster.RecordLabels)
+	records, err := c.Secrets(held, kube.RecordLabels)
 	if err == nil && !maps.Equal(versions(records), versions(state.Records)) {
 		err = errors.New("another run has just changed the releases; run this command again")
 	}
@@ -76,7 +76,7 @@ func versions(records []corev1.Secret) map[string]string {
 }
 
 // acquire judges a lock by whether it is renewed while we watch, so that no two clocks need agree.
-func acquire(ctx context.Context, c *cluster.Client, waiting func(holder string)) (*coordinationv1.Lease, error) {
+func acquire(ctx context.Context, c *kube.Client, waiting func(holder string)) (*coordinationv1.Lease, error) {
 	host, _ := os.Hostname() // only for the message
 	ours := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: LockName}, Spec: coordinationv1.LeaseSpec{
 		HolderIdentity:       new(fmt.Sprintf("%s, process %d, %s", host, os.Getpid(), rand.Text()[:6])),
@@ -84,7 +84,7 @@ func acquire(ctx context.Context, c *cluster.Client, waiting func(holder string)
 	}}
 	var first *coordinationv1.Lease
 	for since := time.Now(); ; {
-		theirs, err := cluster.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
+		theirs, err := kube.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
 		if err != nil {
 			return nil, c.Explain("take the lock", err)
 		}
@@ -96,11 +96,11 @@ func acquire(ctx context.Context, c *cluster.Client, waiting func(holder string)
 			lease, err = leases(c).Create(ctx, ours, metav1.CreateOptions{})
 		case first == nil:
 			first = theirs
-			waiting(config.Or(theirs.Spec.HolderIdentity, ""))
+			waiting(ptr.Deref(theirs.Spec.HolderIdentity, ""))
 			continue
 		case theirs.ResourceVersion != first.ResourceVersion:
-			return nil, fmt.Errorf("another run (%s) is changing this cluster; wait until it has finished", config.Or(theirs.Spec.HolderIdentity, ""))
-		case time.Since(since) >= time.Duration(config.Or(theirs.Spec.LeaseDurationSeconds, 0))*time.Second:
+			return nil, fmt.Errorf("another run (%s) is changing this cluster; wait until it has finished", ptr.Deref(theirs.Spec.HolderIdentity, ""))
+		case time.Since(since) >= time.Duration(ptr.Deref(theirs.Spec.LeaseDurationSeconds, 0))*time.Second:
 			ours.ResourceVersion = theirs.ResourceVersion
 			lease, err = leases(c).Update(ctx, ours, metav1.UpdateOptions{})
 		default:
@@ -118,7 +118,7 @@ func acquire(ctx context.Context, c *cluster.Client, waiting func(holder string)
 }
 
 // hold renews the lease until ctx ends, then deletes it. It stops the run well before another could take over.
-func hold(ctx context.Context, c *cluster.Client, lease *coordinationv1.Lease, stop context.CancelCauseFunc) {
+func hold(ctx context.Context, c *kube.Client, lease *coordinationv1.Lease, stop context.CancelCauseFunc) {
 	lost := errors.New("this run has lost its lock, probably with its connection to the cluster")
 	deadline := time.AfterFunc(leaseDuration*3/4, func() { stop(lost) })
 	defer deadline.Stop()
@@ -126,11 +126,11 @@ func hold(ctx context.Context, c *cluster.Client, lease *coordinationv1.Lease, s
 		select {
 		case <-ctx.Done():
 		case <-time.After(renewEvery):
-			current, err := cluster.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
+			current, err := kube.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
 			if err != nil {
 				continue
 			}
-			if current == nil || config.Or(current.Spec.HolderIdentity, "") != *lease.Spec.HolderIdentity {
+			if current == nil || ptr.Deref(current.Spec.HolderIdentity, "") != *lease.Spec.HolderIdentity {
 				stop(lost)
 				return
 			}

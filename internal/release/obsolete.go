@@ -8,8 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -19,8 +20,8 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 	for _, o := range s.earlier {
 		candidates = append(candidates, refOf(o))
 	}
-	if theirs := s.Settings.Section(s.Driver).ExistingSecret; theirs != "" && theirs != s.Driver.Secret() && len(s.earlier) > 0 {
-		candidates = append(candidates, ref{"v1", "Secret", s.Release.Namespace, s.Driver.Secret()})
+	if theirs := s.Settings.Section(s.Driver).ExistingSecret; theirs != "" && theirs != s.Driver.SecretName() && len(s.earlier) > 0 {
+		candidates = append(candidates, ref{"v1", "Secret", s.Rendered.Namespace, s.Driver.SecretName()})
 	}
 	for _, candidate := range candidates {
 		if s.has(candidate) {
@@ -30,7 +31,7 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 		switch {
 		case err != nil:
 			return err
-		case !exists(live) || !markedAsOurs(live, s.Release.Name):
+		case !exists(live) || !markedAsOurs(live, s.Rendered.Name):
 		case isKept(live):
 			if err := r.keep(ctx, s, live, keptNote(candidate)); err != nil {
 				return err
@@ -52,7 +53,7 @@ func (r *Run) findObsolete(ctx context.Context, s *Step) error {
 func (r *Run) keep(ctx context.Context, s *Step, live render.Object, note string) error {
 	s.Notes = appendNew(s.Notes, note)
 	isDefault := func(o render.Object) bool { return o.GetAnnotations()[facts.DefaultClassAnnotation] == "true" }
-	if !isDefault(live) || !slices.ContainsFunc(s.Release.Objects, isDefault) {
+	if !isDefault(live) || !slices.ContainsFunc(s.Rendered.Objects, isDefault) {
 		return nil
 	}
 	c := Change{ref: refOf(live), want: essence(live), dropped: func(key string) bool { return key == facts.DefaultClassAnnotation }}
@@ -63,9 +64,9 @@ func (r *Run) keep(ctx context.Context, s *Step, live render.Object, note string
 }
 
 func markedAsOurs(live render.Object, releaseName string) bool {
-	return live.GetLabels()[managedByLabel] == fieldManager || cluster.FromOurChart(live) && live.GetAnnotations()[releaseNameKey] == releaseName
+	return live.GetLabels()[managedByLabel] == fieldManager || driver.OwnerOf(live).OurChart && live.GetAnnotations()[releaseNameKey] == releaseName
 }
 
-func classInUse(state *cluster.State, name string) bool {
+func classInUse(state *kube.State, name string) bool {
 	return slices.ContainsFunc(state.Volumes, func(pv corev1.PersistentVolume) bool { return pv.Spec.StorageClassName == name })
 }

@@ -8,14 +8,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // succession is a live workload, and what a step leaves in its place.
 type succession struct {
 	// after is nil if the step leaves nothing. It is as the API server would store it, with the edits of any webhook.
-	before, after *cluster.Workload
+	before, after *driver.Workload
 }
 
 // successions lists the live workloads that a step changes or removes.
@@ -48,7 +50,7 @@ func (r *Run) successions(s *Step) (all []succession, err error) {
 }
 
 // workloadAfter returns a workload as it will be after the change, or nil.
-func (c Change) workloadAfter() (*cluster.Workload, error) {
+func (c Change) workloadAfter() (*driver.Workload, error) {
 	after := c.result
 	if c.Action == None {
 		after = c.live
@@ -57,7 +59,7 @@ func (c Change) workloadAfter() (*cluster.Workload, error) {
 		return nil, nil
 	}
 
-	workloads, err := cluster.WorkloadsIn(render.Objects{after})
+	workloads, err := driver.WorkloadsIn(render.Objects{after})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func (c Change) workloadAfter() (*cluster.Workload, error) {
 }
 
 // WorkloadAfter returns the workload that has a role as it will be after the step, or nil.
-func (s *Step) WorkloadAfter(role cluster.Role) (*cluster.Workload, error) {
+func (s *Step) WorkloadAfter(role driver.Role) (*driver.Workload, error) {
 	planned := s.Workload(role)
 	if planned == nil {
 		return nil, nil
@@ -123,12 +125,12 @@ func (r *Run) tryNewPods(ctx context.Context, change succession) error {
 	}
 
 	refusal := r.api.TryPod(ctx, change.after)
-	if !cluster.IsRefusal(refusal) {
+	if !kube.IsRefusal(refusal) {
 		return r.api.Explain("try a pod of "+change.after.String(), refusal)
 	}
 
 	switch err := r.api.TryPod(ctx, change.before); {
-	case cluster.IsRefusal(err):
+	case kube.IsRefusal(err):
 		return nil
 	case err != nil:
 		return r.api.Explain("try a pod of "+change.before.String(), err)
@@ -160,7 +162,7 @@ func (s succession) leavesNoPod(nodes []corev1.Node) string {
 		return s.after.String() + " would have 0 replicas"
 	case len(then) == 0:
 		return fmt.Sprintf("no node could run %s: %s", s.after, whyNone)
-	case slices.ContainsFunc(now, cluster.IsReady) && !slices.ContainsFunc(then, cluster.IsReady):
+	case slices.ContainsFunc(now, kubeapi.IsNodeReady) && !slices.ContainsFunc(then, kubeapi.IsNodeReady):
 		return fmt.Sprintf("only nodes that are not Ready could run %s, such as %s", s.after, then[0].Name)
 	}
 

@@ -9,18 +9,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // Target is what one driver is to become.
 type Target struct {
-	Driver config.Driver
-	// Settings is the configuration that Release was rendered from. Its passwords are not recorded.
+	Driver driver.Name
+	// Settings is the configuration that Rendered was rendered from. Its passwords are not recorded.
 	Settings *config.Config
-	// Release holds the objects, the credential Secret among them.
-	Release render.Release
+	// Rendered holds the objects, the credential Secret among them.
+	Rendered render.Release
 }
 
 // Request describes a run.
@@ -41,7 +42,7 @@ type Run struct {
 	Steps []*Step
 
 	api             *api
-	state           *cluster.State
+	state           *kube.State
 	namespaces      []Change
 	rollbackTo      int
 	credentialsOnly bool
@@ -51,7 +52,7 @@ type Run struct {
 }
 
 // Prepare compares a request with the cluster, and refuses what cannot be done safely. It writes nothing.
-func Prepare(ctx context.Context, client *cluster.Client, state *cluster.State, req Request) (*Run, error) {
+func Prepare(ctx context.Context, client *kube.Client, state *kube.State, req Request) (*Run, error) {
 	histories, err := LoadHistories(state)
 	if err != nil {
 		return nil, err
@@ -159,7 +160,7 @@ func (r *Run) compareNamespaces(ctx context.Context, namespaces render.Objects) 
 			return err
 		}
 		if exists(live) && live.GetDeletionTimestamp() != nil {
-			return fmt.Errorf("the namespace %s is Terminating, and all in it is being deleted; %s", c.ref.Name, cluster.WaitForNamespace)
+			return fmt.Errorf("the namespace %s is Terminating, and all in it is being deleted; %s", c.ref.Name, kube.WaitForNamespace)
 		}
 	}
 	return nil

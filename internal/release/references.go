@@ -5,11 +5,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // referencesOf lists the ServiceAccount, the Secrets and the ConfigMaps that a workload's pods use.
-func referencesOf(w *cluster.Workload) []ref {
+func referencesOf(w *driver.Workload) []ref {
 	found := references{namespace: w.Namespace}
 	found.add("ServiceAccount", w.ServiceAccount())
 

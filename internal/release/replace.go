@@ -10,14 +10,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // namesImmutableField reports whether the API server itself has refused an update for a field that cannot change.
 // That is the only refusal which deleting the object gets around. An admission policy has the same status code.
 func namesImmutableField(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || !apierrors.IsInvalid(err) || cluster.DeniedByPolicy(err) || status.ErrStatus.Details == nil {
+	if !ok || !apierrors.IsInvalid(err) || kube.DeniedByPolicy(err) || status.ErrStatus.Details == nil {
 		return false
 	}
 
@@ -43,7 +43,7 @@ func (a *api) tryReplace(ctx context.Context, c *Change) (err error) {
 
 	// This one only fills in the defaults, for the diff.
 	c.result, err = a.tryCreate(ctx, c.fresh(), trialName)
-	if cluster.DeniedByPolicy(err) {
+	if kube.DeniedByPolicy(err) {
 		c.result, err = c.fresh(), nil
 	}
 

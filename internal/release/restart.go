@@ -12,9 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -32,7 +32,7 @@ func podAnnotation(key string) []string {
 
 // planRestart makes a step restart the CSI controller if its pods may have had another password.
 func (r *Run) planRestart(ctx context.Context, s *Step) error {
-	workload := s.Workload(cluster.RoleController)
+	workload := s.Workload(driver.RoleController)
 	if workload == nil {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (r *Run) planRestart(ctx context.Context, s *Step) error {
 
 // markOwnSecret counts a new password on the Secret, and returns the count, or "" if there has been none.
 func (r *Run) markOwnSecret(ctx context.Context, s *Step, controller *Change) (string, error) {
-	secret := s.change(ref{"v1", "Secret", s.Release.Namespace, s.Driver.Secret()})
+	secret := s.change(ref{"v1", "Secret", s.Rendered.Namespace, s.Driver.SecretName()})
 	path := []string{"metadata", "annotations", passwordChangeKey}
 	mark := valueAt(secret.live, path...)
 	if !exists(controller.live) {
@@ -82,8 +82,8 @@ func (r *Run) markOwnSecret(ctx context.Context, s *Step, controller *Change) (s
 }
 
 // markOfExistingSecret returns when the user's Secret changed, or "" if no pod of the controller is older than that.
-func (r *Run) markOfExistingSecret(ctx context.Context, s *Step, controller *cluster.Workload) (string, error) {
-	secret, err := r.api.get(ctx, ref{"v1", "Secret", s.Release.Namespace, s.Settings.Section(s.Driver).ExistingSecret})
+func (r *Run) markOfExistingSecret(ctx context.Context, s *Step, controller *driver.Workload) (string, error) {
+	secret, err := r.api.get(ctx, ref{"v1", "Secret", s.Rendered.Namespace, s.Settings.Section(s.Driver).ExistingSecret})
 	if err != nil || !exists(secret) {
 		return "", err
 	}
@@ -152,7 +152,7 @@ func valueAt(o render.Object, path ...string) string {
 }
 
 func vcentersIn(secret render.Object) []config.VCenter {
-	text, _ := base64.StdEncoding.DecodeString(valueAt(secret, "data", cluster.CSIConfigKey)) // the server has checked it
+	text, _ := base64.StdEncoding.DecodeString(valueAt(secret, "data", driver.CSIConfigKey)) // the server has checked it
 	return driverconf.ParseCSI(string(text)).Config.VCenters
 }
 

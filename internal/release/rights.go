@@ -34,7 +34,7 @@ func lockNeeds() []need {
 func (r *Run) checkRights(ctx context.Context) error {
 	all := append(lockNeeds(), need{"list", ref{APIVersion: "storage.k8s.io/v1", Kind: "CSINode"}})
 	for _, s := range r.Steps {
-		namespace := s.Release.Namespace
+		namespace := s.Rendered.Namespace
 		all = slices.Concat(all, needs(ref{"v1", "Secret", namespace, ""}, "create", "update", "delete"),
 			needs(ref{"v1", "Pod", namespace, ""}, "list"), needs(ref{"apps/v1", "ReplicaSet", namespace, ""}, "list"),
 			needs(ref{"apps/v1", "ControllerRevision", namespace, ""}, "list"))

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // lostRoutes warns where the new pods would go to the internet or to vCenter directly, and the old ones do not.
@@ -18,7 +19,7 @@ func (s succession) lostRoutes(settings *config.Config) (warnings []string) {
 
 	for _, private := range registriesOf(s.before) {
 		for _, public := range registriesOf(s.after) {
-			if cluster.IsPublicRegistry(private) || !cluster.IsPublicRegistry(public) || slices.Contains(registriesOf(s.before), public) {
+			if kubeapi.IsPublicRegistry(private) || !kubeapi.IsPublicRegistry(public) || slices.Contains(registriesOf(s.before), public) {
 				continue
 			}
 
@@ -28,7 +29,7 @@ func (s succession) lostRoutes(settings *config.Config) (warnings []string) {
 		}
 	}
 
-	was, is := cluster.ProxyEnvOf(s.before.Main), cluster.ProxyEnvOf(s.after.Main)
+	was, is := kubeapi.ProxyEnvOf(s.before.Main), kubeapi.ProxyEnvOf(s.after.Main)
 	proxied := slices.ContainsFunc(settings.VCenters, func(vc config.VCenter) bool { return !was.Bypasses(vc.Address()) })
 
 	if was.HTTPS.IsSet() && proxied && !is.HTTPS.IsSet() && !s.before.Role.IsNodePlugin() {
@@ -39,9 +40,9 @@ func (s succession) lostRoutes(settings *config.Config) (warnings []string) {
 	return warnings
 }
 
-func registriesOf(w *cluster.Workload) (hosts []string) {
+func registriesOf(w *driver.Workload) (hosts []string) {
 	for _, container := range w.Pod.Spec.Containers {
-		hosts = appendNew(hosts, strings.ToLower(cluster.RegistryOf(container.Image)))
+		hosts = appendNew(hosts, strings.ToLower(kubeapi.RegistryOf(container.Image)))
 	}
 
 	return hosts

@@ -7,15 +7,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 func TestLostRoutes(t *testing.T) {
 	const public = "registry.k8s.io/csi-vsphere/driver:v3.7.3"
 
-	controller := func(image string, env ...string) *cluster.Workload {
-		w := &cluster.Workload{Role: cluster.RoleController, Main: corev1.Container{Image: image}}
+	controller := func(image string, env ...string) *driver.Workload {
+		w := &driver.Workload{Role: driver.RoleController, Main: corev1.Container{Image: image}}
 		for _, variable := range env {
 			name, value, _ := strings.Cut(variable, "=")
 			w.Main.Env = append(w.Main.Env, corev1.EnvVar{Name: name, Value: value})
@@ -29,7 +29,7 @@ func TestLostRoutes(t *testing.T) {
 	proxied := controller(public, "HTTPS_PROXY=http://proxy.example.com")
 
 	for i, c := range []struct {
-		before, after *cluster.Workload
+		before, after *driver.Workload
 		want          string
 	}{
 		{controller("harbor.example.com:5000/k8s/driver:v3"), controller(public), "private registry harbor.example.com:5000"},

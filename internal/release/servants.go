@@ -9,18 +9,19 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // servantsOf is the set of those objects that exist for some workloads: their config, their ServiceAccounts with
 // their rights, and the Services in front of them.
-func servantsOf(workloads []*cluster.Workload, config []ref, objects render.Objects) map[ref]bool {
+func servantsOf(workloads []*driver.Workload, config []ref, objects render.Objects) map[ref]bool {
 	served := map[ref]bool{}
 
 	for _, w := range workloads {
 		served[ref{"v1", "ServiceAccount", w.Namespace, w.ServiceAccount()}] = w.ServiceAccount() != "default"
-		served[ref{"v1", "ConfigMap", w.Namespace, cluster.Flag(w.Main, "fss-name")}] = true // the feature states
+		served[ref{"v1", "ConfigMap", w.Namespace, kubeapi.Flag(w.Main, "fss-name")}] = true // the feature states
 	}
 
 	for _, o := range config {
@@ -39,7 +40,7 @@ func servantsOf(workloads []*cluster.Workload, config []ref, objects render.Obje
 
 			served[refOf(o)], roles[role] = onlyOurs, onlyOurs && (soFar || !seen)
 		case "Service":
-			served[refOf(o)] = slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return isServiceOf(o, w) })
+			served[refOf(o)] = slices.ContainsFunc(workloads, func(w *driver.Workload) bool { return isServiceOf(o, w) })
 		}
 	}
 
@@ -75,7 +76,7 @@ func bindingOf(o render.Object) (role ref, subjects []ref) {
 	return role, subjects
 }
 
-func isServiceOf(service render.Object, w *cluster.Workload) bool {
+func isServiceOf(service render.Object, w *driver.Workload) bool {
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	selects := len(selector) > 0 && labels.SelectorFromSet(selector).Matches(labels.Set(w.Pod.Labels))
 

@@ -8,7 +8,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -17,7 +18,7 @@ type Step struct {
 	Target
 	// Changes has an entry for every object, changed or not.
 	Changes   []Change
-	Workloads []*cluster.Workload
+	Workloads []*driver.Workload
 	// Found describes the install that the step takes over. It is empty if there is none.
 	Found []string
 	// Notes tell of what is left in place, and of side effects.
@@ -38,8 +39,8 @@ type Step struct {
 	again          []Change
 }
 
-func newStep(target Target, state *cluster.State) (step *Step, err error) {
-	rel := target.Release
+func newStep(target Target, state *kube.State) (step *Step, err error) {
+	rel := target.Rendered
 	step = &Step{Target: target}
 	if step.history, err = decode(state.Records, rel.Namespace, rel.Name); err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func newStep(target Target, state *cluster.State) (step *Step, err error) {
 	if step.earlier, err = step.history.ours().applied(); err != nil {
 		return nil, err
 	}
-	if step.Workloads, err = cluster.WorkloadsIn(rel.Objects); err != nil {
+	if step.Workloads, err = driver.WorkloadsIn(rel.Objects); err != nil {
 		return nil, err
 	}
 	_, recorded := rel.Objects.Split("Secret")
@@ -60,8 +61,8 @@ func newStep(target Target, state *cluster.State) (step *Step, err error) {
 }
 
 // Workload returns the planned workload that has a role, or nil.
-func (s *Step) Workload(role cluster.Role) *cluster.Workload {
-	return (&cluster.Installed{Workloads: s.Workloads}).Workload(role)
+func (s *Step) Workload(role driver.Role) *driver.Workload {
+	return (&kube.Installed{Workloads: s.Workloads}).Workload(role)
 }
 
 func (s *Step) ownSecret() bool { return s.Settings.Section(s.Driver).ExistingSecret == "" }
@@ -82,7 +83,7 @@ func (s *Step) has(r ref) bool {
 }
 
 func (s *Step) ignoreDrift() {
-	for i, o := range s.Release.Objects {
+	for i, o := range s.Rendered.Objects {
 		// The objects of the last revision that worked come last.
 		for _, earlier := range slices.Backward(s.earlier) {
 			if refOf(earlier) == refOf(o) {
@@ -118,9 +119,9 @@ func (s *Step) Changed() bool {
 }
 
 // Restarts reports whether the step starts new pods of the workload that has a role.
-func (s *Step) Restarts(role cluster.Role) bool {
+func (s *Step) Restarts(role driver.Role) bool {
 	return slices.ContainsFunc(s.Changes, func(c Change) bool {
-		if !slices.ContainsFunc(s.Workloads, func(w *cluster.Workload) bool { return w.Role == role && refOfWorkload(w) == c.ref }) {
+		if !slices.ContainsFunc(s.Workloads, func(w *driver.Workload) bool { return w.Role == role && refOfWorkload(w) == c.ref }) {
 			return false
 		}
 		return c.Action == Create || c.Action == Replace || c.Action == Update && !sameField(c.live, c.result, "spec", "template")
@@ -128,7 +129,7 @@ func (s *Step) Restarts(role cluster.Role) bool {
 }
 
 // Renews reports whether the step, or the interrupted attempt that it finishes, starts new pods of that workload.
-func (s *Step) Renews(role cluster.Role) bool {
+func (s *Step) Renews(role driver.Role) bool {
 	last, same := s.recorded()
 	return s.Restarts(role) || same && last.Pending()
 }

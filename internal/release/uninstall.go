@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // Removal is an uninstall that has been compared with the cluster. Nothing has been deleted yet.
 type Removal struct {
 	// Drivers are those that have a release of ours, and Changes their objects in the order of deletion.
-	Drivers []config.Driver
+	Drivers []driver.Name
 	Changes []Change
 	// Notes tell of what stays.
 	Notes []string
@@ -22,7 +22,7 @@ type Removal struct {
 }
 
 // PrepareRemoval finds what our releases of the given drivers have made.
-func PrepareRemoval(ctx context.Context, client *cluster.Client, state *cluster.State, drivers []config.Driver) (*Removal, error) {
+func PrepareRemoval(ctx context.Context, client *kube.Client, state *kube.State, drivers []driver.Name) (*Removal, error) {
 	histories, err := LoadHistories(state)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func PrepareRemoval(ctx context.Context, client *cluster.Client, state *cluster.
 }
 
 // The records go last, and the newest of them very last, so that an interrupted uninstall can go on.
-func (r *Removal) add(ctx context.Context, d config.Driver, h History) error {
+func (r *Removal) add(ctx context.Context, d driver.Name, h History) error {
 	objects, err := h.applied()
 	if err != nil {
 		return err
@@ -71,8 +71,8 @@ func (r *Removal) add(ctx context.Context, d config.Driver, h History) error {
 	if err != nil {
 		return err
 	}
-	if _, made := h.Last(Revision.ownSecret); made && settings.Section(d).ExistingSecret != d.Secret() { // or else the user has taken it over
-		refs = append(refs, ref{"v1", "Secret", h[0].Namespace, d.Secret()})
+	if _, made := h.Last(Revision.ownSecret); made && settings.Section(d).ExistingSecret != d.SecretName() { // or else the user has taken it over
+		refs = append(refs, ref{"v1", "Secret", h[0].Namespace, d.SecretName()})
 	}
 	for _, o := range refs {
 		live, err := r.api.get(ctx, o)
@@ -80,7 +80,7 @@ func (r *Removal) add(ctx context.Context, d config.Driver, h History) error {
 			return err
 		}
 		switch {
-		case !exists(live) || !markedAsOurs(live, d.Release()):
+		case !exists(live) || !markedAsOurs(live, d.ReleaseName()):
 		case isKept(live):
 			r.Notes = append(r.Notes, keptNote(o))
 		default:

@@ -8,7 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // Baseline is how a driver stood before a run, so that waiting judges the run's change and nothing else.
@@ -30,16 +31,16 @@ type earlierFault struct {
 // Change is what a run is about to do to a driver.
 type Change struct {
 	// Live are the workloads before it. They are nil if the driver has never worked, which leaves nothing to excuse.
-	Live []*cluster.Workload
+	Live []*driver.Workload
 	// Renews reports whether the run gives a workload new pods, and Reconfigures whether it changes their config.
-	Renews       func(cluster.Role) bool
+	Renews       func(driver.Role) bool
 	Reconfigures bool
 	// Began is when an earlier attempt at this change began, if there was one. Faults since then may be its doing.
 	Began time.Time
 }
 
 // TakeBaseline looks at a driver before the first write.
-func TakeBaseline(ctx context.Context, c *cluster.Client, change Change) (Baseline, error) {
+func TakeBaseline(ctx context.Context, c *kube.Client, change Change) (Baseline, error) {
 	nodes, looks, err := lookAt(ctx, c, change.Live)
 	if err != nil {
 		return Baseline{}, err

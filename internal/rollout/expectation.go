@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 // aspect is a kind of thing that a driver is expected to have.
@@ -22,7 +22,7 @@ const (
 
 // subject identifies an expectation from one look to the next, and across a change of the workload's name or pods.
 type subject struct {
-	role   cluster.Role
+	role   driver.Role
 	aspect aspect
 	// node is empty for a Deployment, whose pods are interchangeable.
 	node string
@@ -53,7 +53,7 @@ func (e expectation) hasFailedForLong(now time.Time) bool {
 
 // look is what one workload shows.
 type look struct {
-	workload     *cluster.Workload
+	workload     *driver.Workload
 	expectations []expectation
 	// ready and dead are the nodes that can run it, and would if they were Ready.
 	ready, dead []string

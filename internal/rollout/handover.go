@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 const (
@@ -25,22 +27,22 @@ const (
 // The sidecars do not give their Leases back when they exit, so the successors would do nothing for over two minutes.
 // A Lease only keeps two processes from working at once, so it can be freed as soon as its holder is known to be dead.
 type Handover struct {
-	client *cluster.Client
+	client *kube.Client
 	// controllers, pods and holders are those from before the rollout.
-	controllers []*cluster.Workload
+	controllers []*driver.Workload
 	pods        []corev1.Pod
 	holders     map[election]string
 }
 
 // BeginHandover looks at the live driver, which may be nil, before it is changed.
-func BeginHandover(ctx context.Context, c *cluster.Client, live *cluster.Installed) (*Handover, error) {
+func BeginHandover(ctx context.Context, c *kube.Client, live *kube.Installed) (*Handover, error) {
 	h := &Handover{client: c, holders: map[election]string{}}
-	controller := live.Workload(cluster.RoleController)
+	controller := live.Workload(driver.RoleController)
 	if controller == nil {
 		return h, nil
 	}
-	h.controllers = slices.DeleteFunc(slices.Clone(live.Workloads), func(w *cluster.Workload) bool {
-		return w.Role != cluster.RoleController
+	h.controllers = slices.DeleteFunc(slices.Clone(live.Workloads), func(w *driver.Workload) bool {
+		return w.Role != driver.RoleController
 	})
 
 	// The holders come first, so that each is among the pods that are listed afterwards, or is dead.
@@ -68,7 +70,7 @@ func (h *Handover) currentPods(ctx context.Context) (all []corev1.Pod, err error
 
 // Finish is called once the new controller is ready. It waits until the old pods are gone, frees their Leases, and
 // gives the new ones a moment to take them. What does not happen in time is left to happen by itself; see Vacancies.
-func (h *Handover) Finish(ctx context.Context, controller *cluster.Workload) error {
+func (h *Handover) Finish(ctx context.Context, controller *driver.Workload) error {
 	if len(h.pods) == 0 {
 		return nil
 	}
@@ -91,7 +93,7 @@ func (h *Handover) Finish(ctx context.Context, controller *cluster.Workload) err
 
 // awaitShutdown waits for the pods that are on their way out, and reports whether all the old ones have surely ended.
 // It does not wait for one on a dead node, which may never go.
-func (h *Handover) awaitShutdown(ctx context.Context, controller *cluster.Workload) (ended bool, err error) {
+func (h *Handover) awaitShutdown(ctx context.Context, controller *driver.Workload) (ended bool, err error) {
 	successors, err := metav1.LabelSelectorAsSelector(controller.Selector)
 	if err != nil {
 		return false, err
@@ -117,7 +119,7 @@ func (h *Handover) awaitShutdown(ctx context.Context, controller *cluster.Worklo
 }
 
 func isOnReadyNode(pod corev1.Pod, nodes []corev1.Node) bool {
-	return slices.ContainsFunc(nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName && cluster.IsReady(&node) })
+	return slices.ContainsFunc(nodes, func(node corev1.Node) bool { return node.Name == pod.Spec.NodeName && kubeapi.IsNodeReady(&node) })
 }
 
 // surelyEnded reports whether no process of the old pods can be alive. A kubelet removes a pod only after its
@@ -135,7 +137,7 @@ func surelyEnded(old, current []corev1.Pod, nodes []corev1.Node) bool {
 }
 
 // freeLeases does for the dead holders what client-go does for one that resigns.
-func (h *Handover) freeLeases(ctx context.Context, controller *cluster.Workload) (freed []election, err error) {
+func (h *Handover) freeLeases(ctx context.Context, controller *driver.Workload) (freed []election, err error) {
 	leases, err := readLeases(ctx, h.client, controller)
 	if err != nil {
 		return nil, err

@@ -9,9 +9,11 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
-	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // election is the Lease without which one container of the CSI controller does nothing.
@@ -32,7 +34,7 @@ func elections() []election {
 }
 
 // readLeases returns the Leases that exist of those that a controller's containers compete for.
-func readLeases(ctx context.Context, c *cluster.Client, controller *cluster.Workload) (map[election]*coordinationv1.Lease, error) {
+func readLeases(ctx context.Context, c *kube.Client, controller *driver.Workload) (map[election]*coordinationv1.Lease, error) {
 	leases := map[election]*coordinationv1.Lease{}
 	for _, e := range elections() {
 		container, _ := controller.Container(e.container)
@@ -40,7 +42,7 @@ func readLeases(ctx context.Context, c *cluster.Client, controller *cluster.Work
 			continue
 		}
 
-		lease, err := cluster.Optional(c.CoordinationV1().Leases(controller.Namespace).Get(ctx, e.lease, metav1.GetOptions{}))
+		lease, err := kube.Optional(c.CoordinationV1().Leases(controller.Namespace).Get(ctx, e.lease, metav1.GetOptions{}))
 		if err != nil {
 			return nil, c.Explain("read the Lease "+controller.Namespace+"/"+e.lease, err)
 		}
@@ -51,7 +53,7 @@ func readLeases(ctx context.Context, c *cluster.Client, controller *cluster.Work
 	return leases, nil
 }
 
-func holderOf(lease *coordinationv1.Lease) string { return config.Or(lease.Spec.HolderIdentity, "") }
+func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
 
 // Vacancy is a container of the CSI controller that does nothing yet, because no current pod has its Lease.
 type Vacancy struct {
@@ -61,7 +63,7 @@ type Vacancy struct {
 }
 
 // Vacancies lists the containers of a controller that still wait for their Leases.
-func Vacancies(ctx context.Context, c *cluster.Client, controller *cluster.Workload) ([]Vacancy, error) {
+func Vacancies(ctx context.Context, c *kube.Client, controller *driver.Workload) ([]Vacancy, error) {
 	leases, err := readLeases(ctx, c, controller)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,7 @@ func Vacancies(ctx context.Context, c *cluster.Client, controller *cluster.Workl
 	if err != nil {
 		return nil, err
 	}
-	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !cluster.IsPodReady(&pod) })
+	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !kubeapi.IsPodReady(&pod) })
 
 	var all []Vacancy
 	for _, e := range elections() {
@@ -118,15 +120,15 @@ func competingSince(container corev1.Container, pods []corev1.Pod) time.Time {
 // expiry at another, and client-go stretches the pause between attempts at random.
 func takenBy(lease *coordinationv1.Lease, container corev1.Container, started time.Time) time.Time {
 	const longestStretch = 2.2
-	pause, _ := time.ParseDuration(cluster.Flag(container, "leader-election-retry-period")) // it has started, so this parses
+	pause, _ := time.ParseDuration(kubeapi.Flag(container, "leader-election-retry-period")) // it has started, so this parses
 	attempt := time.Duration(float64(cmp.Or(pause, 5*time.Second)) * longestStretch)
 
-	seen := config.Or(lease.Spec.RenewTime, metav1.MicroTime{}).Time
+	seen := ptr.Deref(lease.Spec.RenewTime, metav1.MicroTime{}).Time
 	if started.After(seen) {
 		seen = started
 	}
 	if holderOf(lease) == "" {
 		return seen.Add(attempt)
 	}
-	return seen.Add(time.Duration(config.Or(lease.Spec.LeaseDurationSeconds, 0))*time.Second + 2*attempt)
+	return seen.Add(time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second + 2*attempt)
 }

@@ -10,11 +10,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // Observe looks at the workloads of one driver.
-func Observe(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload) (*Status, error) {
+func Observe(ctx context.Context, c *kube.Client, workloads []*driver.Workload) (*Status, error) {
 	_, looks, err := lookAt(ctx, c, workloads)
 	if err != nil {
 		return nil, err
@@ -23,7 +25,7 @@ func Observe(ctx context.Context, c *cluster.Client, workloads []*cluster.Worklo
 	return Baseline{}.judge(looks, false), nil
 }
 
-func lookAt(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload) ([]corev1.Node, []look, error) {
+func lookAt(ctx context.Context, c *kube.Client, workloads []*driver.Workload) ([]corev1.Node, []look, error) {
 	nodes, err := c.Nodes(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -50,12 +52,12 @@ func lookAt(ctx context.Context, c *cluster.Client, workloads []*cluster.Workloa
 
 // place finds a workload's nodes, and reports whether any is Ready. It goes by the live object, which a webhook may
 // have changed.
-func (l *look) place(live *cluster.Workload, nodes []corev1.Node) bool {
+func (l *look) place(live *driver.Workload, nodes []corev1.Node) bool {
 	for i := range nodes {
 		// A Deployment that taints keep off every node is stuck, not unverifiable.
 		switch node := &nodes[i]; {
 		case !live.Selects(node), live.Kind == "DaemonSet" && !live.Targets(node):
-		case cluster.IsReady(node):
+		case kubeapi.IsNodeReady(node):
 			l.ready = append(l.ready, node.Name)
 		default:
 			l.dead = append(l.dead, node.Name)
@@ -69,10 +71,10 @@ func (l *look) place(live *cluster.Workload, nodes []corev1.Node) bool {
 	return len(l.ready) > 0
 }
 
-func (l *look) observeOutcomes(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
+func (l *look) observeOutcomes(ctx context.Context, c *kube.Client, nodes []corev1.Node) error {
 	switch role := l.workload.Role; {
 	case len(l.ready) == 0:
-	case role == cluster.RoleCPI:
+	case role == driver.RoleCPI:
 		l.expectInitialized(nodes)
 	case role.IsNodePlugin():
 		registered, err := c.Registrations(ctx)
@@ -98,12 +100,12 @@ func (l *look) expectInitialized(nodes []corev1.Node) {
 		node := &nodes[i]
 		e := expectation{subject: subject{aspect: ofOutcome, node: node.Name}, born: node.CreationTimestamp.Time}
 
-		if cluster.IsUninitialized(node) {
+		if kubeapi.IsUninitialized(node) {
 			e.unmet = fmt.Sprintf("node %s has no providerID from the CPI yet, and keeps its taint", node.Name)
 		}
 
 		switch {
-		case cluster.IsReady(node):
+		case kubeapi.IsNodeReady(node):
 			l.expect(e)
 		case e.unmet != "" && !slices.Contains(l.dead, node.Name):
 			l.dead = append(l.dead, node.Name)
@@ -117,11 +119,11 @@ func (l *look) waitFor(format string, args ...any) {
 }
 
 // expectReady takes an empty node for the pod of a Deployment.
-func (l *look) expectReady(c *cluster.Client, pod *corev1.Pod, node string) {
+func (l *look) expectReady(c *kube.Client, pod *corev1.Pod, node string) {
 	e := expectation{subject: subject{aspect: ofPod, node: node}, pod: pod, born: pod.CreationTimestamp.Time}
 
-	if !cluster.IsPodReady(pod) {
-		e.unmet = fmt.Sprintf("pod %s/%s: %s", pod.Namespace, pod.Name, c.Filter.Line(Why(pod)))
+	if !kubeapi.IsPodReady(pod) {
+		e.unmet = fmt.Sprintf("pod %s/%s: %s", pod.Namespace, pod.Name, c.Filter.Line(kubeapi.WhyNotReady(pod)))
 	}
 
 	l.expect(e)

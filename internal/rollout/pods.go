@@ -1,41 +1,12 @@
 package rollout
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
-
-// Why says what keeps a pod from being ready.
-func Why(pod *corev1.Pod) string {
-	if pod.DeletionTimestamp != nil {
-		return "it is being deleted"
-	}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-			return "it cannot be scheduled: " + condition.Message
-		}
-	}
-	for _, c := range pod.Status.ContainerStatuses {
-		switch waiting, ended := c.State.Waiting, c.State.Terminated; {
-		case waiting != nil && waiting.Message != "":
-			return fmt.Sprintf("container %s: %s: %s", c.Name, waiting.Reason, waiting.Message)
-		case waiting != nil:
-			return fmt.Sprintf("container %s: %s", c.Name, waiting.Reason)
-		case ended != nil:
-			return fmt.Sprintf("container %s exited with %d", c.Name, ended.ExitCode)
-		}
-	}
-	for _, c := range pod.Status.ContainerStatuses {
-		if !c.Ready {
-			return "container " + c.Name + " is not ready"
-		}
-	}
-	return "it has not started yet"
-}
 
 func isBackingOff(pod *corev1.Pod) bool { return waitsFor(pod, "BackOff") }
 func cannotPull(pod *corev1.Pod) bool   { return waitsFor(pod, "Image") }

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
 // Options tune Wait.
@@ -41,7 +42,7 @@ func (e *TimeoutError) Error() string {
 const patience = 30 * time.Second
 
 // Wait returns once a driver works, or with a *TimeoutError.
-func Wait(ctx context.Context, c *cluster.Client, workloads []*cluster.Workload, options Options) (*Status, error) {
+func Wait(ctx context.Context, c *kube.Client, workloads []*driver.Workload, options Options) (*Status, error) {
 	start := time.Now()
 	w := newWatch(options)
 
@@ -98,7 +99,7 @@ func poll(ctx context.Context, limit time.Duration, look func() (done bool, err 
 
 // explain adds the last warning about each stuck pod and each workload: a missing Secret or a refused
 // pod shows nowhere else.
-func explain(ctx context.Context, c *cluster.Client, status *Status, workloads []*cluster.Workload) []string {
+func explain(ctx context.Context, c *kube.Client, status *Status, workloads []*driver.Workload) []string {
 	if len(status.Waiting) == 0 {
 		return []string{"containers keep restarting"}
 	}

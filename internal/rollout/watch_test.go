@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
 func minute(n int) time.Time { return time.Date(2030, 1, 1, 0, n, 0, 0, time.UTC) }
@@ -18,7 +18,7 @@ func minute(n int) time.Time { return time.Date(2030, 1, 1, 0, n, 0, 0, time.UTC
 // pod: "+" is new and ready, "o" old and ready, "." starting, "x" crashing, and "i" without its image.
 // "r" and "f" are ready, after a restart that ended a long run and a short one. With "_" there is no such node.
 func plugin(picture string) ([]corev1.Node, []look) {
-	l := look{workload: &cluster.Workload{Kind: "DaemonSet", Role: cluster.RoleNode}, allowance: 1}
+	l := look{workload: &driver.Workload{Kind: "DaemonSet", Role: driver.RoleNode}, allowance: 1}
 	reasons := map[rune]string{'.': "ContainerCreating", 'x': "CrashLoopBackOff", 'i': "ImagePullBackOff"}
 
 	var nodes []corev1.Node
@@ -106,7 +106,7 @@ func TestWhatAWaitComesTo(t *testing.T) {
 		"failing since an attempt":          {run{began: minute(-15)}, "++x", "++x", "timed out at 3"},
 	} {
 		nodes, looks := plugin(c.before)
-		change := Change{Renews: func(cluster.Role) bool { return c.run.renews }, Began: c.run.began}
+		change := Change{Renews: func(driver.Role) bool { return c.run.renews }, Began: c.run.began}
 
 		baseline := baselineOf(nodes, looks, change, minute(0))
 		if c.run.rollback {

@@ -10,13 +10,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/vsphere-install/vsphere-install/internal/cluster"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
-func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
+func (l *look) observeDaemonSet(ctx context.Context, c *kube.Client, nodes []corev1.Node) error {
 	w := l.workload
 	set, err := c.AppsV1().DaemonSets(w.Namespace).Get(ctx, w.Name, metav1.GetOptions{})
-	if err != nil || !l.place(cluster.OfDaemonSet(set), nodes) {
+	if err != nil || !l.place(driver.OfDaemonSet(set), nodes) {
 		return err
 	}
 
@@ -48,7 +50,7 @@ func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []
 	// A dead node's pod never becomes available, and uses up the rollout's allowance.
 	l.allowance = allowance(set)
 	l.lost = slices.DeleteFunc(slices.Clone(l.dead), func(node string) bool {
-		return onNode[node] != nil && cluster.IsPodReady(onNode[node])
+		return onNode[node] != nil && kubeapi.IsPodReady(onNode[node])
 	})
 
 	for _, node := range l.ready {
@@ -58,7 +60,7 @@ func (l *look) observeDaemonSet(ctx context.Context, c *cluster.Client, nodes []
 		switch pod := onNode[node]; {
 		case pod == nil:
 			l.expect(expectation{subject: about, unmet: fmt.Sprintf("%s has no pod on node %s yet", w, node)})
-		case pod.Labels[hashKey] == current.Labels[hashKey], !cluster.IsPodReady(pod):
+		case pod.Labels[hashKey] == current.Labels[hashKey], !kubeapi.IsPodReady(pod):
 			l.expectReady(c, pod, node)
 		default:
 			unmet := fmt.Sprintf("pod %s/%s has not been replaced yet", pod.Namespace, pod.Name)
@@ -90,12 +92,12 @@ func nodeOf(pod *corev1.Pod) string {
 	return pod.Spec.NodeName
 }
 
-func (l *look) observeDeployment(ctx context.Context, c *cluster.Client, nodes []corev1.Node) error {
+func (l *look) observeDeployment(ctx context.Context, c *kube.Client, nodes []corev1.Node) error {
 	const revisionKey = "deployment.kubernetes.io/revision"
 
 	w := l.workload
 	deployment, err := c.AppsV1().Deployments(w.Namespace).Get(ctx, w.Name, metav1.GetOptions{})
-	if err != nil || !l.place(cluster.OfDeployment(deployment), nodes) {
+	if err != nil || !l.place(driver.OfDeployment(deployment), nodes) {
 		return err
 	}
 
@@ -128,7 +130,7 @@ func (l *look) observeDeployment(ctx context.Context, c *cluster.Client, nodes [
 			l.expectReady(c, pod, "")
 		}
 	}
-	if want := cluster.OfDeployment(deployment).Desired; want == 0 {
+	if want := driver.OfDeployment(deployment).Desired; want == 0 {
 		l.waitFor("%s is scaled to 0", w)
 	} else if current+onDead < want || current == 0 {
 		l.waitFor("%s has %d of %d new pods", w, current, want)

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
-	"github.com/vsphere-install/vsphere-install/internal/yamlfile"
 )
 
 // Answers are what the user has given beforehand.

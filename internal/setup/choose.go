@@ -16,7 +16,8 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
-	"github.com/vsphere-install/vsphere-install/internal/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -115,7 +116,7 @@ func (s *Setup) choosePolicy(ctx context.Context, session *vcenter.Session, cfg 
 func (s *Setup) chooseClusterID(ctx context.Context, session *vcenter.Session, cfg *config.Config) (err error) {
 	suffix := strings.ToLower(rand.Text()[:8])
 	if state := s.cluster.State; state != nil {
-		if live := state.Live(config.DriverCSI); live.ClusterID != "" {
+		if live := state.Live(driver.CSI); live.ClusterID != "" {
 			if s.ClusterID != "" && s.ClusterID != live.ClusterID {
 				return fmt.Errorf("this cluster's volumes are registered under the ID %q; leave out --cluster-id", live.ClusterID)
 			}

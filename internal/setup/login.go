@@ -33,7 +33,7 @@ func (s *Setup) connect(ctx context.Context) (*vcenter.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	release, _ := profiles.ParseRelease(client.About.Release)
+	release, _ := profiles.ParseVSphereVersion(client.About.Version)
 	if _, err := profiles.Choose(profiles.Request{VSphere: release, Kubernetes: profiles.KubernetesMinors()[0]}); err != nil {
 		return nil, err
 	}

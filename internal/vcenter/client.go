@@ -62,13 +62,13 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 		return nil, fmt.Errorf("%s is an ESXi host (%s), and the drivers need vCenter; "+
 			"set server to the vCenter that manages it", target.Address(), about.FullName)
 	}
-	release, err := profiles.ReleaseOfAPI(about.ApiVersion)
+	release, err := profiles.VSphereVersionOfAPI(about.ApiVersion)
 	if err != nil {
 		return nil, fmt.Errorf("vCenter %s: %w; set vsphereVersion", target.Address(), err)
 	}
 
 	c.About = facts.VCenter{
-		Server: target.Server, Release: release.String(), APIVersion: about.ApiVersion, Build: about.Build,
+		Server: target.Server, Version: release.String(), APIVersion: about.ApiVersion, Build: about.Build,
 	}
 	c.About.ExtendedMasterSecret = handshake.extendedMasterSecret.Load()
 	c.Windows = about.OsType == "win32-x64" || about.OsType == "win32-x86"

@@ -41,6 +41,12 @@ func AtLeast(v, minimum string) bool { return Compare(v, minimum) >= 0 }
 func OfImage(image string) string {
 	name, _, _ := strings.Cut(image, "@")
 	_, tag, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
+
+	return OfTag(tag)
+}
+
+// OfTag returns the Core of an image's tag, or "" if the tag is no full version.
+func OfTag(tag string) string {
 	if m := pattern.FindStringSubmatch(tag); m == nil || m[2] == "" {
 		return ""
 	}

@@ -1,0 +1,8 @@
+package driver
+
+import corev1 "k8s.io/api/core/v1"
+
+// IsCSIVolume reports whether a volume names the CSI driver. A migrated in-tree volume does not.
+func IsCSIVolume(pv *corev1.PersistentVolume) bool {
+	return pv.Spec.CSI != nil && pv.Spec.CSI.Driver == CSIDriverName
+}

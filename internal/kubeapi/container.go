@@ -1,0 +1,43 @@
+// Package kubeapi answers questions about Kubernetes objects that have already been read. It has no client.
+package kubeapi
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Env returns the literal value of a container's variable.
+func Env(c corev1.Container, name string) string {
+	for _, v := range c.Env {
+		if v.Name == name {
+			return v.Value
+		}
+	}
+
+	return ""
+}
+
+// Flag returns the value of a container's flag. Of a repeated one the last counts, except that feature gates add up.
+func Flag(c corev1.Container, name string) string {
+	var values []string
+
+	args := slices.Concat(c.Command, c.Args)
+	for i, arg := range args {
+		value, joined := strings.CutPrefix(strings.TrimLeft(arg, "-"), name+"=")
+
+		switch {
+		case joined:
+			values = append(values, value)
+		case arg == "--"+name && i+1 < len(args):
+			values = append(values, args[i+1])
+		}
+	}
+
+	if name != "feature-gates" && len(values) > 0 {
+		return values[len(values)-1]
+	}
+
+	return strings.Join(values, ",")
+}

@@ -1,0 +1,102 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
+)
+
+// Result is how a job has ended.
+type Result struct {
+	// Changed is false if there was nothing to do.
+	Changed  bool            `json:"changed"`
+	Releases []ReleaseResult `json:"releases"`
+}
+
+// ReleaseResult is one driver after a job.
+type ReleaseResult struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	Revision  int    `json:"revision"`
+	Version   string `json:"version"`
+	// Verified is false if no Ready node could run a workload, a dead node holds up its rollout, or it has Faults.
+	Verified bool `json:"verified"`
+	// Faults are what is wrong with a driver whose pods run.
+	Faults []string `json:"faults,omitempty"`
+}
+
+// Execute writes what Check or Compare has found, and waits until it runs.
+func (j *Job) Execute(ctx context.Context) (Result, error) {
+	if err := j.takeBaselines(ctx); err != nil {
+		return Result{}, err
+	}
+
+	o := &observer{Job: j}
+	write := func(ctx context.Context) error { return j.recover(ctx, j.run.Execute(ctx, o)) }
+	result := Result{Changed: j.run.Alters()}
+	var err error
+	if j.run.Needed() {
+		err = j.locked(ctx, j.cluster, write)
+	} else {
+		err = write(ctx)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	for i, step := range j.run.Steps {
+		o.results[i].Revision = step.Revision()
+	}
+	result.Releases = o.results
+	return result, nil
+}
+
+// takeBaselines notes what is wrong with the drivers already, for which the run is not to blame.
+func (j *Job) takeBaselines(ctx context.Context) (err error) {
+	j.baselines = map[driver.Name]rollout.Baseline{}
+
+	for _, step := range j.run.Steps {
+		change := rollout.Change{Renews: step.Renews, Reconfigures: step.ChangesConfig(), Began: j.run.UnfinishedSince(step)}
+		if live := j.cluster.State.Drivers[step.Driver]; live != nil && j.run.HasWorked(step) {
+			change.Live = live.Workloads
+		}
+
+		j.baselines[step.Driver], err = rollout.TakeBaseline(ctx, j.cluster.Client, change)
+		if err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// recover rolls a failed upgrade back, and says in any case where the cluster stands.
+func (j *Job) recover(ctx context.Context, err error) error {
+	failed, ok := errors.AsType[*release.RunError](err)
+	if !ok {
+		if err != nil && ctx.Err() == nil {
+			err = fmt.Errorf("%w\nThe run is unfinished; run the same command again to finish it", err)
+		}
+		return err
+	}
+	if failed.Outcome == release.NotBegun {
+		return fmt.Errorf("%w\nNo driver was changed", err)
+	}
+
+	what := fmt.Errorf("the %s did not come up: %w", failed.Step.Driver.Title(), err)
+	switch {
+	case failed.Outcome == release.Restored:
+		return fmt.Errorf("%w\nThe adoption was undone, and the old install is back as it was", what)
+	case failed.Outcome == release.LeftInPlace || j.request.CredentialsOnly:
+		return fmt.Errorf("%w\nIt stays in place to be diagnosed (vsphere-install doctor); the next run carries on", what)
+	}
+	j.UI.Warn("the upgrade failed; rolling back")
+	to, err := j.rollBackFailed(ctx)
+	if err != nil {
+		return fmt.Errorf("%w\nRolling back failed too: %w\nTry again with: vsphere-install rollback", what, err)
+	}
+	return fmt.Errorf("%w\nThe upgrade was rolled back to the settings and versions of run %d", what, to)
+}

@@ -1,0 +1,134 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
+)
+
+// observer reports a run's writes, and waits for their outcomes.
+type observer struct {
+	*Job
+	// handover is set while the CSI controller's old pods have yet to make way.
+	handover *rollout.Handover
+	// results has an entry for each step that has been verified.
+	results []ReleaseResult
+}
+
+func (o *observer) Wrote(c release.Change) {
+	o.UI.Say("%s %s", strings.TrimSuffix(string(c.Action), "e")+"ed", c.Object())
+}
+
+func (o *observer) Begin(ctx context.Context, step *release.Step) (err error) {
+	if step.Driver == driver.CSI && step.Renews(driver.RoleController) {
+		o.handover, err = rollout.BeginHandover(ctx, o.cluster.Client, o.cluster.State.Drivers[driver.CSI])
+	}
+	return err
+}
+
+func (o *observer) AwaitController(ctx context.Context, step *release.Step) error {
+	handover, controller := o.handover, step.Workload(driver.RoleController)
+	if handover == nil || controller == nil {
+		return nil
+	}
+	o.handover = nil
+
+	// The pods settle in Verify, by when they lead. Some faults show only then.
+	if _, err := o.wait(ctx, step, []*driver.Workload{controller}, rollout.Options{Timeout: o.Timeout}); err != nil {
+		return err
+	}
+	o.UI.Working("Waiting for the new CSI controller to take over")
+	return handover.Finish(ctx, controller)
+}
+
+func (o *observer) Verify(ctx context.Context, step *release.Step) error {
+	if err := o.AwaitController(ctx, step); err != nil {
+		return err
+	}
+	status, err := o.wait(ctx, step, step.Workloads, rollout.Options{Timeout: o.Timeout, Settle: o.Settle, Unchanged: !step.Changed()})
+	if err != nil {
+		return err
+	}
+
+	title := step.Driver.Title()
+	if len(status.NotReady) > 0 {
+		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", title, strings.Join(status.NotReady, ", "))
+	}
+	if len(status.Joining) > 0 {
+		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; check them with: vsphere-install doctor",
+			title, doctor.Some(status.Joining))
+	}
+	for _, held := range status.HeldUp {
+		o.UI.Warn("%s", held)
+	}
+	for _, workload := range status.Unverified {
+		o.UI.Warn("%s is applied, not verified: no Ready node can run it", workload)
+	}
+
+	result := ReleaseResult{Name: step.Rendered.Name, Namespace: step.Rendered.Namespace, Version: step.Settings.Section(step.Driver).Version}
+	if len(status.Unverified)+len(status.HeldUp) == 0 {
+		if result.Faults, err = o.findFaults(ctx, step); err != nil {
+			return err
+		}
+		result.Verified = len(result.Faults)+len(status.Standing) == 0
+	}
+	if len(status.Standing) > 0 {
+		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; "+
+			"for the cause, run: vsphere-install doctor", title, doctor.Some(status.Standing)))
+	}
+	for _, fault := range result.Faults {
+		o.UI.Warn("%s", fault)
+	}
+	if result.Verified {
+		o.UI.Say("%s %s is running.", title, result.Version)
+	}
+	o.results = append(o.results, result)
+	return nil
+}
+
+// wait returns a *release.Failure if the workloads do not come up.
+func (o *observer) wait(ctx context.Context, step *release.Step, workloads []*driver.Workload, options rollout.Options) (*rollout.Status, error) {
+	title := step.Driver.Title()
+	options.Baseline = o.baselines[step.Driver]
+	options.Progress = func(s *rollout.Status) {
+		if len(s.Waiting) == 0 {
+			o.UI.Working("Watching that the %s stays up", title)
+		} else {
+			o.UI.Working("Waiting for the %s (%d of %d): %s", title, s.Done, s.Done+len(s.Waiting), s.Waiting[0])
+		}
+	}
+
+	status, err := rollout.Wait(ctx, o.cluster.Client, workloads, options)
+	if _, timedOut := errors.AsType[*rollout.TimeoutError](err); timedOut {
+		return nil, o.fail(ctx, err)
+	}
+	return status, err
+}
+
+// fail prints the diagnosis, while the failing pods are still there.
+func (o *observer) fail(ctx context.Context, cause error) error {
+	o.UI.Working("Looking for the cause")
+	state, err := o.cluster.Client.Inspect(ctx)
+	var evidence *doctor.Evidence
+	if err == nil {
+		from := o.sources(state, false)
+		if slices.Contains(o.SkipChecks, doctor.LoginCheck) {
+			from.NoLogin = errors.New("the check login is skipped")
+		}
+		evidence, err = doctor.Gather(ctx, from)
+	}
+
+	if err != nil {
+		o.UI.Warn("no diagnosis: %v", err)
+	} else {
+		o.UI.Findings(doctor.Diagnose(evidence, o.SkipChecks).Only(func(f *doctor.Finding) bool { return f.Status == doctor.Fail }))
+	}
+	return &release.Failure{Err: cause}
+}
