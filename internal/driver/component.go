@@ -41,6 +41,8 @@ type component struct {
 	releaseName string
 	// secretName is that of the credential Secret which the chart renders.
 	secretName string
+	// configInSecret is true if that Secret holds the whole config, and not only the logins.
+	configInSecret bool
 	// roles are its workloads. The first reads the config and talks to vCenter.
 	roles []Role
 	// containers are the names that our chart gives to the containers which run the component's own image.
@@ -58,12 +60,13 @@ func components() []component {
 		roles:       []Role{RoleCPI},
 		containers:  []string{"vsphere-cloud-controller-manager"},
 	}, {
-		name:        CSI,
-		title:       "CSI",
-		releaseName: "vsphere-csi",
-		secretName:  "vsphere-config-secret",
-		roles:       []Role{RoleController, RoleNode, RoleWindows},
-		containers:  []string{"vsphere-csi-controller", "vsphere-csi-node"},
+		name:           CSI,
+		title:          "CSI",
+		releaseName:    "vsphere-csi",
+		secretName:     "vsphere-config-secret",
+		configInSecret: true,
+		roles:          []Role{RoleController, RoleNode, RoleWindows},
+		containers:     []string{"vsphere-csi-controller", "vsphere-csi-node"},
 	}}
 }
 
@@ -98,6 +101,9 @@ func (n Name) ReleaseName() string { return n.component().releaseName }
 
 // SecretName returns the name of the credential Secret that the chart renders.
 func (n Name) SecretName() string { return n.component().secretName }
+
+// ConfigInSecret reports whether the credential Secret holds the whole config. An existingSecret then replaces it all.
+func (n Name) ConfigInSecret() bool { return n.component().configInSecret }
 
 // Roles lists the component's workloads, MainRole first.
 func (n Name) Roles() []Role { return n.component().roles }

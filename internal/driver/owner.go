@@ -2,6 +2,7 @@ package driver
 
 import (
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -28,6 +29,24 @@ const (
 	ReleaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
 )
 
+// The marks of the tools that keep applying an object.
+const (
+	FluxHelmReleaseLabel   = "helm.toolkit.fluxcd.io/name"
+	FluxKustomizationLabel = "kustomize.toolkit.fluxcd.io/name"
+
+	ArgoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
+	ArgoInstanceLabel      = "argocd.argoproj.io/instance"
+	InstanceLabel          = "app.kubernetes.io/instance"
+
+	// AddonKindAnnotation is on the objects of an Addon. The servers of RKE2 and K3s apply each file in their manifests
+	// directory as one.
+	AddonKindAnnotation = "objectset.rio.cattle.io/owner-gvk"
+
+	fluxHelmReleaseNamespaceLabel = "helm.toolkit.fluxcd.io/namespace"
+	addonNameAnnotation           = "objectset.rio.cattle.io/owner-name"
+	addonKind                     = "k3s.cattle.io/v1, Kind=Addon"
+)
+
 // Owner is what an object's marks say about whose it is. Several fields can be set at once.
 type Owner struct {
 	// OurChart is true if one of our charts rendered the object, whoever applied it.
@@ -38,6 +57,18 @@ type Owner struct {
 	OurCredentials bool
 	// ReleaseName and ReleaseNamespace name the Helm release that has the object, if one does.
 	ReleaseName, ReleaseNamespace string
+
+	// FluxHelmRelease and FluxHelmReleaseNamespace name the HelmRelease that applies the object, if one does.
+	FluxHelmRelease, FluxHelmReleaseNamespace string
+	// FluxKustomization names the Kustomization that applies the object, if one does.
+	FluxKustomization string
+	// ArgoCD is true if Argo CD tracks the object.
+	ArgoCD bool
+	// FromAddon is true if RKE2 or K3s applies the object from a file, and AddonName then names that file's Addon.
+	FromAddon bool
+	AddonName string
+	// Controller is the object that controls this one and takes it along when it is deleted, or nil.
+	Controller *metav1.OwnerReference
 }
 
 // OwnerOf reads an object's marks.
@@ -51,5 +82,44 @@ func OwnerOf(o metav1.Object) Owner {
 		OurCredentials:   labels[ManagedByLabel] == Tool,
 		ReleaseName:      annotations[ReleaseNameAnnotation],
 		ReleaseNamespace: annotations[ReleaseNamespaceAnnotation],
+
+		FluxHelmRelease:          labels[FluxHelmReleaseLabel],
+		FluxHelmReleaseNamespace: labels[fluxHelmReleaseNamespaceLabel],
+		FluxKustomization:        labels[FluxKustomizationLabel],
+		ArgoCD:                   isTrackedByArgo(o),
+		FromAddon:                annotations[AddonKindAnnotation] == addonKind,
+		AddonName:                annotations[addonNameAnnotation],
+		Controller:               metav1.GetControllerOf(o),
 	}
+}
+
+// IsRelease reports whether the object belongs to one Helm release, whatever its chart.
+func (o Owner) IsRelease(namespace, name string) bool {
+	return o.ReleaseNamespace == namespace && o.ReleaseName == name
+}
+
+// IsOtherRelease reports whether the object belongs to a Helm release that has another name.
+func (o Owner) IsOtherRelease(name string) bool {
+	return o.ReleaseName != "" && o.ReleaseName != name
+}
+
+// IsOurs reports whether the object is one of our credential Secrets, or is from our chart and in the Helm release of
+// that name.
+func (o Owner) IsOurs(releaseName string) bool {
+	inOurRelease := o.OurChart && o.ReleaseName == releaseName
+
+	return o.OurCredentials || inOurRelease
+}
+
+// isTrackedByArgo knows each of Argo CD's ways to track an object. Before 3.0, it tracks by a label that charts use
+// too, and then only the field manager shows it.
+func isTrackedByArgo(o metav1.Object) bool {
+	labels := o.GetLabels()
+	if o.GetAnnotations()[ArgoTrackingAnnotation] != "" || labels[ArgoInstanceLabel] != "" {
+		return true
+	}
+
+	isArgo := func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, "argocd") }
+
+	return labels[InstanceLabel] != "" && slices.ContainsFunc(o.GetManagedFields(), isArgo)
 }
