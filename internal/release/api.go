@@ -17,133 +17,158 @@ import (
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
+// concurrentRequests limits the requests that are under way at once.
+const concurrentRequests = 16
+
+// errKindNotServed means that the cluster does not serve an object's kind.
+var errKindNotServed = errors.New("the cluster does not have this kind")
+
+// writeMode says whether the server stores a write.
+type writeMode int
+
 const (
-	fieldManager = driver.Tool
-	// trialName stands in for a name that is taken, in a dry run.
-	trialName = "dry-run-of-vsphere-install"
+	persist writeMode = iota
+	dryRun
 )
 
-// ref names an object.
-type ref struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Namespace  string `json:"namespace,omitempty"`
-	Name       string `json:"name"`
+// dryRunOption returns the value for the DryRun field of a request's options.
+func (m writeMode) dryRunOption() []string {
+	if m == dryRun {
+		return []string{metav1.DryRunAll}
+	}
+
+	return nil
 }
-
-func refOf(o render.Object) ref {
-	return ref{o.GetAPIVersion(), o.GetKind(), o.GetNamespace(), o.GetName()}
-}
-
-func refOfWorkload(w *driver.Workload) ref { return ref{"apps/v1", w.Kind, w.Namespace, w.Name} }
-
-func (r ref) String() string { return r.Kind + " " + strings.TrimPrefix(r.Namespace+"/"+r.Name, "/") }
-
-// errNoKind means that the cluster does not serve an object's kind.
-var errNoKind = errors.New("the cluster does not have this kind")
 
 // api reads and writes objects of any kind.
 type api struct {
 	*kube.Client
-	mu     sync.Mutex
-	served map[string]func() (*metav1.APIResourceList, error)
+
+	mu sync.Mutex
+	// discoveries holds, by API version, a function that asks the server for its resources once.
+	discoveries map[string]func() (*metav1.APIResourceList, error)
 }
 
 func newAPI(client *kube.Client) *api {
-	return &api{Client: client, served: map[string]func() (*metav1.APIResourceList, error){}}
+	return &api{Client: client, discoveries: map[string]func() (*metav1.APIResourceList, error){}}
 }
 
-// mapping asks only for the APIs that are used: a full discovery takes seconds on a cluster with many CRDs.
-func (a *api) mapping(ctx context.Context, r ref) (resource schema.GroupVersionResource, namespaced bool, err error) {
+// discover returns the resources of one API version, or nil if the server has no such API. A full discovery would take
+// seconds on a cluster with many CRDs.
+func (a *api) discover(ctx context.Context, apiVersion string) (*metav1.APIResourceList, error) {
 	a.mu.Lock()
-	if a.served[r.APIVersion] == nil {
-		a.served[r.APIVersion] = sync.OnceValues(func() (*metav1.APIResourceList, error) { return a.Resources(ctx, r.APIVersion) })
+
+	discovery, known := a.discoveries[apiVersion]
+	if !known {
+		discovery = sync.OnceValues(func() (*metav1.APIResourceList, error) { return a.Resources(ctx, apiVersion) })
+		a.discoveries[apiVersion] = discovery
 	}
-	lookUp := a.served[r.APIVersion]
+
 	a.mu.Unlock()
 
-	list, err := lookUp()
+	return discovery()
+}
+
+// restMapping is how the server serves a kind.
+type restMapping struct {
+	resource   schema.GroupVersionResource
+	namespaced bool
+}
+
+func (a *api) mapping(ctx context.Context, r ref) (restMapping, error) {
+	list, err := a.discover(ctx, r.APIVersion)
 	if err != nil {
-		return resource, false, err
+		return restMapping{}, err
 	}
+
 	if list != nil {
+		groupVersion := schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupVersion()
+
 		for _, served := range list.APIResources {
-			if served.Kind == r.Kind && !strings.Contains(served.Name, "/") {
-				return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupVersion().WithResource(served.Name), served.Namespaced, nil
+			isSubresource := strings.Contains(served.Name, "/")
+			if served.Kind == r.Kind && !isSubresource {
+				return restMapping{resource: groupVersion.WithResource(served.Name), namespaced: served.Namespaced}, nil
 			}
 		}
 	}
-	return resource, false, fmt.Errorf("%s: %w", r, errNoKind)
+
+	return restMapping{}, fmt.Errorf("%s: %w", r, errKindNotServed)
 }
 
 func (a *api) resource(ctx context.Context, r ref) (dynamic.ResourceInterface, error) {
-	resource, namespaced, err := a.mapping(ctx, r)
-	if namespaced {
-		return a.Dynamic.Resource(resource).Namespace(r.Namespace), err
+	mapping, err := a.mapping(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	return a.Dynamic.Resource(resource), err
+
+	resource := a.Dynamic.Resource(mapping.resource)
+	if mapping.namespaced {
+		return resource.Namespace(r.Namespace), nil
+	}
+
+	return resource, nil
 }
 
-// get returns an Object with a nil Unstructured if there is none.
-func (a *api) get(ctx context.Context, r ref) (o render.Object, err error) {
+// get returns the zero Object if the cluster has none of that name. See exists.
+func (a *api) get(ctx context.Context, r ref) (render.Object, error) {
 	resource, err := a.resource(ctx, r)
-	if errors.Is(err, errNoKind) {
-		return o, nil
+	if errors.Is(err, errKindNotServed) {
+		return render.Object{}, nil
 	}
-	if err == nil {
-		o.Unstructured, err = kube.Optional(resource.Get(ctx, r.Name, metav1.GetOptions{}))
-		err = a.Explain("read "+r.String(), err)
+	if err != nil {
+		return render.Object{}, err
 	}
-	return o, err
+
+	live, err := kube.Optional(resource.Get(ctx, r.Name, metav1.GetOptions{}))
+
+	return render.Object{Unstructured: live}, a.Explain("read "+r.String(), err)
 }
 
-func exists(o render.Object) bool { return o.Unstructured != nil }
-
-func dryRunOption(dryRun bool) []string {
-	if dryRun {
-		return []string{metav1.DryRunAll}
-	}
-	return nil
-}
-
-func (a *api) create(ctx context.Context, o render.Object, dryRun bool) (result render.Object, err error) {
+func (a *api) create(ctx context.Context, o render.Object, mode writeMode) (render.Object, error) {
 	resource, err := a.resource(ctx, refOf(o))
-	if err == nil {
-		result.Unstructured, err = resource.Create(ctx, o.Unstructured,
-			metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict, DryRun: dryRunOption(dryRun)})
+	if err != nil {
+		return render.Object{}, err
 	}
-	return result, err
+
+	result, err := resource.Create(ctx, o.Unstructured, metav1.CreateOptions{
+		FieldManager:    driver.Tool,
+		FieldValidation: metav1.FieldValidationStrict,
+		DryRun:          mode.dryRunOption(),
+	})
+
+	return render.Object{Unstructured: result}, err
 }
 
-func (a *api) update(ctx context.Context, o render.Object, dryRun bool) (result render.Object, err error) {
+func (a *api) update(ctx context.Context, o render.Object, mode writeMode) (render.Object, error) {
 	resource, err := a.resource(ctx, refOf(o))
-	if err == nil {
-		result.Unstructured, err = resource.Update(ctx, o.Unstructured,
-			metav1.UpdateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict, DryRun: dryRunOption(dryRun)})
+	if err != nil {
+		return render.Object{}, err
 	}
-	return result, err
+
+	result, err := resource.Update(ctx, o.Unstructured, metav1.UpdateOptions{
+		FieldManager:    driver.Tool,
+		FieldValidation: metav1.FieldValidationStrict,
+		DryRun:          mode.dryRunOption(),
+	})
+
+	return render.Object{Unstructured: result}, err
 }
 
-// remove deletes an object if it is there.
+// remove deletes an object if it is there, unless its kind is protected.
 func (a *api) remove(ctx context.Context, r ref) error {
-	if precious(r.Kind) {
+	if isProtectedKind(r.Kind) {
 		return nil
 	}
+
 	resource, err := a.resource(ctx, r)
 	if err == nil {
-		err = resource.Delete(ctx, r.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+		options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+		err = resource.Delete(ctx, r.Name, options)
 	}
-	if apierrors.IsNotFound(err) || errors.Is(err, errNoKind) {
+
+	if apierrors.IsNotFound(err) || errors.Is(err, errKindNotServed) {
 		return nil
 	}
-	return a.Explain("delete "+r.String(), err)
-}
 
-// precious kinds are never deleted, whatever a release record lists.
-func precious(kind string) bool {
-	switch kind {
-	case "Namespace", "Node", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition":
-		return true
-	}
-	return false
+	return a.Explain("delete "+r.String(), err)
 }

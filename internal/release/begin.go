@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/chart"
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -21,8 +22,9 @@ func (r *Run) tryRecords(ctx context.Context) error {
 			continue
 		}
 
-		err := r.api.tryRevision(ctx, revision)
-		if err != nil && !apierrors.IsNotFound(err) { // this run may have yet to create the namespace
+		// "Not found" means that this run has yet to create the namespace.
+		err := r.api.createRevision(ctx, revision, dryRun)
+		if err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
 	}
@@ -32,28 +34,12 @@ func (r *Run) tryRecords(ctx context.Context) error {
 
 // begin records the run before any object changes. If the cluster refuses a record, it takes the others back.
 func (r *Run) begin(ctx context.Context) error {
-	err := r.api.saveAdoption(ctx, r.adoption)
-	for _, s := range r.Steps {
-		if err == nil {
-			err = r.recordAsPending(ctx, s)
-		}
-	}
-
+	err := r.recordRun(ctx)
 	if !kube.IsRefusal(err) {
 		return err
 	}
 
-	var written []ref
-	for _, s := range r.Steps {
-		if s.isNew {
-			written = append(written, s.revision.record())
-		}
-	}
-	if r.adoption != nil && !r.adoption.saved {
-		written = append(written, r.adoption.ref())
-	}
-
-	for _, record := range written {
+	for _, record := range r.newRecords() {
 		if removeErr := r.api.remove(ctx, record); removeErr != nil {
 			return fmt.Errorf("%w\ntaking the run's records back failed too: %w", err, removeErr)
 		}
@@ -62,65 +48,133 @@ func (r *Run) begin(ctx context.Context) error {
 	return &RunError{Outcome: NotBegun, Err: err}
 }
 
-func (r *Run) recordAsPending(ctx context.Context, s *Step) error {
-	s.revision, s.isNew = r.nextRevision(s)
-	if s.revision.Release == nil {
-		return nil
-	}
-
-	last, ok := s.history.Newest()
-	if s.isNew && ok && last.Ours() && last.Pending() {
-		if err := r.api.setStatus(ctx, last, release.StatusFailed, fmt.Sprintf("Run %d was interrupted", last.Run())); err != nil {
+func (r *Run) recordRun(ctx context.Context) error {
+	if r.adoption != nil {
+		if err := r.api.saveJournal(ctx, r.adoption); err != nil {
 			return err
 		}
 	}
 
-	return r.api.saveRevision(ctx, s.revision, s.isNew)
+	for _, s := range r.Steps {
+		if err := r.recordAsPending(ctx, s); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
-// nextRevision returns the record that a step writes, which is empty if it needs none. isNew is false if an earlier
-// attempt has made it.
+// newRecords lists the records that this attempt may have created so far.
+func (r *Run) newRecords() []ref {
+	var records []ref
+
+	for _, s := range r.Steps {
+		if s.revisionIsNew {
+			records = append(records, s.revision.record())
+		}
+	}
+
+	if r.adoption != nil && !r.adoption.resumed {
+		records = append(records, r.adoption.ref())
+	}
+
+	return records
+}
+
+func (r *Run) recordAsPending(ctx context.Context, s *Step) error {
+	s.revision, s.revisionIsNew = r.nextRevision(s)
+	if !s.revision.exists() {
+		return nil
+	}
+
+	if !s.revisionIsNew {
+		return r.api.updateRevision(ctx, s.revision)
+	}
+
+	newest, found := s.history.Newest()
+	if found && newest.Ours() && newest.Pending() {
+		description := fmt.Sprintf("Run %d was interrupted", newest.Run())
+		if err := r.api.setStatus(ctx, newest, helmrelease.StatusFailed, description); err != nil {
+			return err
+		}
+	}
+
+	return r.api.createRevision(ctx, s.revision, persist)
+}
+
+// nextRevision returns the record that a step writes, or the zero Revision if it needs none. isNew is false if an
+// earlier attempt has created it.
 func (r *Run) nextRevision(s *Step) (next Revision, isNew bool) {
 	if !s.needsRevision() {
 		return Revision{}, false
 	}
 
-	last, same := s.recorded()
-	isNew = !same || last.Succeeded()
-
-	info := &release.Info{
-		FirstDeployed: helmtime.Now(), LastDeployed: helmtime.Now(), Notes: s.Rendered.Notes,
-		Status: release.StatusPendingInstall, Description: fmt.Sprintf("Run %d is under way", r.ID),
+	attempt, isRecorded := s.matchingRevision()
+	if isRecorded && !attempt.Succeeded() {
+		return r.pendingRevision(s, attempt.Version, attempt.Labels[driver.EarlierVersionLabel]), false
 	}
 
 	number := 1
-	if last.Release != nil {
-		info.FirstDeployed, info.Status, number = last.Info.FirstDeployed, release.StatusPendingUpgrade, last.Version
-		if isNew {
-			number++
-		}
+
+	newest, found := s.history.Newest()
+	if found {
+		number = newest.Version + 1
 	}
 
-	earlierVersion := r.state.Live(s.Driver).Version
-	if !isNew {
-		earlierVersion = last.Labels[driver.EarlierVersionLabel]
+	return r.pendingRevision(s, number, r.state.Live(s.Driver).Version), true
+}
+
+// pendingRevision returns the record of a step that is under way. earlierVersion is the driver's before the run.
+func (r *Run) pendingRevision(s *Step, number int, earlierVersion string) Revision {
+	info := &helmrelease.Info{
+		FirstDeployed: helmtime.Now(),
+		LastDeployed:  helmtime.Now(),
+		Notes:         s.Rendered.Notes,
+		Status:        helmrelease.StatusPendingInstall,
+		Description:   fmt.Sprintf("Run %d is under way", r.ID),
+	}
+
+	newest, isUpgrade := s.history.Newest()
+	if isUpgrade {
+		info.FirstDeployed = newest.Info.FirstDeployed
+		info.Status = helmrelease.StatusPendingUpgrade
 	}
 
 	// The record names the Secret that is applied beside it, and so needs no password.
 	settings := s.Settings.WithoutPasswords()
-	if s.ownSecret() {
+	if s.hasOwnSecret() {
 		settings.Section(s.Driver).ExistingSecret = s.Driver.SecretName()
 	}
-	chart, metadata := *s.Rendered.Chart, *s.Rendered.Chart.Metadata
-	chart.Metadata, metadata.AppVersion = &metadata, settings.Section(s.Driver).Version
 
-	return Revision{&release.Release{
-		Name: s.Rendered.Name, Namespace: s.Rendered.Namespace, Version: number, Info: info,
-		Chart: &chart, Config: settings.Values(), Manifest: s.manifest,
+	driverVersion := settings.Section(s.Driver).Version
+
+	return Revision{Release: &helmrelease.Release{
+		Name:      s.Rendered.Name,
+		Namespace: s.Rendered.Namespace,
+		Version:   number,
+		Info:      info,
+		Chart:     withAppVersion(s.Rendered.Chart, driverVersion),
+		Config:    settings.Values(),
+		Manifest:  s.manifest,
 		Labels: map[string]string{
-			formatLabel: strconv.Itoa(formatVersion), runLabel: strconv.Itoa(r.ID), revisionLabel: strconv.Itoa(number),
-			ownSecretLabel: strconv.FormatBool(s.ownSecret()), rollbackLabel: strconv.Itoa(r.rollbackTo),
-			driver.VersionAnnotation: metadata.AppVersion, driver.EarlierVersionLabel: earlierVersion,
+			formatLabel:                strconv.Itoa(formatVersion),
+			runLabel:                   strconv.Itoa(r.ID),
+			revisionLabel:              strconv.Itoa(number),
+			ownSecretLabel:             strconv.FormatBool(s.hasOwnSecret()),
+			rollbackLabel:              strconv.Itoa(r.rollbackTo),
+			driver.VersionAnnotation:   driverVersion,
+			driver.EarlierVersionLabel: earlierVersion,
 		},
-	}}, isNew
+	}}
+}
+
+// withAppVersion returns a copy, because a rendered release shares its chart with others.
+func withAppVersion(shared *chart.Chart, version string) *chart.Chart {
+	metadata := *shared.Metadata
+	metadata.AppVersion = version
+
+	copied := *shared
+	copied.Metadata = &metadata
+
+	return &copied
 }

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -12,36 +11,40 @@ import (
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
+// passwordVariable matches an environment variable that holds a password, as other people's installs have. They also
+// keep passwords in ConfigMaps, which the filter knows.
+var passwordVariable = regexp.MustCompile(`(?i)(name: \w*password\w*\n\s*value: ).*`)
+
 // Diff returns the change as a unified diff, without any secret value. It is empty for a deletion.
 func (c Change) Diff() (string, error) {
 	if c.Action == Delete {
 		return "", nil
 	}
-	before, err := c.shown(c.live, render.Object{})
+
+	before, err := c.redactedYAML(c.live, render.Object{})
 	if err != nil {
 		return "", err
 	}
-	after, err := c.shown(c.result, c.live)
+
+	after, err := c.redactedYAML(c.result, c.live)
 	if err != nil {
 		return "", err
 	}
-	return udiff.Unified(fmt.Sprintf("live: %s", c.ref), fmt.Sprintf("planned: %s", c.ref), before, after), nil
+
+	return udiff.Unified("live: "+c.Object(), "planned: "+c.Object(), before, after), nil
 }
 
-// Other people's installs keep passwords in ConfigMaps, which the filter knows, and in environment variables.
-var passwordVariable = regexp.MustCompile(`(?i)(name: \w*password\w*\n\s*value: ).*`)
-
-// shown returns one side of the diff. For the side after the change, before is the other.
-func (c Change) shown(o, before render.Object) (string, error) {
+// redactedYAML returns one side of the diff. For the side after the change, before is the other side.
+func (c Change) redactedYAML(o, before render.Object) (string, error) {
 	if !exists(o) {
 		return "", nil
 	}
 
-	o = essence(o)
+	o = withoutServerFields(o)
 	c.hideCopies(o)
 
 	if o.GetKind() == "Secret" {
-		if err := mask(o, before); err != nil {
+		if err := hideSecretData(o, before); err != nil {
 			return "", err
 		}
 
@@ -62,9 +65,10 @@ func (c Change) hideCopies(o render.Object) {
 
 	for key, value := range annotations {
 		isJSON := strings.HasPrefix(strings.TrimSpace(value), "{")
-		doubtful := holdsCopy(key) || isJSON || (o.GetKind() == "Secret" && mayHoldPassword(key))
+		mayCopyData := o.GetKind() == "Secret" && mayHoldPassword(key)
+		mayBeCopy := holdsObjectCopy(key) || isJSON || mayCopyData
 
-		if doubtful && value != c.want.GetAnnotations()[key] {
+		if mayBeCopy && value != c.want.GetAnnotations()[key] {
 			annotations[key] = redact.Hidden
 		}
 	}
@@ -72,18 +76,23 @@ func (c Change) hideCopies(o render.Object) {
 	o.SetAnnotations(annotations)
 }
 
-func mask(secret, before render.Object) error {
+// hideSecretData hides each value of a Secret, and marks those that differ from the Secret before, which may not exist.
+func hideSecretData(secret, before render.Object) error {
 	delete(secret.Object, "stringData")
-	data, _, _ := unstructured.NestedStringMap(secret.Object, "data")
-	var old map[string]string
+
+	var oldData map[string]string
 	if exists(before) {
-		old, _, _ = unstructured.NestedStringMap(before.Object, "data")
+		oldData, _, _ = unstructured.NestedStringMap(before.Object, "data")
 	}
+
+	data, _, _ := unstructured.NestedStringMap(secret.Object, "data")
 	for key, value := range data {
 		data[key] = redact.Hidden
-		if was, ok := old[key]; ok && was != value {
+
+		if oldValue, ok := oldData[key]; ok && oldValue != value {
 			data[key] = "(hidden, changed)"
 		}
 	}
+
 	return unstructured.SetNestedStringMap(secret.Object, data, "data")
 }

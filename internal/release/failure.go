@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"helm.sh/helm/v3/pkg/release"
+	helmrelease "helm.sh/helm/v3/pkg/release"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
-// Failure means that the cluster refused a write, or that a driver did not come up. After any other
-// error, such as a lost connection, the run is merely unfinished.
+// Failure means that the cluster refused a write, or that a driver did not come up. After any other error, such as a
+// lost connection, the run is merely unfinished.
 type Failure struct{ Err error }
 
 func (f *Failure) Error() string { return f.Err.Error() }
@@ -20,13 +22,13 @@ type Outcome int
 
 // The outcomes.
 const (
-	// LeftInPlace: there was no working revision to return to.
+	// LeftInPlace means that there was no working revision to return to.
 	LeftInPlace Outcome = iota
-	// NeedsRollback: the caller should run the previous settings again.
+	// NeedsRollback means that the caller should run the previous settings again.
 	NeedsRollback
-	// Restored: the install that was to be adopted is back as it was.
+	// Restored means that the install that was to be adopted is back as it was.
 	Restored
-	// NotBegun: the cluster has refused to record the run, and no driver was changed. There is no Step.
+	// NotBegun means that the cluster has refused to record the run, and no driver was changed. There is no Step.
 	NotBegun
 )
 
@@ -40,45 +42,129 @@ type RunError struct {
 func (e *RunError) Error() string { return e.Err.Error() }
 func (e *RunError) Unwrap() error { return e.Err }
 
-// fail records the failure of a step, and undoes an adoption.
-func (r *Run) fail(ctx context.Context, step *Step, cause error, observer Observer) error {
-	failed := &RunError{Step: step, Err: cause}
-	if _, worked := r.Previous(failed.Step); worked && failed.Step.revision.Release != nil && r.rollbackTo == 0 {
-		failed.Outcome = NeedsRollback
+// stepProgress is how a step stands when its run fails.
+type stepProgress struct {
+	// hasRevision is true if the step has a pending revision, and revisionIsNew if this attempt created it.
+	hasRevision, revisionIsNew bool
+	started, verified          bool
+	// hasPrevious is true if a revision worked before this run.
+	hasPrevious bool
+	// isRollback is true if the run is itself a rollback.
+	isRollback bool
+	// adoptionUndone is true if the step adopted an install that is put back.
+	adoptionUndone bool
+}
+
+// progressOf describes a step. undone is the adoption that is undone, or nil.
+func (r *Run) progressOf(s *Step, undone *journal) stepProgress {
+	_, hasPrevious := r.Previous(s)
+
+	return stepProgress{
+		hasRevision:    s.revision.exists(),
+		revisionIsNew:  s.revisionIsNew,
+		started:        s.started,
+		verified:       s.verified,
+		hasPrevious:    hasPrevious,
+		isRollback:     r.rollbackTo != 0,
+		adoptionUndone: undone.covers(s.Driver),
 	}
-	undo := r.adoption != nil && !r.adoptionCommitted()
-	if undo {
-		if err := r.api.restore(ctx, r.adoption); err != nil {
+}
+
+// outcomeOf decides what follows from the failure of a step.
+func outcomeOf(failed stepProgress) Outcome {
+	switch {
+	case failed.adoptionUndone:
+		return Restored
+	case failed.hasPrevious && failed.hasRevision && !failed.isRollback:
+		return NeedsRollback
+	default:
+		return LeftInPlace
+	}
+}
+
+// revisionFate is what becomes of a step's pending revision when its run fails.
+type revisionFate int
+
+const (
+	noRevision revisionFate = iota
+	// forgetAttempts removes it with those of all earlier attempts at the adoption.
+	forgetAttempts
+	removeRevision
+	markDeployed
+	markFailed
+)
+
+// revisionFateOf decides that for each step of a run that has failed, whether at this step or at another.
+func revisionFateOf(step stepProgress, outcome Outcome) revisionFate {
+	willBeRolledBack := outcome == NeedsRollback && step.hasPrevious
+
+	switch {
+	case !step.hasRevision:
+		return noRevision
+	case step.adoptionUndone:
+		return forgetAttempts
+	case !step.started && step.revisionIsNew:
+		return removeRevision
+	case step.verified && !willBeRolledBack:
+		return markDeployed
+	default:
+		return markFailed
+	}
+}
+
+// recordIfFailure turns a *Failure into a *RunError: it undoes an adoption, and settles the pending revisions. It
+// passes any other error through.
+func (r *Run) recordIfFailure(ctx context.Context, failed *Step, cause error, observer Observer) error {
+	if _, ok := errors.AsType[*Failure](cause); !ok {
+		return cause
+	}
+
+	var undone *journal
+
+	if r.adoption != nil && !r.adoption.isCommitted(r.Steps) {
+		undone = r.adoption
+
+		if err := r.api.restore(ctx, undone); err != nil {
 			return fmt.Errorf("%w\nputting the old install back failed too: %w", cause, err)
 		}
-		if r.adoption.covers(failed.Step.Driver) {
-			failed.Outcome = Restored
-		}
 	}
+
+	outcome := outcomeOf(r.progressOf(failed, undone))
+
 	for _, s := range r.Steps {
-		var err error
-		_, worked := r.Previous(s)
-		switch {
-		case s.revision.Release == nil:
-		case undo && r.adoption.covers(s.Driver):
-			err = r.forgetAdoption(ctx, s)
-		case !s.started && s.isNew:
-			err = r.api.remove(ctx, s.revision.record())
-		case s.works && (failed.Outcome != NeedsRollback || !worked):
-			err = r.commit(ctx, s, observer)
-		default:
-			err = r.api.setStatus(ctx, s.revision, release.StatusFailed, fmt.Sprintf("Run %d failed at the %s", r.ID, failed.Step.Driver.Title()))
-		}
-		if err != nil {
+		fate := revisionFateOf(r.progressOf(s, undone), outcome)
+
+		if err := r.settleRevision(ctx, s, fate, failed.Driver, observer); err != nil {
 			return fmt.Errorf("%w\nrecording that failed too: %w", cause, err)
 		}
 	}
-	if undo {
-		if err := r.api.remove(ctx, r.adoption.ref()); err != nil {
+
+	if undone != nil {
+		if err := r.api.remove(ctx, undone.ref()); err != nil {
 			return errors.Join(cause, err)
 		}
 	}
-	return failed
+
+	return &RunError{Step: failed, Outcome: outcome, Err: cause}
+}
+
+func (r *Run) settleRevision(
+	ctx context.Context, s *Step, fate revisionFate, failedAt driver.Name, observer Observer,
+) error {
+	switch fate {
+	case forgetAttempts:
+		return r.forgetAdoption(ctx, s)
+	case removeRevision:
+		return r.api.remove(ctx, s.revision.record())
+	case markDeployed:
+		return r.commit(ctx, s, observer)
+	case markFailed:
+		description := fmt.Sprintf("Run %d failed at the %s", r.ID, failedAt.Title())
+
+		return r.api.setStatus(ctx, s.revision, helmrelease.StatusFailed, description)
+	default:
+		return nil
+	}
 }
 
 // forgetAdoption removes the records of every attempt at an adoption, so that the old install is foreign again.
@@ -87,9 +173,11 @@ func (r *Run) forgetAdoption(ctx context.Context, s *Step) error {
 		if attempt.Run() < r.adoption.Run {
 			continue
 		}
+
 		if err := r.api.remove(ctx, attempt.record()); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }

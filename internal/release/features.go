@@ -8,77 +8,164 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// refuseLostFeatures stops an adoption whose settings lack something that the old install provides.
-func (r *Run) refuseLostFeatures(ctx context.Context, s *Step) error {
-	var lost []string
-	for _, c := range s.Changes {
-		if c.ref.Kind == "StorageClass" && c.Action == Replace {
-			lost = append(lost, "the settings of "+c.ref.String()+": take it out of storageClasses, and it stays as it is")
-		}
+// oldFeatures is what shows which features the install to adopt provides.
+type oldFeatures struct {
+	// conf is nil if the config could not be found.
+	conf      *driverconf.Conf
+	workloads []*driver.Workload
+	nodes     []corev1.Node
+	// hasSnapshots is looked up only if the step drops the snapshotter.
+	hasSnapshots bool
+}
+
+// checkLostFeatures stops an adoption whose settings lack something that the old install provides.
+func (r *Run) checkLostFeatures(ctx context.Context, s *Step) error {
+	oldConfig := r.liveConfigOf(s.Driver)
+	old := oldFeatures{conf: oldConfig.conf, workloads: r.liveWorkloads(s.Driver), nodes: r.state.Nodes}
+
+	if len(old.workloads) > 0 && oldConfig.source == "" {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, "+
+			"so we cannot tell whether these settings drop something that it uses; compare them with:\n"+
+			"  vsphere-install import FILE", s.Driver.Title()))
 	}
-	old := r.state.Drivers[s.Driver]
-	if old != nil && old.Conf != nil && (s.Driver == driver.CPI || s.ownSecret()) {
-		lost = append(lost, lostSettings(old.Conf, s.Settings, s.Driver)...)
-	}
-	if old != nil && old.Source == "" {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, so we cannot tell "+
-			"whether these settings drop something that it uses; compare them with: vsphere-install import FILE", s.Driver.Title()))
-	}
-	planned := &kube.Installed{Workloads: s.Workloads}
-	windowsNodes := slices.ContainsFunc(r.state.Nodes, func(n corev1.Node) bool { return kubeapi.IsWindows(&n) })
-	if windowsNodes && old.Workload(driver.RoleWindows) != nil && planned.Workload(driver.RoleWindows) == nil {
-		lost = append(lost, "Windows nodes: set csi.windows.enabled to true")
-	}
-	if old.Runs("snapshotter") && !planned.Runs("snapshotter") && r.state.Serves(driver.SnapshotAPI) {
+
+	if dropsSnapshotter(old.workloads, s.Workloads) && r.state.Serves(driver.SnapshotAPI) {
 		snapshots, err := r.api.Snapshots(ctx)
 		if err != nil {
 			return err
 		}
-		if len(snapshots) > 0 {
-			lost = append(lost, "volume snapshots: set csi.snapshots.enabled to true")
+
+		old.hasSnapshots = len(snapshots) > 0
+	}
+
+	return refuseLostFeatures(s, old)
+}
+
+func refuseLostFeatures(s *Step, old oldFeatures) error {
+	var lost []string
+
+	for _, c := range s.Changes {
+		if c.ref.Kind == "StorageClass" && c.Action == Replace {
+			lost = append(lost, "the settings of "+c.Object()+": take it out of storageClasses, and it stays as it is")
 		}
 	}
+
+	keepsUsersConfig := s.Driver.ConfigInSecret() && !s.hasOwnSecret()
+	if old.conf != nil && !keepsUsersConfig {
+		lost = append(lost, lostSettings(s.Driver, old.conf, s.Settings)...)
+	}
+
+	if dropsWindowsPlugin(old.workloads, s.Workloads) && hasWindowsNode(old.nodes) {
+		lost = append(lost, "Windows nodes: set csi.windows.enabled to true")
+	}
+
+	if dropsSnapshotter(old.workloads, s.Workloads) && old.hasSnapshots {
+		lost = append(lost, "volume snapshots: set csi.snapshots.enabled to true")
+	}
+
 	if len(lost) == 0 {
 		return nil
 	}
-	return fmt.Errorf("adopting the %s with these settings would drop what it uses:\n  %s\nimport --from-cluster prints settings that keep all that can be kept",
+
+	return problem.New("adopting the %s with these settings would drop what it uses:\n  %s\n"+
+		"import --from-cluster prints settings that keep all that can be kept",
 		s.Driver.Title(), strings.Join(lost, "\n  "))
 }
 
-func lostSettings(conf *driverconf.Conf, planned *config.Config, d driver.Name) (lost []string) {
-	old := &conf.Config
-	lose := func(had, has bool, what string) {
-		if had && !has {
-			lost = append(lost, what)
-		}
+func dropsSnapshotter(old, planned []*driver.Workload) bool {
+	had := driver.WithRole(old, driver.RoleController).HasSidecar("snapshotter")
+	has := driver.WithRole(planned, driver.RoleController).HasSidecar("snapshotter")
+
+	return had && !has
+}
+
+func dropsWindowsPlugin(old, planned []*driver.Workload) bool {
+	return driver.WithRole(old, driver.RoleWindows) != nil && driver.WithRole(planned, driver.RoleWindows) == nil
+}
+
+func hasWindowsNode(nodes []corev1.Node) bool {
+	return slices.ContainsFunc(nodes, func(node corev1.Node) bool { return kubeapi.IsWindows(&node) })
+}
+
+// lostSettings lists what the old config has and the planned settings lack, each with the way to keep it.
+func lostSettings(d driver.Name, old *driverconf.Conf, planned *config.Config) []string {
+	var lost []string
+
+	if len(old.Config.VCenters) > len(planned.VCenters) {
+		lost = append(lost, "its other vCenters: list them under vcenters")
 	}
-	lose(len(old.VCenters) > len(planned.VCenters), false, "its other vCenters: list them under vcenters")
-	if d == driver.CPI {
-		lose(old.Topology.Zone != "", planned.Topology.Zone != "" && planned.Topology.Region != "", "zone labels: set topology.region and topology.zone")
-		lose(!reflect.ValueOf(old.CPI.Nodes).IsZero(), !reflect.ValueOf(planned.CPI.Nodes).IsZero(), "its choice of node addresses: set cpi.nodes")
-		lose(len(old.CPI.IPFamilies) > 0, len(planned.CPI.IPFamilies) > 0, "its IP families: set cpi.ipFamilies")
-	} else {
-		keys := old.Topology.Keys()
-		lose(len(keys) > 0, !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(planned.Topology.Keys(), key) }),
-			"the topology keys "+strings.Join(keys, ", ")+": set topology")
-		lose(len(old.CSI.FileVolumes.NetPermissions) > 0, len(planned.CSI.FileVolumes.NetPermissions) > 0,
-			"its limits on who may mount file volumes: set csi.fileVolumes.netPermissions")
+
+	switch d {
+	case driver.CPI:
+		lost = append(lost, lostCPISettings(&old.Config, planned)...)
+	case driver.CSI:
+		lost = append(lost, lostCSISettings(&old.Config, planned)...)
 	}
-	for _, setting := range conf.Unsupported {
-		switch name := strings.ToLower(setting); {
-		case strings.Contains(name, "loadbalancer"), strings.Contains(name, "nsxt"), strings.Contains(name, "route"):
+
+	return append(lost, lostUnsupportedSettings(old.Unsupported)...)
+}
+
+func lostCPISettings(old, planned *config.Config) []string {
+	var lost []string
+
+	labelsZones := planned.Topology.Zone != "" && planned.Topology.Region != ""
+	if old.Topology.Zone != "" && !labelsZones {
+		lost = append(lost, "zone labels: set topology.region and topology.zone")
+	}
+
+	if choosesNodeAddresses(old) && !choosesNodeAddresses(planned) {
+		lost = append(lost, "its choice of node addresses: set cpi.nodes")
+	}
+
+	if len(old.CPI.IPFamilies) > 0 && len(planned.CPI.IPFamilies) == 0 {
+		lost = append(lost, "its IP families: set cpi.ipFamilies")
+	}
+
+	return lost
+}
+
+func choosesNodeAddresses(settings *config.Config) bool {
+	return !reflect.ValueOf(settings.CPI.Nodes).IsZero()
+}
+
+func lostCSISettings(old, planned *config.Config) []string {
+	var lost []string
+
+	oldKeys := old.Topology.Keys()
+	if !sets.New(planned.Topology.Keys()...).HasAll(oldKeys...) {
+		lost = append(lost, "the topology keys "+strings.Join(oldKeys, ", ")+": set topology")
+	}
+
+	if len(old.CSI.FileVolumes.NetPermissions) > 0 && len(planned.CSI.FileVolumes.NetPermissions) == 0 {
+		lost = append(lost, "its limits on who may mount file volumes: set csi.fileVolumes.netPermissions")
+	}
+
+	return lost
+}
+
+// lostUnsupportedSettings picks, of the settings that vsphere.yaml has no key for, those that a cluster depends on.
+func lostUnsupportedSettings(unsupported []string) []string {
+	var lost []string
+
+	for _, setting := range unsupported {
+		name := strings.ToLower(setting)
+
+		switch {
+		case containsAny(name, "loadbalancer", "nsxt", "route"):
 			lost = append(lost, setting+": our CPI chart has no NSX-T; set cpi.enabled to false, and keep your CPI")
-		case strings.Contains(name, "targetvsanfileshare"), strings.Contains(name, "migration-datastore-url"):
+		case containsAny(name, "targetvsanfileshare", "migration-datastore-url"):
 			lost = append(lost, setting+": vsphere.yaml has no key for it; keep your config with csi.existingSecret")
 		}
 	}
+
 	return lost
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,90 +9,155 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// retiredWith lists the objects that go with an old release: those that only served the workloads which this run
-// replaces. A wrapper chart may hold anything else, such as the ExternalSecret without which a Secret is deleted.
-func (r *Run) retiredWith(ctx context.Context, h History, s *Step) ([]ref, error) {
+// oldRelease is a Helm release that a run adopts drivers from.
+type oldRelease struct {
+	name string
+	// objects are those that it has made and still owns, as they are in the cluster.
+	objects render.Objects
+	// replaced are those of its workloads that the run replaces.
+	replaced []*driver.Workload
+	// configs are the Secrets and ConfigMaps that hold the config and logins of the run's drivers. Others that the pods
+	// use, such as a pull Secret or a bundle of CAs, may serve more than them.
+	configs []ref
+}
+
+// findLeftovers returns the objects to delete with an old release, and notes about those that stay.
+func (r *Run) findLeftovers(ctx context.Context, h History) (leftovers []ref, notes []string, err error) {
 	objects, err := r.liveObjectsOf(ctx, h)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	replaced := r.replacedAmong(objects)
-	runsMore := slices.ContainsFunc(objects, func(o render.Object) bool {
-		return runsPods(o) && !isAmong(replaced, refOf(o))
-	})
-	if runsMore {
-		s.Notes = append(s.Notes, fmt.Sprintf("the release %s also runs other workloads; "+
-			"they and its remaining objects stay, outside any release", h[0].Name))
-
-		return nil, nil
+	old := oldRelease{name: h[0].Name, objects: objects}
+	for _, s := range r.Steps {
+		old.addDriver(r.liveWorkloads(s.Driver), r.liveConfigOf(s.Driver))
 	}
 
-	served, needed := servantsOf(replaced, r.configObjects(objects), objects), r.neededAfterwards()
+	leftovers, notes = old.leftovers(r.has, neededBy(r.Steps))
 
-	var retired []ref
+	return leftovers, notes, nil
+}
+
+// addDriver notes which of the release's objects are the workloads and the config of a driver that the run replaces.
+func (old *oldRelease) addDriver(workloads []*driver.Workload, live liveConfig) {
+	for _, w := range workloads {
+		if containsObject(old.objects, refOfWorkload(w)) {
+			old.replaced = append(old.replaced, w)
+		}
+	}
+
+	for _, o := range old.objects {
+		if o.String() == live.source {
+			old.configs = append(old.configs, refOf(o))
+		}
+	}
+
+	old.configs = append(old.configs, live.loginSecrets()...)
+}
+
+// leftovers picks the objects that only served the replaced workloads. A wrapper chart may hold anything else, such as
+// the ExternalSecret without which a Secret is deleted. isPlanned matches the objects that a step deals with, and
+// needed are those that our own workloads refer to.
+func (old *oldRelease) leftovers(isPlanned func(ref) bool, needed sets.Set[ref]) (leftovers []ref, notes []string) {
+	if old.runsOtherPods() {
+		return nil, []string{"the release " + old.name + " also runs other workloads; " +
+			"they and its remaining objects stay, outside any release"}
+	}
+
+	supporting := supportingObjects(old.replaced, old.configs, old.objects)
+
 	var staying []string
 
-	for _, o := range objects {
-		switch old := refOf(o); {
-		case isWorkload(old), r.has(old): // the step of its driver replaces it
-		case isKept(o):
-			s.Notes = appendNew(s.Notes, keptNote(old))
-		case served[old] && !needed[old]:
-			retired = append(retired, old)
+	for _, object := range old.objects {
+		o := refOf(object)
+
+		switch {
+		case o.isWorkload(), isPlanned(o):
+			// The step of its driver replaces it.
+		case hasKeepPolicy(object):
+			notes = append(notes, keepPolicyNote(o))
+		case supporting.Has(o) && !needed.Has(o):
+			leftovers = append(leftovers, o)
 		default:
-			staying = append(staying, old.String())
+			staying = append(staying, o.String())
 		}
 	}
 
 	if len(staying) > 0 {
-		s.Notes = appendNew(s.Notes, fmt.Sprintf("of the release %s, these stay, outside any release: %s",
-			h[0].Name, strings.Join(staying, ", ")))
+		notes = append(notes, fmt.Sprintf("of the release %s, these stay, outside any release: %s",
+			old.name, strings.Join(staying, ", ")))
 	}
 
-	return retired, nil
+	return leftovers, notes
 }
 
-// liveObjectsOf returns, as they are now, the objects that a release has made and still owns.
-func (r *Run) liveObjectsOf(ctx context.Context, h History) (all render.Objects, err error) {
-	recorded, err := h.applied()
+func (old *oldRelease) runsOtherPods() bool {
+	return slices.ContainsFunc(old.objects, func(o render.Object) bool {
+		return runsPods(o) && !containsWorkload(old.replaced, refOf(o))
+	})
+}
+
+// runsPods goes by an object's fields, so that it also knows a CronJob and most custom workloads.
+func runsPods(o render.Object) bool {
+	for _, path := range []string{"spec.containers", "spec.template.spec.containers", "spec.jobTemplate"} {
+		_, found, _ := unstructured.NestedFieldNoCopy(o.Object, strings.Split(path, ".")...)
+		if found {
+			return true
+		}
+	}
+
+	return false
+}
+
+// neededBy returns the objects that the steps' workloads refer to.
+func neededBy(steps []*Step) sets.Set[ref] {
+	needed := sets.New[ref]()
+
+	for _, s := range steps {
+		needed.Insert(s.existingSecretRef())
+		needed.Insert(coreRef("ConfigMap", s.Rendered.Namespace, driver.ClusterIDConfigMap))
+
+		for _, w := range s.Workloads {
+			needed.Insert(referencesOf(w)...)
+		}
+	}
+
+	return needed
+}
+
+// liveObjectsOf returns the objects that a release has made and still owns, as they are in the cluster.
+func (r *Run) liveObjectsOf(ctx context.Context, h History) (render.Objects, error) {
+	recorded, err := h.appliedObjects()
 	if err != nil {
 		return nil, err
 	}
 
+	var all render.Objects
+
 	for _, o := range recorded {
-		old := refOf(o)
-
-		_, namespaced, err := r.api.mapping(ctx, old)
-		switch {
-		case errors.Is(err, errNoKind):
-			continue
-		case err != nil:
-			return nil, err
-		case !namespaced:
-			old.Namespace = ""
-		case old.Namespace == "": // Helm fills it in only when it applies
-			old.Namespace = h[0].Namespace
-		}
-
-		live, err := r.api.get(ctx, old)
+		live, err := r.api.getRecorded(ctx, refOf(o), h[0].Namespace)
 		if err != nil {
 			return nil, err
 		}
 
-		listed := slices.ContainsFunc(all, func(other render.Object) bool { return refOf(other) == old })
-		if !exists(live) || listed || r.isOthers(live, h[0].Name) {
+		if !exists(live) || containsObject(all, refOf(live)) {
+			continue
+		}
+
+		// An object may have passed to another release that is not of this run.
+		if driver.OwnerOf(live).IsOtherRelease(h[0].Name) && !r.has(refOf(live)) {
 			continue
 		}
 
 		// As for Helm, the policy counts in the record too.
-		if isKept(o) {
-			_ = unstructured.SetNestedField(live.Object, "keep", "metadata", "annotations", resourcePolicyKey)
+		if hasKeepPolicy(o) {
+			_ = unstructured.SetNestedField(live.Object, "keep", annotationPath(resourcePolicyAnnotation)...)
 		}
 
 		all = append(all, live)
@@ -100,86 +166,21 @@ func (r *Run) liveObjectsOf(ctx context.Context, h History) (all render.Objects,
 	return all, nil
 }
 
-// isOthers reports whether an object has passed from a release to another that is not of this run.
-func (r *Run) isOthers(live render.Object, release string) bool {
-	owner := live.GetAnnotations()[releaseNameKey]
+// getRecorded is get for an object in a release's manifest. Helm fills in the namespace only when it applies that.
+func (a *api) getRecorded(ctx context.Context, o ref, releaseNamespace string) (render.Object, error) {
+	o.Namespace = cmp.Or(o.Namespace, releaseNamespace)
 
-	return owner != "" && owner != release && !r.has(refOf(live))
-}
-
-// has reports whether any step has an entry for an object.
-func (r *Run) has(o ref) bool {
-	return slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.has(o) })
-}
-
-// replacedAmong returns the workloads of this run's drivers that are among some objects.
-func (r *Run) replacedAmong(objects render.Objects) (replaced []*driver.Workload) {
-	for _, s := range r.Steps {
-		live := r.state.Drivers[s.Driver]
-		if live == nil {
-			continue
-		}
-
-		for _, w := range live.Workloads {
-			if slices.ContainsFunc(objects, func(o render.Object) bool { return refOf(o) == refOfWorkload(w) }) {
-				replaced = append(replaced, w)
-			}
-		}
+	mapping, err := a.mapping(ctx, o)
+	if errors.Is(err, errKindNotServed) {
+		return render.Object{}, nil
+	}
+	if err != nil {
+		return render.Object{}, err
 	}
 
-	return replaced
-}
-
-// runsPods also knows a CronJob, and most custom workloads.
-func runsPods(o render.Object) bool {
-	for _, path := range []string{"spec.containers", "spec.template.spec.containers", "spec.jobTemplate"} {
-		if _, found, _ := unstructured.NestedFieldNoCopy(o.Object, strings.Split(path, ".")...); found {
-			return true
-		}
+	if !mapping.namespaced {
+		o.Namespace = ""
 	}
 
-	return false
-}
-
-// configObjects lists the Secrets and ConfigMaps that hold the live config and logins of this run's drivers. Others
-// that the pods use, such as a pull Secret or a bundle of CAs, may serve more than them.
-func (r *Run) configObjects(among render.Objects) (all []ref) {
-	for _, s := range r.Steps {
-		live := r.state.Drivers[s.Driver]
-		if live == nil {
-			continue
-		}
-
-		for _, o := range among {
-			if o.String() == live.Source {
-				all = append(all, refOf(o))
-			}
-		}
-
-		if live.Conf != nil {
-			for _, secret := range live.Conf.Secrets {
-				all = append(all, ref{"v1", "Secret", secret.Namespace, secret.Name})
-			}
-		}
-	}
-
-	return all
-}
-
-// neededAfterwards is the set of objects that our own workloads refer to.
-func (r *Run) neededAfterwards() map[ref]bool {
-	needed := map[ref]bool{}
-
-	for _, s := range r.Steps {
-		needed[ref{"v1", "Secret", s.Rendered.Namespace, s.Settings.Section(s.Driver).ExistingSecret}] = true
-		needed[ref{"v1", "ConfigMap", s.Rendered.Namespace, driver.ClusterIDConfigMap}] = true
-
-		for _, w := range s.Workloads {
-			for _, o := range referencesOf(w) {
-				needed[o] = true
-			}
-		}
-	}
-
-	return needed
+	return a.get(ctx, o)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"sync"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -17,133 +18,270 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // LockName is the Lease in kube-system that a run holds while it writes.
 const LockName = "vsphere-install"
 
 const (
-	leaseDuration = 20 * time.Second
-	renewEvery    = 2 * time.Second
-	watchEvery    = 250 * time.Millisecond
+	// lockDuration is how long a lock must go without renewal before another run takes it over.
+	lockDuration = 20 * time.Second
+	// lockRenewDeadline is how long a run goes on without a renewal. It stops well before another could take over.
+	lockRenewDeadline = lockDuration * 3 / 4
+	lockRenewInterval = 2 * time.Second
+	lockWatchInterval = 250 * time.Millisecond
+	lockDeleteTimeout = 2 * time.Second
 )
 
-func leases(c *kube.Client) coordinationclient.LeaseInterface {
-	return c.CoordinationV1().Leases(metav1.NamespaceSystem)
-}
+var errLockLost = errors.New("this run has lost its lock, probably with its connection to the cluster")
 
-func (a *api) locked(ctx context.Context) (bool, error) {
-	lease, err := kube.Optional(leases(a.Client).Get(ctx, LockName, metav1.GetOptions{}))
-	return lease != nil, a.Explain("look for another run", err)
-}
-
-// Locked runs write while it holds the lock, provided that no other run has changed the releases since
-// state was read. It refuses if another run is alive, and waits out the lock of a dead one.
+// Locked runs write while it holds the lock, provided that no other run has changed the releases since state was read.
+// It refuses if another run is alive, and waits out the lock of a dead one.
 //
 // client-go's leader election would wait for a living holder too, and leaves its Lease behind.
-func Locked(ctx context.Context, c *kube.Client, state *kube.State, waiting func(holder string), write func(context.Context) error) error {
-	lease, err := acquire(ctx, c, waiting)
-	if err != nil {
+func Locked(
+	ctx context.Context,
+	c *kube.Client,
+	state *kube.State,
+	waiting func(holder string),
+	write func(context.Context) error,
+) error {
+	l := newLock(c)
+	if err := l.acquire(ctx, waiting); err != nil {
 		return err
 	}
-	held, stop := context.WithCancelCause(ctx)
-	released := make(chan struct{})
-	go func() {
-		defer close(released)
-		hold(held, c, lease, stop)
-	}()
-	defer func() { stop(nil); <-released }()
 
-	records, err := c.Secrets(held, kube.RecordLabels)
-	if err == nil && !maps.Equal(versions(records), versions(state.Records)) {
-		err = errors.New("another run has just changed the releases; run this command again")
-	}
+	held, stop := context.WithCancelCause(ctx)
+
+	var holding sync.WaitGroup
+	holding.Go(func() { l.hold(held, stop) })
+
+	defer holding.Wait()
+	defer stop(nil)
+
+	err := checkRecordsUnchanged(held, c, state.Records)
 	if err == nil {
 		err = write(held)
 	}
+
 	if errors.Is(err, context.Canceled) {
 		return context.Cause(held)
 	}
+
 	return err
 }
 
-func versions(records []corev1.Secret) map[string]string {
-	all := map[string]string{}
+func checkRecordsUnchanged(ctx context.Context, c *kube.Client, before []corev1.Secret) error {
+	current, err := c.Secrets(ctx, kube.RecordLabels)
+	if err != nil {
+		return err
+	}
+
+	return refuseChangedRecords(before, current)
+}
+
+// refuseChangedRecords stops a run whose plan rests on release records that have changed since.
+func refuseChangedRecords(before, current []corev1.Secret) error {
+	if maps.Equal(resourceVersions(before), resourceVersions(current)) {
+		return nil
+	}
+
+	return problem.New("another run has just changed the releases").WithFix("run this command again")
+}
+
+func resourceVersions(records []corev1.Secret) map[ref]string {
+	versions := map[ref]string{}
 	for _, record := range records {
-		all[record.Namespace+"/"+record.Name] = record.ResourceVersion
+		versions[secretRef(record.Namespace, record.Name)] = record.ResourceVersion
 	}
-	return all
+
+	return versions
 }
 
-// acquire judges a lock by whether it is renewed while we watch, so that no two clocks need agree.
-func acquire(ctx context.Context, c *kube.Client, waiting func(holder string)) (*coordinationv1.Lease, error) {
-	host, _ := os.Hostname() // only for the message
-	ours := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: LockName}, Spec: coordinationv1.LeaseSpec{
-		HolderIdentity:       new(fmt.Sprintf("%s, process %d, %s", host, os.Getpid(), rand.Text()[:6])),
-		LeaseDurationSeconds: new(int32(leaseDuration / time.Second)),
-	}}
+func lockExists(ctx context.Context, c *kube.Client) (bool, error) {
+	lease, err := newLock(c).get(ctx)
+
+	return lease != nil, c.Explain("look for another run", err)
+}
+
+// lockState is what a run that wants the lock makes of its Lease.
+type lockState int
+
+const (
+	// lockFree means that there is no Lease.
+	lockFree lockState = iota
+	// lockUndecided means that the holder has not renewed it yet, but still may.
+	lockUndecided
+	// lockAlive means that the holder has renewed it.
+	lockAlive
+	// lockAbandoned means that the holder has let its whole duration pass.
+	lockAbandoned
+)
+
+// judgeLock goes by whether the Lease has been renewed while we have watched it, so that no two clocks need agree.
+func judgeLock(first, current *coordinationv1.Lease, watched time.Duration) lockState {
+	if current == nil {
+		return lockFree
+	}
+
+	duration := time.Duration(ptr.Deref(current.Spec.LeaseDurationSeconds, 0)) * time.Second
+
+	switch {
+	case current.ResourceVersion != first.ResourceVersion:
+		return lockAlive
+	case watched >= duration:
+		return lockAbandoned
+	default:
+		return lockUndecided
+	}
+}
+
+func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
+
+// lock is one run's access to the Lease.
+type lock struct {
+	client   *kube.Client
+	leases   coordinationclient.LeaseInterface
+	identity string
+}
+
+func newLock(c *kube.Client) *lock {
+	// The host's name is only for the message of a run that is refused.
+	host, _ := os.Hostname()
+
+	return &lock{
+		client:   c,
+		leases:   c.CoordinationV1().Leases(metav1.NamespaceSystem),
+		identity: fmt.Sprintf("%s, process %d, %s", host, os.Getpid(), rand.Text()[:6]),
+	}
+}
+
+// get returns nil if there is no Lease.
+func (l *lock) get(ctx context.Context) (*coordinationv1.Lease, error) {
+	return kube.Optional(l.leases.Get(ctx, LockName, metav1.GetOptions{}))
+}
+
+// acquire takes the lock. It calls waiting once if it finds the lock of another run.
+func (l *lock) acquire(ctx context.Context, waiting func(holder string)) error {
+	start := time.Now()
+
 	var first *coordinationv1.Lease
-	for since := time.Now(); ; {
-		theirs, err := kube.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
+
+	for {
+		current, err := l.get(ctx)
 		if err != nil {
-			return nil, c.Explain("take the lock", err)
+			return l.client.Explain("take the lock", err)
 		}
-		ours.Spec.RenewTime = new(metav1.NowMicro())
-		var lease *coordinationv1.Lease
-		switch {
-		case theirs == nil:
-			ours.ResourceVersion = ""
-			lease, err = leases(c).Create(ctx, ours, metav1.CreateOptions{})
-		case first == nil:
-			first = theirs
-			waiting(ptr.Deref(theirs.Spec.HolderIdentity, ""))
+
+		if first == nil && current != nil {
+			first = current
+			waiting(holderOf(first))
+
 			continue
-		case theirs.ResourceVersion != first.ResourceVersion:
-			return nil, fmt.Errorf("another run (%s) is changing this cluster; wait until it has finished", ptr.Deref(theirs.Spec.HolderIdentity, ""))
-		case time.Since(since) >= time.Duration(ptr.Deref(theirs.Spec.LeaseDurationSeconds, 0))*time.Second:
-			ours.ResourceVersion = theirs.ResourceVersion
-			lease, err = leases(c).Update(ctx, ours, metav1.UpdateOptions{})
-		default:
-			select {
-			case <-ctx.Done():
-				return nil, context.Cause(ctx)
-			case <-time.After(watchEvery):
-				continue
-			}
 		}
-		if !apierrors.IsAlreadyExists(err) && !apierrors.IsConflict(err) {
-			return lease, c.Explain("take the lock", err)
+
+		switch judgeLock(first, current, time.Since(start)) {
+		case lockAlive:
+			return problem.New("another run (%s) is changing this cluster", holderOf(current)).
+				WithFix("wait until it has finished")
+		case lockUndecided:
+			if err := sleep(ctx, lockWatchInterval); err != nil {
+				return err
+			}
+		case lockFree, lockAbandoned:
+			err := l.take(ctx, current)
+
+			anotherWasFaster := apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err)
+			if !anotherWasFaster {
+				return l.client.Explain("take the lock", err)
+			}
 		}
 	}
 }
 
-// hold renews the lease until ctx ends, then deletes it. It stops the run well before another could take over.
-func hold(ctx context.Context, c *kube.Client, lease *coordinationv1.Lease, stop context.CancelCauseFunc) {
-	lost := errors.New("this run has lost its lock, probably with its connection to the cluster")
-	deadline := time.AfterFunc(leaseDuration*3/4, func() { stop(lost) })
+// take creates the Lease, or overwrites an abandoned one provided that it has not changed.
+func (l *lock) take(ctx context.Context, abandoned *coordinationv1.Lease) error {
+	ours := &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Name: LockName},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity:       new(l.identity),
+			LeaseDurationSeconds: new(int32(lockDuration / time.Second)),
+			RenewTime:            new(metav1.NowMicro()),
+		},
+	}
+
+	if abandoned == nil {
+		_, err := l.leases.Create(ctx, ours, metav1.CreateOptions{})
+
+		return err
+	}
+
+	ours.ResourceVersion = abandoned.ResourceVersion
+	_, err := l.leases.Update(ctx, ours, metav1.UpdateOptions{})
+
+	return err
+}
+
+// hold renews the Lease until ctx ends, and then deletes it. If the lock is lost, it ends ctx itself, through stop.
+func (l *lock) hold(ctx context.Context, stop context.CancelCauseFunc) {
+	deadline := time.AfterFunc(lockRenewDeadline, func() { stop(errLockLost) })
 	defer deadline.Stop()
-	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(renewEvery):
-			current, err := kube.Optional(leases(c).Get(ctx, LockName, metav1.GetOptions{}))
-			if err != nil {
-				continue
-			}
-			if current == nil || ptr.Deref(current.Spec.HolderIdentity, "") != *lease.Spec.HolderIdentity {
-				stop(lost)
-				return
-			}
-			current.Spec.RenewTime = new(metav1.NowMicro())
-			if _, err := leases(c).Update(ctx, current, metav1.UpdateOptions{}); err == nil {
-				deadline.Reset(leaseDuration * 3 / 4)
-			}
+
+	for {
+		if err := sleep(ctx, lockRenewInterval); err != nil {
+			break
+		}
+
+		// After any other error, the next attempt may still be in time.
+		err := l.renew(ctx)
+		if errors.Is(err, errLockLost) {
+			stop(errLockLost)
+
+			return
+		}
+
+		if err == nil {
+			deadline.Reset(lockRenewDeadline)
 		}
 	}
-	if errors.Is(context.Cause(ctx), lost) {
-		return
+
+	if !errors.Is(context.Cause(ctx), errLockLost) {
+		l.unlock(ctx)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewEvery)
+}
+
+// renew returns errLockLost if the Lease is gone, or is another run's.
+func (l *lock) renew(ctx context.Context) error {
+	current, err := l.get(ctx)
+	if err != nil {
+		return err
+	}
+
+	if current == nil || holderOf(current) != l.identity {
+		return errLockLost
+	}
+
+	current.Spec.RenewTime = new(metav1.NowMicro())
+	_, err = l.leases.Update(ctx, current, metav1.UpdateOptions{})
+
+	return err
+}
+
+// unlock deletes the Lease although ctx has ended. If that fails, the Lease expires.
+func (l *lock) unlock(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockDeleteTimeout)
 	defer cancel()
-	_ = leases(c).Delete(ctx, LockName, metav1.DeleteOptions{}) // or else it expires
+
+	_ = l.leases.Delete(ctx, LockName, metav1.DeleteOptions{})
+}
+
+// sleep returns early, with the cause, if ctx ends.
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(duration):
+		return nil
+	}
 }

@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,63 +9,97 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// findObsolete adds the deletion of what earlier revisions had and this one has not.
-func (r *Run) findObsolete(ctx context.Context, s *Step) error {
-	var candidates []ref
-	for _, o := range s.earlier {
-		candidates = append(candidates, refOf(o))
-	}
-	if theirs := s.Settings.Section(s.Driver).ExistingSecret; theirs != "" && theirs != s.Driver.SecretName() && len(s.earlier) > 0 {
-		candidates = append(candidates, ref{"v1", "Secret", s.Rendered.Namespace, s.Driver.SecretName()})
-	}
-	for _, candidate := range candidates {
-		if s.has(candidate) {
+// planObsolete adds the deletion of what earlier revisions had and this one has not.
+func (r *Run) planObsolete(ctx context.Context, s *Step) error {
+	for _, o := range earlierObjects(s) {
+		if s.has(o) {
 			continue
 		}
-		live, err := r.api.get(ctx, candidate)
-		switch {
-		case err != nil:
+
+		live, err := r.api.get(ctx, o)
+		if err != nil {
 			return err
-		case !exists(live) || !markedAsOurs(live, s.Rendered.Name):
-		case isKept(live):
-			if err := r.keep(ctx, s, live, keptNote(candidate)); err != nil {
-				return err
-			}
-		case candidate.Kind == "StorageClass" && classInUse(r.state, candidate.Name):
-			note := fmt.Sprintf("%s stays, because volumes use it and could not grow without it", live)
-			if err := r.keep(ctx, s, live, note); err != nil {
-				return err
-			}
-		default:
-			s.Changes = append(s.Changes, Change{Action: Delete, ref: candidate, live: live})
+		}
+
+		if !exists(live) || !driver.OwnerOf(live).IsOurs(s.Rendered.Name) {
+			continue
+		}
+
+		note := whyObsoleteStays(live, r.state.Volumes)
+		if note == "" {
+			s.Changes = append(s.Changes, Change{Action: Delete, ref: o, live: live})
+
+			continue
+		}
+
+		s.Notes = appendMissing(s.Notes, note)
+
+		if err := r.planDefaultGivesWay(ctx, s, live); err != nil {
+			return err
 		}
 	}
+
 	return nil
 }
 
-// keep leaves an object in the cluster. A default StorageClass gives way to a new one, since two defaults would make
-// Kubernetes before 1.26 reject PVCs.
-func (r *Run) keep(ctx context.Context, s *Step, live render.Object, note string) error {
-	s.Notes = appendNew(s.Notes, note)
-	isDefault := func(o render.Object) bool { return o.GetAnnotations()[facts.DefaultClassAnnotation] == "true" }
-	if !isDefault(live) || !slices.ContainsFunc(s.Rendered.Objects, isDefault) {
+// earlierObjects lists what earlier revisions have applied. No revision records our credential Secret, which is among
+// them once the user has named another.
+func earlierObjects(s *Step) []ref {
+	var all []ref
+	for _, o := range s.earlier {
+		all = append(all, refOf(o))
+	}
+
+	usesOtherSecret := !s.hasOwnSecret() && s.existingSecretRef() != s.ownSecretRef()
+	if usesOtherSecret && len(s.earlier) > 0 {
+		all = append(all, s.ownSecretRef())
+	}
+
+	return all
+}
+
+// whyObsoleteStays returns the note for an object of ours that must not be deleted, or "".
+func whyObsoleteStays(live render.Object, volumes []corev1.PersistentVolume) string {
+	usesIt := func(pv corev1.PersistentVolume) bool { return pv.Spec.StorageClassName == live.GetName() }
+
+	switch {
+	case hasKeepPolicy(live):
+		return keepPolicyNote(refOf(live))
+	case live.GetKind() == "StorageClass" && slices.ContainsFunc(volumes, usesIt):
+		return live.String() + " stays, because volumes use it and could not be expanded without it"
+	default:
+		return ""
+	}
+}
+
+// planDefaultGivesWay takes the default mark off a StorageClass that stays, if the step brings a new default. Two
+// defaults would make Kubernetes before 1.26 reject PVCs.
+func (r *Run) planDefaultGivesWay(ctx context.Context, s *Step, staying render.Object) error {
+	if !isDefaultStorageClass(staying) || !slices.ContainsFunc(s.Rendered.Objects, isDefaultStorageClass) {
 		return nil
 	}
-	c := Change{ref: refOf(live), want: essence(live), dropped: func(key string) bool { return key == facts.DefaultClassAnnotation }}
-	unstructured.RemoveNestedField(c.want.Object, "metadata", "annotations", facts.DefaultClassAnnotation)
-	err := r.api.compare(ctx, &c)
+
+	want := withoutServerFields(staying)
+	unstructured.RemoveNestedField(want.Object, annotationPath(facts.DefaultClassAnnotation)...)
+
+	c := Change{
+		ref:        refOf(staying),
+		want:       want,
+		isStaleKey: func(key string) bool { return key == facts.DefaultClassAnnotation },
+	}
+
+	if err := r.api.compare(ctx, &c); err != nil {
+		return err
+	}
+
 	s.Changes = append(s.Changes, c)
-	return err
+
+	return nil
 }
 
-func markedAsOurs(live render.Object, releaseName string) bool {
-	return live.GetLabels()[managedByLabel] == fieldManager || driver.OwnerOf(live).OurChart && live.GetAnnotations()[releaseNameKey] == releaseName
-}
-
-func classInUse(state *kube.State, name string) bool {
-	return slices.ContainsFunc(state.Volumes, func(pv corev1.PersistentVolume) bool { return pv.Spec.StorageClassName == name })
+func isDefaultStorageClass(o render.Object) bool {
+	return o.GetAnnotations()[facts.DefaultClassAnnotation] == "true"
 }

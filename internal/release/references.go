@@ -35,7 +35,7 @@ type references struct {
 }
 
 func (r *references) add(kind, name string) {
-	r.all = append(r.all, ref{"v1", kind, r.namespace, name})
+	r.all = append(r.all, coreRef(kind, r.namespace, name))
 }
 
 func (r *references) addVolume(volume corev1.Volume) {
@@ -67,8 +67,12 @@ func (r *references) addEnv(container corev1.Container) {
 	}
 
 	for _, variable := range container.Env {
-		switch from := variable.ValueFrom; {
-		case from == nil:
+		from := variable.ValueFrom
+		if from == nil {
+			continue
+		}
+
+		switch {
 		case from.SecretKeyRef != nil:
 			r.add("Secret", from.SecretKeyRef.Name)
 		case from.ConfigMapKeyRef != nil:

@@ -1,34 +1,31 @@
 package release
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// passwordChangeKey is the annotation that restarts the CSI controller after a new password. The controller reloads
-// its Secret by itself, but if one login has failed before that, it creates no more volumes.
+// passwordChangeAnnotation restarts the CSI controller after a new password. The controller reloads its Secret by
+// itself, but if one login has failed before that, it creates no more volumes.
 //
-// The value says nothing about the password. Our own Secret counts its changes under this key, in the same write as
-// the password, and the pods' template follows that count. So a run that was cut between the two is finished by the
-// next. We do not write to the user's own Secret; there the value is the time at which its data changed.
-const passwordChangeKey = "vsphere-install/password-change"
-
-func podAnnotation(key string) []string {
-	return []string{"spec", "template", "metadata", "annotations", key}
-}
+// The value, its mark, says nothing about the password. Our own Secret counts its changes under this key, in the same
+// write as the password, and the pods' template follows that count. So a run that was cut between the two is finished
+// by the next. We do not write to the user's own Secret; there the mark is the time at which its data changed.
+const passwordChangeAnnotation = "vsphere-install/password-change"
 
 // planRestart makes a step restart the CSI controller if its pods may have had another password.
 func (r *Run) planRestart(ctx context.Context, s *Step) error {
@@ -36,130 +33,170 @@ func (r *Run) planRestart(ctx context.Context, s *Step) error {
 	if workload == nil {
 		return nil
 	}
+
 	controller := s.change(refOfWorkload(workload))
 
 	var mark string
 	var err error
-	if s.ownSecret() {
-		mark, err = r.markOwnSecret(ctx, s, controller)
+
+	if s.hasOwnSecret() {
+		mark, err = r.markOwnSecret(ctx, s, controller.live)
 	} else {
 		mark, err = r.markOfExistingSecret(ctx, s, workload)
 	}
-	if err != nil || mark == "" {
+
+	if err != nil || !needsMark(*controller, mark) {
 		return err
 	}
 
+	// Nothing else may change, not even the drift that --credentials-only leaves alone.
 	if controller.Action == None {
-		// Nothing else may change, not even the drift that --credentials-only leaves alone.
-		if !exists(controller.live) || valueAt(controller.live, podAnnotation(passwordChangeKey)...) == mark {
-			return nil
-		}
-		controller.want = essence(controller.live)
+		controller.want = withoutServerFields(controller.live)
 	}
-	return r.amend(ctx, controller, mark, podAnnotation(passwordChangeKey)...)
+
+	return r.api.amend(ctx, controller, mark, podAnnotationPath(passwordChangeAnnotation))
+}
+
+// needsMark reports whether a mark must be put on the controller's planned template.
+func needsMark(controller Change, mark string) bool {
+	if mark == "" {
+		return false
+	}
+
+	if controller.Action != None {
+		return true
+	}
+
+	return exists(controller.live) && markOnPods(controller.live) != mark
+}
+
+func markOnPods(controller render.Object) string {
+	return stringAt(controller, podAnnotationPath(passwordChangeAnnotation)...)
+}
+
+func markOnSecret(secret render.Object) string {
+	return stringAt(secret, annotationPath(passwordChangeAnnotation)...)
 }
 
 // markOwnSecret counts a new password on the Secret, and returns the count, or "" if there has been none.
-func (r *Run) markOwnSecret(ctx context.Context, s *Step, controller *Change) (string, error) {
-	secret := s.change(ref{"v1", "Secret", s.Rendered.Namespace, s.Driver.SecretName()})
-	path := []string{"metadata", "annotations", passwordChangeKey}
-	mark := valueAt(secret.live, path...)
-	if !exists(controller.live) {
-		return mark, nil
+func (r *Run) markOwnSecret(ctx context.Context, s *Step, liveController render.Object) (string, error) {
+	secret := s.change(s.ownSecretRef())
+	if !exists(liveController) {
+		return markOnSecret(secret.live), nil
 	}
 
-	was, is := vcentersIn(secret.live), vcentersIn(secret.want)
-	s.noteNewServers(was, is)
-	if slices.Equal(passwordsOf(was), passwordsOf(is)) {
-		return mark, nil
+	before, after := vcentersIn(secret.live), vcentersIn(secret.want)
+	s.Notes = append(s.Notes, newServerNotes(before, after)...)
+
+	if !changesPasswords(before, after) {
+		return markOnSecret(secret.live), nil
 	}
 
-	// The template knows the count even if the Secret has been deleted.
-	onSecret, _ := strconv.Atoi(mark)
-	onPods, _ := strconv.Atoi(valueAt(controller.live, podAnnotation(passwordChangeKey)...))
-	mark = strconv.Itoa(max(onSecret, onPods) + 1)
-	return mark, r.amend(ctx, secret, mark, path...)
+	mark := nextPasswordCount(secret.live, liveController)
+
+	return mark, r.api.amend(ctx, secret, mark, annotationPath(passwordChangeAnnotation))
 }
 
-// markOfExistingSecret returns when the user's Secret changed, or "" if no pod of the controller is older than that.
+// nextPasswordCount also looks at the controller's template, which knows the count even if the Secret has been deleted.
+func nextPasswordCount(secret, controller render.Object) string {
+	onSecret, _ := strconv.Atoi(markOnSecret(secret))
+	onPods, _ := strconv.Atoi(markOnPods(controller))
+
+	return strconv.Itoa(max(onSecret, onPods) + 1)
+}
+
+// vcentersIn reads the CSI driver's Secret, which may not exist.
+func vcentersIn(secret render.Object) []config.VCenter {
+	// The server has checked the encoding.
+	text, _ := base64.StdEncoding.DecodeString(stringAt(secret, "data", driver.CSIConfigKey))
+
+	return driverconf.ParseCSI(string(text)).Config.VCenters
+}
+
+func changesPasswords(before, after []config.VCenter) bool {
+	return !passwordsOf(before).Equal(passwordsOf(after))
+}
+
+func passwordsOf(vcenters []config.VCenter) sets.Set[string] {
+	passwords := sets.New[string]()
+	for _, vc := range vcenters {
+		passwords.Insert(vc.Password)
+	}
+
+	return passwords
+}
+
+// newServerNotes warn of the one change that the old pods do not survive.
+func newServerNotes(before, after []config.VCenter) []string {
+	if len(before) == 0 {
+		return nil
+	}
+
+	var notes []string
+
+	for _, vc := range after {
+		if slices.ContainsFunc(before, func(old config.VCenter) bool { return old.Server == vc.Server }) {
+			continue
+		}
+
+		notes = append(notes, "the running CSI controller reads the same Secret, and exits on the new server "+
+			vc.Server+"; if its pods cannot reach that, no volume is provisioned or attached until the rollback")
+	}
+
+	return notes
+}
+
 func (r *Run) markOfExistingSecret(ctx context.Context, s *Step, controller *driver.Workload) (string, error) {
-	secret, err := r.api.get(ctx, ref{"v1", "Secret", s.Rendered.Namespace, s.Settings.Section(s.Driver).ExistingSecret})
+	secret, err := r.api.get(ctx, s.existingSecretRef())
 	if err != nil || !exists(secret) {
 		return "", err
 	}
+
 	pods, err := r.api.Pods(ctx, controller)
 	if err != nil {
 		return "", err
 	}
 
-	changed := dataChangedAt(secret)
-	isOlder := func(pod corev1.Pod) bool {
-		return pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil && pod.CreationTimestamp.Time.Before(changed)
-	}
-	if !slices.ContainsFunc(pods, isOlder) {
-		return "", nil
-	}
-	return changed.UTC().Format(time.RFC3339), nil
+	return markIfPodsAreOlder(secret, pods), nil
 }
 
-// dataChangedAt returns the last write by a client that owns some of a Secret's data.
-func dataChangedAt(secret render.Object) time.Time {
+// markIfPodsAreOlder returns when the data of the user's Secret changed, or "" if no running pod is older than that.
+func markIfPodsAreOlder(secret metav1.Object, pods []corev1.Pod) string {
+	changed := dataChangedAt(secret)
+
+	for _, pod := range pods {
+		isRunning := pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil
+		if isRunning && pod.CreationTimestamp.Time.Before(changed) {
+			return changed.UTC().Format(time.RFC3339)
+		}
+	}
+
+	return ""
+}
+
+// dataChangedAt returns the time of the last write by a client that owns some of a Secret's data.
+func dataChangedAt(secret metav1.Object) time.Time {
 	changed := secret.GetCreationTimestamp().Time
+
 	for _, entry := range secret.GetManagedFields() {
 		if entry.FieldsV1 == nil || entry.Time == nil {
 			continue
 		}
-		fields := entry.FieldsV1.GetRawBytes()
-		ownsData := bytes.Contains(fields, []byte(`"f:data"`)) || bytes.Contains(fields, []byte(`"f:stringData"`))
+
+		ownsData := containsAny(string(entry.FieldsV1.GetRawBytes()), `"f:data"`, `"f:stringData"`)
 		if ownsData && entry.Time.After(changed) {
 			changed = entry.Time.Time
 		}
 	}
+
 	return changed
 }
 
-// noteNewServers warns of the one change that the old pods do not survive.
-func (s *Step) noteNewServers(was, is []config.VCenter) {
-	for _, vc := range is {
-		known := slices.ContainsFunc(was, func(old config.VCenter) bool { return old.Server == vc.Server })
-		if len(was) > 0 && !known {
-			s.Notes = append(s.Notes, fmt.Sprintf("the running CSI controller reads the same Secret, and exits on the new server %s; "+
-				"if its pods cannot reach that, no volume is provisioned or attached until the rollback", vc.Server))
-		}
-	}
-}
-
 // amend sets one field of a wanted object, and compares it again.
-func (r *Run) amend(ctx context.Context, c *Change, value string, path ...string) error {
+func (a *api) amend(ctx context.Context, c *Change, value string, path []string) error {
 	if err := unstructured.SetNestedField(c.want.Object, value, path...); err != nil {
-		return fmt.Errorf("%s is malformed: %w; check the patches", c.ref, err)
+		return problem.New("%s is malformed: %w", c.ref, err).WithFix("check the patches")
 	}
-	return r.api.compare(ctx, c)
-}
 
-// change returns the entry of an object that the step has.
-func (s *Step) change(o ref) *Change {
-	return &s.Changes[slices.IndexFunc(s.Changes, func(c Change) bool { return c.ref == o })]
-}
-
-// valueAt returns "" if the object or the field does not exist.
-func valueAt(o render.Object, path ...string) string {
-	if !exists(o) {
-		return ""
-	}
-	value, _, _ := unstructured.NestedString(o.Object, path...)
-	return value
-}
-
-func vcentersIn(secret render.Object) []config.VCenter {
-	text, _ := base64.StdEncoding.DecodeString(valueAt(secret, "data", driver.CSIConfigKey)) // the server has checked it
-	return driverconf.ParseCSI(string(text)).Config.VCenters
-}
-
-func passwordsOf(vcenters []config.VCenter) (passwords []string) {
-	for _, vc := range vcenters {
-		passwords = append(passwords, vc.Password)
-	}
-	slices.Sort(passwords)
-	return slices.Compact(passwords)
+	return a.compare(ctx, c)
 }

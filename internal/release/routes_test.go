@@ -1,7 +1,6 @@
 package release
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -11,37 +10,43 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
-func TestLostRoutes(t *testing.T) {
-	const public = "registry.k8s.io/csi-vsphere/driver:v3.7.3"
+func TestLostRouteWarnings(t *testing.T) {
+	const (
+		publicImage = "registry.k8s.io/csi-vsphere/driver:v3.7.3"
+		proxy       = "HTTPS_PROXY=http://proxy.example.com"
+	)
 
 	controller := func(image string, env ...string) *driver.Workload {
 		w := &driver.Workload{Role: driver.RoleController, Main: corev1.Container{Image: image}}
+
 		for _, variable := range env {
 			name, value, _ := strings.Cut(variable, "=")
 			w.Main.Env = append(w.Main.Env, corev1.EnvVar{Name: name, Value: value})
 		}
+
 		w.Pod.Spec.Containers = []corev1.Container{w.Main}
 
 		return w
 	}
 
-	settings := &config.Config{VCenters: []config.VCenter{{Server: "vc.example.com"}}}
-	proxied := controller(public, "HTTPS_PROXY=http://proxy.example.com")
+	public, private := controller(publicImage), controller("harbor.example.com:5000/k8s/driver:v3")
+	proxied := controller(publicImage, proxy)
 
-	for i, c := range []struct {
+	for name, c := range map[string]struct {
 		before, after *driver.Workload
 		want          string
 	}{
-		{controller("harbor.example.com:5000/k8s/driver:v3"), controller(public), "private registry harbor.example.com:5000"},
-		{controller("harbor.example.com/driver:v3"), controller("mirror.example.com/driver:v3"), "[]"},
-		{controller("rancher/mirrored-driver:v3"), controller(public), "[]"},
-		{controller("gcr.io/cloud-provider-vsphere/csi/release/driver:v2"), controller(public), "[]"},
-		{proxied, controller(public), "would now connect directly"},
-		{proxied, proxied, "[]"},
-		{controller(public, "HTTPS_PROXY=http://proxy.example.com", "NO_PROXY=.example.com"), controller(public), "[]"},
+		"private to public":   {private, public, "private registry harbor.example.com:5000"},
+		"private to private":  {private, controller("mirror.example.com/driver:v3"), ""},
+		"from Docker Hub":     {controller("rancher/mirrored-driver:v3"), public, ""},
+		"from gcr.io":         {controller("gcr.io/cloud-provider-vsphere/csi/release/driver:v2"), public, ""},
+		"the proxy goes":      {proxied, public, "would now connect directly"},
+		"the proxy stays":     {proxied, proxied, ""},
+		"vCenter bypassed it": {controller(publicImage, proxy, "NO_PROXY=.example.com"), public, ""},
 	} {
-		if got := fmt.Sprint(succession{c.before, c.after}.lostRoutes(settings)); !strings.Contains(got, c.want) {
-			t.Errorf("row %d: got %s, want %s", i, got, c.want)
-		}
+		change := workloadChange{before: c.before, after: c.after}
+		warnings := change.lostRouteWarnings([]config.VCenter{{Server: "vc.example.com"}})
+
+		requireText(t, name, strings.Join(warnings, "\n"), c.want)
 	}
 }

@@ -2,12 +2,11 @@ package release
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // Removal is an uninstall that has been compared with the cluster. Nothing has been deleted yet.
@@ -22,75 +21,121 @@ type Removal struct {
 }
 
 // PrepareRemoval finds what our releases of the given drivers have made.
-func PrepareRemoval(ctx context.Context, client *kube.Client, state *kube.State, drivers []driver.Name) (*Removal, error) {
+func PrepareRemoval(ctx context.Context, c *kube.Client, state *kube.State, drivers []driver.Name) (*Removal, error) {
 	histories, err := LoadHistories(state)
 	if err != nil {
 		return nil, err
 	}
-	r := &Removal{api: newAPI(client)}
-	if journal, err := r.api.loadAdoption(ctx); err != nil {
+
+	r := &Removal{api: newAPI(c)}
+
+	interrupted, err := r.api.loadJournal(ctx)
+	if err != nil {
 		return nil, err
-	} else if journal != nil {
-		return nil, errors.New("an adoption was interrupted; finish it first, with: vsphere-install install --adopt")
 	}
-	rights := lockNeeds()
+
+	if interrupted != nil {
+		return nil, problem.New("an adoption was interrupted").WithFix("finish it first, with:\n  %s", adoptCommand)
+	}
+
 	for _, d := range slices.Backward(drivers) {
-		last, ok := histories[d].Newest()
-		if !ok || len(histories[d].ours()) == 0 {
+		if len(histories[d].ours()) == 0 {
 			continue
 		}
-		if !last.Ours() {
-			return nil, fmt.Errorf("plain Helm has changed the release %s since our last run; remove it with: helm uninstall -n %s %[1]s", last.Name, last.Namespace)
-		}
-		r.Drivers = append(r.Drivers, d)
-		if err := r.add(ctx, d, histories[d]); err != nil {
+
+		if err := r.addDriver(ctx, d, histories[d]); err != nil {
 			return nil, err
 		}
 	}
-	for _, c := range r.Changes {
-		rights = append(rights, needs(c.ref, "delete")...)
-	}
+
 	if len(r.Changes) == 0 {
 		return r, nil
 	}
-	return r, r.api.require(ctx, rights)
+
+	needed := permissionsForLock()
+	for _, change := range r.Changes {
+		needed = append(needed, permissionsOn(change.ref, "delete")...)
+	}
+
+	return r, r.api.checkPermissions(ctx, needed)
 }
 
-// The records go last, and the newest of them very last, so that an interrupted uninstall can go on.
-func (r *Removal) add(ctx context.Context, d driver.Name, h History) error {
-	objects, err := h.applied()
+// addDriver plans to delete a release's objects. Its records go last, and the newest of them very last, so that an
+// interrupted uninstall can go on.
+func (r *Removal) addDriver(ctx context.Context, d driver.Name, h History) error {
+	if err := refuseChangedByHelm(h); err != nil {
+		return err
+	}
+
+	objects, err := objectsToUninstall(d, h)
 	if err != nil {
 		return err
 	}
-	var refs []ref
-	for _, o := range slices.Backward(objects) {
-		refs = appendNew(refs, refOf(o))
-	}
-	last, _ := h.Newest()
-	settings, err := last.Settings(d)
-	if err != nil {
-		return err
-	}
-	if _, made := h.Last(Revision.ownSecret); made && settings.Section(d).ExistingSecret != d.SecretName() { // or else the user has taken it over
-		refs = append(refs, ref{"v1", "Secret", h[0].Namespace, d.SecretName()})
-	}
-	for _, o := range refs {
+
+	for _, o := range objects {
 		live, err := r.api.get(ctx, o)
 		if err != nil {
 			return err
 		}
-		switch {
-		case !exists(live) || !markedAsOurs(live, d.ReleaseName()):
-		case isKept(live):
-			r.Notes = append(r.Notes, keptNote(o))
-		default:
+
+		if !exists(live) || !driver.OwnerOf(live).IsOurs(d.ReleaseName()) {
+			continue
+		}
+
+		if hasKeepPolicy(live) {
+			r.Notes = append(r.Notes, keepPolicyNote(o))
+		} else {
 			r.Changes = append(r.Changes, Change{Action: Delete, ref: o})
 		}
 	}
+
 	for _, revision := range h {
 		r.Changes = append(r.Changes, Change{Action: Delete, ref: revision.record()})
 	}
+
+	r.Drivers = append(r.Drivers, d)
+
 	return nil
+}
+
+// refuseChangedByHelm stops at a release whose newest revision is not ours.
+func refuseChangedByHelm(h History) error {
+	newest, found := h.Newest()
+	if !found || newest.Ours() {
+		return nil
+	}
+
+	return problem.New("plain Helm has changed the release %s since our last run", newest.Name).
+		WithFix("remove it with:\n  %s", shellCommand("helm", "uninstall", "-n", newest.Namespace, newest.Name))
+}
+
+// objectsToUninstall lists what a release has applied, in reverse, and then our credential Secret.
+func objectsToUninstall(d driver.Name, h History) ([]ref, error) {
+	applied, err := h.appliedObjects()
+	if err != nil {
+		return nil, err
+	}
+
+	var objects []ref
+	for _, o := range slices.Backward(applied) {
+		objects = appendMissing(objects, refOf(o))
+	}
+
+	newest, _ := h.Newest()
+
+	settings, err := newest.Settings(d)
+	if err != nil {
+		return nil, err
+	}
+
+	_, wroteSecret := h.Last(Revision.hasOwnSecret)
+	userTookItOver := settings.Section(d).ExistingSecret == d.SecretName()
+
+	if wroteSecret && !userTookItOver {
+		objects = append(objects, secretRef(newest.Namespace, d.SecretName()))
+	}
+
+	return objects, nil
 }
 
 // Execute deletes the objects. The caller holds the lock.
@@ -99,7 +144,9 @@ func (r *Removal) Execute(ctx context.Context, deleted func(Change)) error {
 		if err := r.api.remove(ctx, c.ref); err != nil {
 			return err
 		}
+
 		deleted(c)
 	}
+
 	return nil
 }

@@ -32,8 +32,6 @@ func TestOnlyTheServerNamesAnImmutableField(t *testing.T) {
 		"no field":        {withoutField, false},
 		"no error":        {nil, false},
 	} {
-		if got := namesImmutableField(c.err); got != c.want {
-			t.Errorf("%s: got %v", name, got)
-		}
+		requireEqual(t, name, isImmutableFieldError(c.err), c.want)
 	}
 }

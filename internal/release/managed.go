@@ -1,0 +1,79 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
+)
+
+// checkNotManaged stops an adoption where something in the cluster would put the old install back.
+func (r *Run) checkNotManaged(ctx context.Context, install foreignInstall) error {
+	for _, h := range install.releases {
+		if err := refuseFleetRelease(h); err != nil {
+			return err
+		}
+	}
+
+	for _, w := range install.workloads {
+		if err := refuseGitOpsWorkload(w); err != nil {
+			return err
+		}
+
+		if err := refuseOperatorWorkload(w); err != nil {
+			return err
+		}
+
+		if err := r.checkAddon(ctx, w); err != nil {
+			return err
+		}
+
+		if err := r.checkClusterAPI(ctx, w); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// refuseOperatorWorkload stops at a workload that belongs to another object, and would be deleted with it.
+func refuseOperatorWorkload(w *driver.Workload) error {
+	controller := driver.OwnerOf(w).Controller
+	if controller == nil {
+		return nil
+	}
+
+	return managedBy(fmt.Sprintf("the %s %s", controller.Kind, controller.Name), w.String(),
+		instruction("Stop the operator that acts on it, so that it cleans nothing up."),
+		instruction("Delete that object but not what it owns, with kubectl's --cascade=orphan."),
+	)
+}
+
+// managedBy returns the refusal that lists the instructions by which a manager lets go of what it manages.
+func managedBy(manager, managed string, instructions ...string) *problem.Problem {
+	all := slices.Concat(
+		[]string{instruction("Save the settings:", "vsphere-install import --from-cluster > vsphere.yaml")},
+		instructions,
+		[]string{instruction("Run:", adoptCommand)},
+	)
+
+	var list strings.Builder
+	for i, text := range all {
+		fmt.Fprintf(&list, "\n  %d. %s", i+1, strings.ReplaceAll(text, "\n", "\n     "))
+	}
+
+	return problem.New("%s manages %s, and would undo our changes", manager, managed).
+		WithFix("to hand over, with no downtime:%s", list.String())
+}
+
+// instruction returns one item for managedBy, with each of its commands on a line of its own.
+func instruction(text string, commands ...string) string {
+	return strings.Join(append([]string{text}, commands...), "\n  ")
+}
+
+func removeMarkInstruction(command string) string {
+	return instruction("Take its mark off each of the driver's workloads:", command)
+}

@@ -1,0 +1,73 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+)
+
+// describe returns a line for each workload. Without workloads, it lists what else there is.
+func (f foreignInstall) describe() []string {
+	var lines []string
+
+	for _, w := range f.workloads {
+		lines = append(lines, fmt.Sprintf("%s, version %s, from %s", w, cmp.Or(w.Version(), "unknown"), f.originOf(w)))
+	}
+
+	if len(lines) > 0 {
+		return lines
+	}
+
+	for _, h := range f.releases {
+		lines = append(lines, fmt.Sprintf("Helm release %s/%s", h[0].Namespace, h[0].Name))
+	}
+
+	for _, o := range f.objects {
+		lines = append(lines, o.String())
+	}
+
+	return lines
+}
+
+// originOf says what has installed a workload.
+func (f foreignInstall) originOf(w *driver.Workload) string {
+	newest, hasRelease := f.releaseOf(w).Newest()
+
+	switch {
+	case hasRelease:
+		return fmt.Sprintf("%s, as Helm release %s/%s", chartOrigin(newest, w), newest.Namespace, newest.Name)
+	case driver.OwnerOf(w).OurChart:
+		return "manifests that vsphere-install rendered"
+	default:
+		return "upstream's manifests"
+	}
+}
+
+// chartOrigin says whose chart a revision has. Several charts share their names, so the selectors tell them apart.
+func chartOrigin(revision Revision, w *driver.Workload) string {
+	metadata := revision.chartMetadata()
+	if metadata == nil {
+		return "an unknown chart"
+	}
+
+	selector := w.Selector.MatchLabels
+
+	switch {
+	case revision.hasOurChart() && revision.Run() > 0:
+		return "our chart, changed by plain Helm since our last run"
+	case revision.hasOurChart():
+		return "our chart, installed by plain Helm"
+	case strings.HasPrefix(metadata.Name, "rancher-vsphere"):
+		return "Rancher's chart"
+	case selector["app.kubernetes.io/component"] != "":
+		return "vsphere-tmm's chart"
+	case selector["app"] == "vsphere-cpi":
+		return "upstream's chart"
+	case metadata.Name == "vsphere-csi", metadata.Name == "vsphere-csi-helmchart":
+		return "cormachogan's chart"
+	default:
+		return "the chart " + metadata.Name
+	}
+}
