@@ -2,30 +2,44 @@ package rollout
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+)
+
+// blame is how an expectation that is not met counts.
+type blame int
+
+const (
+	// blameRun means that it is waited for, and fails the run if the time is up.
+	blameRun blame = iota
+	// blameEarlierFault means that it is waited for, since the run may end it, but does not fail the run.
+	blameEarlierFault
+	// blameLastingFault means that it is reported at once.
+	blameLastingFault
+	// blameNewNode means that it is passed over. A node that joins meanwhile has not finished starting, or has faults
+	// of its own.
+	blameNewNode
 )
 
 // Baseline is how a driver stood before a run, so that waiting judges the run's change and nothing else.
 // The zero value excuses nothing.
 type Baseline struct {
 	// nodes are those that had joined.
-	nodes   map[string]bool
-	failing map[subject]earlierFault
+	nodes  sets.Set[string]
+	faults map[subject]earlierFault
 }
 
 // earlierFault is an expectation that was not met before the run.
 type earlierFault struct {
 	// inRun and inRollback are how it counts if it is still not met during each.
 	inRun, inRollback blame
-	// couldNotPull is true if an image was the cause.
-	couldNotPull bool
+	// excusesImage is true if an image that cannot be pulled counts as the same fault, and not as a new one.
+	excusesImage bool
 }
 
 // Change is what a run is about to do to a driver.
@@ -41,110 +55,148 @@ type Change struct {
 
 // TakeBaseline looks at a driver before the first write.
 func TakeBaseline(ctx context.Context, c *kube.Client, change Change) (Baseline, error) {
-	nodes, looks, err := lookAt(ctx, c, change.Live)
+	nodes, observations, err := observeAll(ctx, c, change.Live)
 	if err != nil {
 		return Baseline{}, err
 	}
 
-	return baselineOf(nodes, looks, change, time.Now()), nil
+	return baselineOf(nodes, observations, change, time.Now()), nil
 }
 
-func baselineOf(nodes []corev1.Node, looks []look, change Change, now time.Time) Baseline {
-	b := Baseline{nodes: map[string]bool{}, failing: map[subject]earlierFault{}}
+func baselineOf(nodes []corev1.Node, observations []*observation, change Change, now time.Time) Baseline {
+	b := Baseline{nodes: sets.New[string](), faults: map[subject]earlierFault{}}
+
 	for _, node := range nodes {
-		b.nodes[node.Name] = true
+		b.nodes.Insert(node.Name)
 	}
 
-	for _, l := range looks {
-		someWork := slices.ContainsFunc(l.expectations, func(e expectation) bool { return e.aspect == ofPod && !e.fails(now) })
+	for _, o := range observations {
+		somePodWorks := o.hasWorkingPod(now)
 
-		for _, e := range l.expectations {
-			if e.fails(now) {
-				b.add(e, change.faultOf(e, someWork, now))
+		for _, e := range o.expectations {
+			if !e.isFailing(now) {
+				continue
 			}
+
+			known := faultFacts{
+				isEstablished:     change.isEstablished(e, now),
+				isOfOneNode:       e.node != "",
+				isBackingOff:      isBackingOff(e.pod),
+				somePodWorks:      somePodWorks,
+				runRenewsPods:     change.Renews(e.role),
+				runRewritesConfig: change.Reconfigures,
+			}
+
+			b.add(e.subject, earlierFault{
+				inRun:        known.blameInRun(),
+				inRollback:   known.blameInRollback(),
+				excusesImage: cannotPullImage(e.pod),
+			})
 		}
 	}
 
 	return b
 }
 
-// faultOf decides how an expectation that already fails will count. someWork is true if a pod of its workload does not.
-func (c Change) faultOf(e expectation, someWork bool, now time.Time) earlierFault {
-	renewed := c.Renews(e.role)
-	ofOneNode := e.node != ""
+// isEstablished reports whether a failing expectation says anything about the cluster before the change. What an
+// earlier attempt has made does not, nor does a pod that was only starting and is about to be replaced.
+func (c Change) isEstablished(e expectation, now time.Time) bool {
+	isResumed := !c.Began.IsZero()
+	predatesAttempt := !e.created.IsZero() && e.created.Before(c.Began)
 
-	// What an earlier attempt has made, or what was only starting, says nothing about the cluster before the change.
-	resumed := !c.Began.IsZero()
-	fromAttempt := resumed && (e.born.IsZero() || !e.born.Before(c.Began))
-	unproven := fromAttempt || (renewed && e.aspect == ofPod && !e.hasFailedForLong(now))
-
-	// Among a Deployment's pods, the one that was failing cannot be told from the others.
-	fault := earlierFault{inRun: onEarlierFault, inRollback: onEarlierFault, couldNotPull: cannotPull(e.pod)}
-	if !unproven && (ofOneNode || !someWork) {
-		fault.inRollback = onLastingFault
+	if isResumed && !predatesAttempt {
+		return false
 	}
 
-	switch {
-	case unproven, renewed && !ofOneNode:
-		fault.inRun = onRun
-	case !someWork && (renewed || c.Reconfigures): // the run is there to repair the workload, and is judged by that
-		fault.inRun = onRun
-	case someWork && !renewed && isBackingOff(e.pod):
-		fault.inRun = onLastingFault
+	if e.kind == ofPod && c.Renews(e.role) {
+		return e.hasFailedForLong(now)
 	}
 
-	return fault
+	return true
 }
 
-func (b Baseline) add(e expectation, fault earlierFault) {
-	if _, known := b.failing[e.subject]; !known {
-		b.failing[e.subject] = fault
+// faultFacts decide how an expectation that already fails will count.
+type faultFacts struct {
+	isEstablished bool
+	// isOfOneNode is false for a Deployment, among whose pods the one that was failing cannot be told from the others.
+	isOfOneNode  bool
+	isBackingOff bool
+	// somePodWorks is true if a pod of the same workload is not failing.
+	somePodWorks      bool
+	runRenewsPods     bool
+	runRewritesConfig bool
+}
+
+func (f faultFacts) blameInRun() blame {
+	runTouchesWorkload := f.runRenewsPods || f.runRewritesConfig
+
+	switch {
+	case !f.isEstablished:
+		return blameRun
+	case f.runRenewsPods && !f.isOfOneNode:
+		return blameRun
+	case runTouchesWorkload && !f.somePodWorks:
+		// The run is there to repair the workload, and is judged by that.
+		return blameRun
+	case f.somePodWorks && f.isBackingOff && !f.runRenewsPods:
+		return blameLastingFault
+	default:
+		return blameEarlierFault
+	}
+}
+
+func (f faultFacts) blameInRollback() blame {
+	isRecognizable := f.isOfOneNode || !f.somePodWorks
+	if f.isEstablished && isRecognizable {
+		return blameLastingFault
+	}
+
+	return blameEarlierFault
+}
+
+// add notes a fault, and what follows from that of a pod.
+func (b Baseline) add(s subject, fault earlierFault) {
+	if _, ok := b.faults[s]; !ok {
+		b.faults[s] = fault
+	}
+
+	if s.kind != ofPod {
+		return
 	}
 
 	switch {
-	case e.aspect != ofPod:
-	case e.role.IsNodePlugin(): // one that does not run cannot register either
-		b.failing[subject{e.role, ofOutcome, e.node}] = fault
-	case e.node == "": // and a Deployment cannot finish its rollout
-		b.failing[subject{e.role, ofWorkload, ""}] = fault
+	case s.role.IsNodePlugin():
+		// A node plugin that does not run cannot register either.
+		b.faults[subject{role: s.role, kind: ofOutcome, node: s.node}] = fault
+	case s.node == "":
+		// A Deployment with a failing pod cannot finish its rollout.
+		b.faults[subject{role: s.role, kind: ofWorkload}] = fault
 	}
 }
 
 // ForRollback returns the baseline for undoing the run. That is done once all is as it was, faults included.
 func (b Baseline) ForRollback() Baseline {
-	b.failing = maps.Clone(b.failing)
-	for s, fault := range b.failing {
-		b.failing[s] = earlierFault{inRun: fault.inRollback, couldNotPull: true}
+	faults := map[subject]earlierFault{}
+	for s, fault := range b.faults {
+		faults[s] = earlierFault{inRun: fault.inRollback, excusesImage: true}
 	}
 
-	return b
+	return Baseline{nodes: b.nodes, faults: faults}
 }
 
-// blame is how an expectation that is not met counts.
-type blame int
-
-const (
-	// onRun: it is waited for, and fails the run if the time is up.
-	onRun blame = iota
-	// onEarlierFault: it is waited for, since the run may end it, but does not fail the run.
-	onEarlierFault
-	// onLastingFault: it is reported at once.
-	onLastingFault
-	// onNewNode: it is passed over. A node that joins meanwhile has not finished starting, or has faults of its own.
-	onNewNode
-)
-
-// blameFor judges an expectation of a look.
-func (b Baseline) blameFor(e expectation, l look) blame {
+// blameFor judges one expectation of an observation.
+func (b Baseline) blameFor(e expectation, o *observation) blame {
 	// If only new nodes are left, they are all that can show whether the driver works.
-	joined := e.node != "" && b.nodes != nil && !b.nodes[e.node]
-	if joined && slices.ContainsFunc(l.ready, func(node string) bool { return b.nodes[node] }) {
-		return onNewNode
+	isOnNewNode := e.node != "" && !b.nodes.Has(e.node)
+	if isOnNewNode && b.nodes.HasAny(o.readyNodes...) {
+		return blameNewNode
 	}
 
-	fault, failedBefore := b.failing[e.subject]
-	if !failedBefore || (cannotPull(e.pod) && !fault.couldNotPull) {
-		return onRun
+	fault, failedBefore := b.faults[e.subject]
+	failsInNewWay := cannotPullImage(e.pod) && !fault.excusesImage
+
+	if !failedBefore || failsInNewWay {
+		return blameRun
 	}
 
 	return fault.inRun

@@ -2,26 +2,18 @@ package rollout
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
-func nodeThatIs(name string, ready corev1.ConditionStatus) corev1.Node {
-	return corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready}}},
-	}
-}
+func TestHaveSurelyEnded(t *testing.T) {
+	old, other, successor := podOn("alive", "old"), podOn("alive", "other"), podOn("alive", "new")
 
-func podOn(node, name string) corev1.Pod {
-	return corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)}, Spec: corev1.PodSpec{NodeName: node}}
-}
-
-func TestALeaseIsFreedOnlyAfterItsHolderHasSurelyEnded(t *testing.T) {
-	nodes := []corev1.Node{nodeThatIs("alive", corev1.ConditionTrue), nodeThatIs("lost", corev1.ConditionUnknown)}
-	successor := podOn("alive", "new")
 	onHostNetwork := podOn("alive", "old")
 	onHostNetwork.Spec.HostNetwork = true
 
@@ -29,16 +21,87 @@ func TestALeaseIsFreedOnlyAfterItsHolderHasSurelyEnded(t *testing.T) {
 		old, current []corev1.Pod
 		want         bool
 	}{
-		"its kubelet has removed it": {[]corev1.Pod{podOn("alive", "old")}, []corev1.Pod{successor}, true},
-		"it was never scheduled":     {[]corev1.Pod{podOn("", "old")}, []corev1.Pod{successor}, true},
-		"it is still there":          {[]corev1.Pod{podOn("alive", "old")}, []corev1.Pod{podOn("alive", "old")}, false},
-		"one of two is still there":  {[]corev1.Pod{podOn("alive", "a"), podOn("alive", "b")}, []corev1.Pod{podOn("alive", "b")}, false},
-		"its node is lost":           {[]corev1.Pod{podOn("lost", "old")}, []corev1.Pod{successor}, false},
-		"its node has been deleted":  {[]corev1.Pod{podOn("gone", "old")}, []corev1.Pod{successor}, false},
-		"it has its node's name":     {[]corev1.Pod{onHostNetwork}, []corev1.Pod{successor}, false},
+		"its kubelet has removed it": {podList(old), podList(successor), true},
+		"it was never scheduled":     {podList(podOn("", "old")), podList(successor), true},
+		"it is still there":          {podList(old), podList(old), false},
+		"one of two is still there":  {podList(old, other), podList(other), false},
+		"its node is lost":           {podList(podOn("lost", "old")), podList(successor), false},
+		"its node has been deleted":  {podList(podOn("gone", "old")), podList(successor), false},
+		"it has its node's name":     {podList(onHostNetwork), podList(successor), false},
 	} {
-		if got := surelyEnded(c.old, c.current, nodes); got != c.want {
+		got := haveSurelyEnded(c.old, c.current, aliveAndLost())
+		if got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
+	}
+}
+
+func TestIsOldHolder(t *testing.T) {
+	h := &Handover{
+		oldPods:    podList(podOn("alive", "old")),
+		oldHolders: map[election]string{attacherElection(): "random-name"},
+	}
+
+	for holder, want := range map[string]bool{"old": true, "random-name": true, "new": false, "": false} {
+		got := h.isOldHolder(attacherElection(), holder)
+		if got != want {
+			t.Errorf("%q: got %v", holder, got)
+		}
+	}
+}
+
+func TestHandoverTiming(t *testing.T) {
+	const never = time.Hour
+
+	for name, c := range map[string]struct {
+		oldNode string
+		// The old pod goes at goneAt. Its successor takes the Lease at takenAt, whether that is free or not.
+		goneAt, takenAt time.Duration
+
+		wantEnd    time.Duration
+		wantHolder string
+	}{
+		"the successor takes the freed Lease": {"alive", 30 * time.Second, 36 * time.Second, 36 * time.Second, "new"},
+		"it is slow to":                       {"alive", 30 * time.Second, never, 30*time.Second + takeoverTimeout, ""},
+		"it has the Lease already":            {"alive", 30 * time.Second, time.Second, 30 * time.Second, "new"},
+		"the old pod does not end":            {"alive", never, never, shutdownTimeout, "old"},
+		"the old pod's node is lost":          {"lost", never, never, 0, "old"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				ctx := t.Context()
+				cluster := newFakeCluster(t, terminating(podOn(c.oldNode, "old")), attacherLease("old", time.Now()))
+				leases := cluster.CoordinationV1().Leases(testNamespace)
+
+				handover, err := beginHandover(ctx, cluster.client, []*driver.Workload{csiController()})
+				if err != nil {
+					t.Fatal(err)
+				}
+
+				cluster.at(c.goneAt, func() error {
+					return cluster.CoreV1().Pods(testNamespace).Delete(ctx, "old", metav1.DeleteOptions{})
+				})
+				cluster.at(c.takenAt, func() error {
+					_, err := leases.Update(ctx, attacherLease("new", time.Now()), metav1.UpdateOptions{})
+
+					return err
+				})
+
+				if err := handover.Finish(ctx, csiController()); err != nil {
+					t.Fatal(err)
+				}
+
+				cluster.requireElapsed(c.wantEnd)
+
+				lease, err := leases.Get(ctx, attacherElection().lease, metav1.GetOptions{})
+				if err != nil {
+					t.Fatal(err)
+				}
+
+				if holderOf(lease) != c.wantHolder {
+					t.Errorf("the holder is %q, want %q", holderOf(lease), c.wantHolder)
+				}
+			})
+		})
 	}
 }

@@ -6,31 +6,42 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
-func isBackingOff(pod *corev1.Pod) bool { return waitsFor(pod, "BackOff") }
-func cannotPull(pod *corev1.Pod) bool   { return waitsFor(pod, "Image") }
+const (
+	// longestBackOff is the kubelet's longest pause before it restarts a container.
+	longestBackOff = 5 * time.Minute
+	// flappingRestarts is how often a container must have restarted to count as flapping. One restart, as after a
+	// reboot, is not enough.
+	flappingRestarts = 3
+)
 
-// waitsFor reports whether a container of a pod, which may be nil, waits for a reason that has that part.
-func waitsFor(pod *corev1.Pod, reason string) bool {
+func isBackingOff(pod *corev1.Pod) bool { return hasWaitingReason(pod, "BackOff") }
+
+func cannotPullImage(pod *corev1.Pod) bool { return hasWaitingReason(pod, "Image") }
+
+// hasWaitingReason reports whether a container of a pod, which may be nil, waits for a reason that has that part.
+func hasWaitingReason(pod *corev1.Pod, part string) bool {
 	return pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting != nil && strings.Contains(c.State.Waiting.Reason, reason)
+		return c.State.Waiting != nil && strings.Contains(c.State.Waiting.Reason, part)
 	})
 }
 
-// longestBackOff is the kubelet's longest pause before it restarts a container.
-const longestBackOff = 5 * time.Minute
-
 // isFlapping reports whether a container of a pod, which may be nil, has just restarted after another short run.
-// Without a readiness probe, such a pod is ready for a moment each time. One restart, as after a reboot, is not enough.
+// Without a readiness probe, such a pod is ready for a moment each time.
 func isFlapping(pod *corev1.Pod, now time.Time) bool {
 	return pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
 		running, previous := c.State.Running, c.LastTerminationState.Terminated
-		if running == nil || previous == nil || c.RestartCount < 3 {
+		if running == nil || previous == nil || c.RestartCount < flappingRestarts {
 			return false
 		}
 
-		return now.Sub(running.StartedAt.Time) < longestBackOff && previous.FinishedAt.Sub(previous.StartedAt.Time) < longestBackOff
+		thisRun := now.Sub(running.StartedAt.Time)
+		previousRun := previous.FinishedAt.Sub(previous.StartedAt.Time)
+
+		return thisRun < longestBackOff && previousRun < longestBackOff
 	})
 }
 
@@ -47,14 +58,13 @@ func notReadySince(pod *corev1.Pod) time.Time {
 	return since
 }
 
-// lastRestart returns when a container of a pod last started anew, or the zero time.
-func lastRestart(pod *corev1.Pod) (last time.Time) {
-	for _, container := range pod.Status.ContainerStatuses {
-		running := container.State.Running
-		if running != nil && container.RestartCount > 0 && running.StartedAt.After(last) {
-			last = running.StartedAt.Time
-		}
-	}
+func isOnReadyNode(pod *corev1.Pod, nodes []corev1.Node) bool {
+	return slices.ContainsFunc(nodes, func(node corev1.Node) bool {
+		return node.Name == pod.Spec.NodeName && kubeapi.IsNodeReady(&node)
+	})
+}
 
-	return last
+// isOnLostNode reports whether a pod has been scheduled to a node that is not Ready, or has been removed.
+func isOnLostNode(pod *corev1.Pod, nodes []corev1.Node) bool {
+	return pod.Spec.NodeName != "" && !isOnReadyNode(pod, nodes)
 }

@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Status is one look at a driver.
+// Status is how a driver stands at one time.
 type Status struct {
 	// Done counts the pods and outcomes that are as they should be. Waiting describes the others.
 	Done    int
@@ -25,45 +26,39 @@ type Status struct {
 	// HeldUp explains each rollout that a dead or a failing node keeps from finishing.
 	HeldUp []string
 
-	// met counts the expectations behind Done. awaited are the subjects, and stuck the pods, behind Waiting.
-	met     map[subject]int
-	awaited map[subject]bool
-	stuck   []corev1.Pod
+	// met counts the expectations behind Done.
+	met map[subject]int
+	// awaited are the subjects, and stuckPods the pods, behind Waiting.
+	awaited   sets.Set[subject]
+	stuckPods []*corev1.Pod
 	// restarts counts those of each pod's containers, and lastRestart is when one last did.
 	restarts    map[types.UID]int32
 	lastRestart time.Time
 }
 
-// judge sums looks up. Once the time is up, it no longer waits for what is not the run's doing.
-func (b Baseline) judge(looks []look, timeIsUp bool) *Status {
-	s := &Status{met: map[subject]int{}, awaited: map[subject]bool{}, restarts: map[types.UID]int32{}}
+// waitPhase says whether the faults that are not the run's doing are still waited for.
+type waitPhase int
 
-	for _, l := range looks {
-		s.NotReady = append(s.NotReady, l.dead...)
-		if len(l.ready) == 0 {
-			s.Unverified = append(s.Unverified, l.workload.String())
-		}
+const (
+	beforeTimeout waitPhase = iota
+	afterTimeout
+)
 
-		var queued []expectation
-		blockers := slices.Clone(l.lost)
+// excuses reports whether an unmet expectation is left as it is, and not waited for.
+func (p waitPhase) excuses(b blame) bool {
+	if p == afterTimeout {
+		return b != blameRun
+	}
 
-		for _, e := range l.expectations {
-			blame := b.blameFor(e, l)
-			givenUp := blame == onLastingFault || (timeIsUp && blame != onRun)
+	return b == blameLastingFault
+}
 
-			if e.queued {
-				queued = append(queued, e)
-				continue
-			}
+// judge sums observations up.
+func (b Baseline) judge(observations []*observation, phase waitPhase) *Status {
+	s := &Status{met: map[subject]int{}, awaited: sets.New[subject](), restarts: map[types.UID]int32{}}
 
-			if e.unmet != "" && e.aspect == ofPod && givenUp {
-				blockers = append(blockers, e.node)
-			}
-
-			s.count(e, blame, givenUp)
-		}
-
-		s.countQueue(l, queued, blockers)
+	for _, o := range observations {
+		s.addObservation(o, b, phase)
 	}
 
 	slices.Sort(s.NotReady)
@@ -72,59 +67,87 @@ func (b Baseline) judge(looks []look, timeIsUp bool) *Status {
 	return s
 }
 
-func (s *Status) count(e expectation, blame blame, givenUp bool) {
-	switch {
-	case blame == onNewNode:
-		if e.unmet != "" {
-			s.Joining = append(s.Joining, e.unmet)
+func (s *Status) addObservation(o *observation, baseline Baseline, phase waitPhase) {
+	s.NotReady = append(s.NotReady, o.notReadyNodes...)
+
+	if !o.isVerifiable() {
+		s.Unverified = append(s.Unverified, o.workload.String())
+	}
+
+	var queued []expectation
+
+	// blockingNodes are those whose pods will not become available.
+	blockingNodes := slices.Clone(o.unavailableNodes)
+
+	for _, e := range o.expectations {
+		if e.queued {
+			queued = append(queued, e)
+
+			continue
 		}
 
-		return
-	case e.unmet == "":
-		s.Done++
-		s.met[e.subject]++
-	case givenUp:
-		s.Standing = append(s.Standing, e.unmet)
-	default:
-		s.Waiting, s.awaited[e.subject] = append(s.Waiting, e.unmet), true
+		blamed := baseline.blameFor(e, o)
+		s.addExpectation(e, blamed, phase)
 
-		if e.pod != nil {
-			s.stuck = append(s.stuck, *e.pod)
+		if e.kind == ofPod && !e.isMet() && phase.excuses(blamed) {
+			blockingNodes = append(blockingNodes, e.node)
 		}
 	}
 
-	if e.pod == nil || blame != onRun {
+	// A DaemonSet's old pods are waited for, unless the blocking nodes have used up its maxUnavailable.
+	if len(queued) > 0 && len(blockingNodes) >= o.maxUnavailable {
+		s.HeldUp = append(s.HeldUp, describeHoldUp(o, blockingNodes[0], len(queued)))
+
 		return
 	}
 
-	for _, container := range e.pod.Status.ContainerStatuses {
-		s.restarts[e.pod.UID] += container.RestartCount
-	}
-	if last := lastRestart(e.pod); last.After(s.lastRestart) {
-		s.lastRestart = last
+	for _, e := range queued {
+		s.addExpectation(e, blameRun, phase)
 	}
 }
 
-// countQueue waits for the old pods of a DaemonSet, unless the nodes of pods that will not become available have
-// used up the rollout's allowance.
-func (s *Status) countQueue(l look, queued []expectation, blockers []string) {
-	if len(queued) == 0 {
-		return
-	}
-
-	if len(blockers) < l.allowance {
-		for _, e := range queued {
-			s.count(e, onRun, false)
+func (s *Status) addExpectation(e expectation, blamed blame, phase waitPhase) {
+	switch {
+	case blamed == blameNewNode:
+		if !e.isMet() {
+			s.Joining = append(s.Joining, e.unmet)
 		}
+	case e.isMet():
+		s.Done++
+		s.met[e.subject]++
+	case phase.excuses(blamed):
+		s.Standing = append(s.Standing, e.unmet)
+	default:
+		s.Waiting = append(s.Waiting, e.unmet)
+		s.awaited.Insert(e.subject)
 
-		return
+		if e.pod != nil {
+			s.stuckPods = append(s.stuckPods, e.pod)
+		}
 	}
 
-	cause, until := "the failing pod on node "+blockers[0], "that pod is ready or its node is deleted"
-	if len(l.lost) > 0 {
-		cause, until = "the NotReady node "+blockers[0], "that node is back or deleted"
+	if e.pod != nil && blamed == blameRun {
+		s.addRestarts(e.pod)
+	}
+}
+
+func (s *Status) addRestarts(pod *corev1.Pod) {
+	for _, container := range pod.Status.ContainerStatuses {
+		s.restarts[pod.UID] += container.RestartCount
+
+		running := container.State.Running
+		if running != nil && container.RestartCount > 0 && running.StartedAt.After(s.lastRestart) {
+			s.lastRestart = running.StartedAt.Time
+		}
+	}
+}
+
+func describeHoldUp(o *observation, blockingNode string, oldPods int) string {
+	cause, until := "the failing pod on node "+blockingNode, "that pod is ready or its node is deleted"
+	if len(o.unavailableNodes) > 0 {
+		cause, until = "the NotReady node "+blockingNode, "that node is back or deleted"
 	}
 
-	s.HeldUp = append(s.HeldUp, fmt.Sprintf("%s holds up the rollout of %s, so %d Ready nodes still run the old pod; it goes on once %s",
-		cause, l.workload, len(queued), until))
+	return fmt.Sprintf("%s holds up the rollout of %s, so %d Ready nodes still run the old pod; it goes on once %s",
+		cause, o.workload, oldPods, until)
 }
