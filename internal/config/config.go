@@ -69,19 +69,21 @@ type Topology struct {
 	Labels     map[string]string `json:"labels,omitempty" format:"topologyKey"`
 }
 
-// StorageClass is a class of the CSI driver.
+// StorageClass is a StorageClass of the CSI driver.
 type StorageClass struct {
-	Name                 string                        `json:"name" format:"name"`
-	Default              bool                          `json:"default,omitempty"`
-	StoragePolicy        string                        `json:"storagePolicy,omitempty" format:"line"`
-	DatastoreURL         string                        `json:"datastoreURL,omitempty" format:"datastoreURL"`
-	FSType               string                        `json:"fsType,omitempty" enum:"ext4,ext3,xfs,ntfs,nfs4,nfs"`
-	ReclaimPolicy        string                        `json:"reclaimPolicy,omitempty" enum:"Delete,Retain"`
-	VolumeBindingMode    string                        `json:"volumeBindingMode,omitempty" enum:"Immediate,WaitForFirstConsumer"`
-	AllowVolumeExpansion *bool                         `json:"allowVolumeExpansion,omitempty"`
-	AllowedTopologies    []corev1.TopologySelectorTerm `json:"allowedTopologies,omitempty"`
-	MountOptions         []string                      `json:"mountOptions,omitempty"`
-	Annotations          map[string]string             `json:"annotations,omitempty"`
+	Name          string `json:"name" format:"name"`
+	Default       bool   `json:"default,omitempty"`
+	StoragePolicy string `json:"storagePolicy,omitempty" format:"line"`
+	DatastoreURL  string `json:"datastoreURL,omitempty" format:"datastoreURL"`
+	FSType        string `json:"fsType,omitempty" enum:"ext4,ext3,xfs,ntfs,nfs4,nfs"`
+
+	ReclaimPolicy        string `json:"reclaimPolicy,omitempty" enum:"Delete,Retain"`
+	VolumeBindingMode    string `json:"volumeBindingMode,omitempty" enum:"Immediate,WaitForFirstConsumer"`
+	AllowVolumeExpansion *bool  `json:"allowVolumeExpansion,omitempty"`
+
+	AllowedTopologies []corev1.TopologySelectorTerm `json:"allowedTopologies,omitempty"`
+	MountOptions      []string                      `json:"mountOptions,omitempty"`
+	Annotations       map[string]string             `json:"annotations,omitempty"`
 }
 
 // Images overrides where images come from.
@@ -153,7 +155,7 @@ type CSI struct {
 	Windows            Windows         `json:"windows,omitzero"`
 }
 
-// BuiltinClass is the storage class that exists when none is configured.
+// BuiltinClass is the StorageClass that exists when none is configured.
 type BuiltinClass struct {
 	Enabled *bool  `json:"enabled,omitempty"`
 	Name    string `json:"name,omitempty" format:"name"`
@@ -238,17 +240,19 @@ type CSIPod struct {
 
 // Pod holds the settings that every workload has.
 type Pod struct {
-	Resources          Resources                  `json:"resources,omitzero"`
-	NodeSelector       map[string]string          `json:"nodeSelector,omitempty"`
-	Affinity           *corev1.Affinity           `json:"affinity,omitempty"`
-	Tolerations        []corev1.Toleration        `json:"tolerations,omitempty"`
-	PodLabels          map[string]string          `json:"podLabels,omitempty"`
-	PodAnnotations     map[string]string          `json:"podAnnotations,omitempty"`
-	PriorityClassName  string                     `json:"priorityClassName,omitempty" format:"name"`
-	Env                []corev1.EnvVar            `json:"env,omitempty"`
-	ExtraArgs          []string                   `json:"extraArgs,omitempty"`
-	DNSPolicy          string                     `json:"dnsPolicy,omitempty" enum:"Default,ClusterFirst,ClusterFirstWithHostNet"`
-	HostAliases        []corev1.HostAlias         `json:"hostAliases,omitempty"`
+	Resources         Resources           `json:"resources,omitzero"`
+	NodeSelector      map[string]string   `json:"nodeSelector,omitempty"`
+	Affinity          *corev1.Affinity    `json:"affinity,omitempty"`
+	Tolerations       []corev1.Toleration `json:"tolerations,omitempty"`
+	PodLabels         map[string]string   `json:"podLabels,omitempty"`
+	PodAnnotations    map[string]string   `json:"podAnnotations,omitempty"`
+	PriorityClassName string              `json:"priorityClassName,omitempty" format:"name"`
+	Env               []corev1.EnvVar     `json:"env,omitempty"`
+	ExtraArgs         []string            `json:"extraArgs,omitempty"`
+
+	DNSPolicy   string             `json:"dnsPolicy,omitempty" enum:"Default,ClusterFirst,ClusterFirstWithHostNet"`
+	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+
 	PodSecurityContext *corev1.PodSecurityContext `json:"podSecurityContext,omitempty"`
 	SecurityContext    *corev1.SecurityContext    `json:"securityContext,omitempty"`
 	LogLevel           *int                       `json:"logLevel,omitempty" min:"0" max:"10"`

@@ -19,12 +19,13 @@ func (c *Config) checkPods() (problems problem.List) {
 
 	for _, key := range slices.Sorted(maps.Keys(pods)) {
 		pod := pods[key]
-		problems = slices.Concat(problems,
-			c.checkLabels(key+".nodeSelector", pod.NodeSelector), c.checkLabels(key+".podLabels", pod.PodLabels))
+
+		problems = append(problems, c.checkLabels(key+".nodeSelector", pod.NodeSelector)...)
+		problems = append(problems, c.checkLabels(key+".podLabels", pod.PodLabels)...)
 
 		for i, toleration := range pod.Tolerations {
-			if fault := faultOf(toleration); fault != "" {
-				problems = append(problems, c.Problem(fmt.Sprintf("%s.tolerations[%d]", key, i), "%s", fault))
+			if err := checkToleration(toleration); err != nil {
+				problems = append(problems, c.Locate(fmt.Sprintf("%s.tolerations[%d]", key, i), err))
 			}
 		}
 	}
@@ -40,7 +41,8 @@ func (c *Config) renderedPods() map[string]Pod {
 		pods["cpi"] = c.CPI.Pod
 	}
 	if c.Installs(driver.CSI) {
-		pods["csi.controller"], pods["csi.node"] = c.CSI.Controller.Pod, c.CSI.Node.Pod
+		pods["csi.controller"] = c.CSI.Controller.Pod
+		pods["csi.node"] = c.CSI.Node.Pod
 	}
 	if c.Installs(driver.CSI) && c.CSI.Windows.Enabled {
 		pods["csi.windows"] = c.CSI.Windows.Pod
@@ -55,30 +57,32 @@ func (c *Config) checkLabels(key string, labels map[string]string) (problems pro
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
 		switch {
 		case len(validation.IsQualifiedName(name)) > 0:
-			problems = append(problems, c.Problem(key, "%q is not a label's key; after any domain and slash, %s", name, rule))
+			wrongKey := c.Problem(key, "%q is not a label's key", name).WithFix("after any domain and slash, " + rule)
+			problems = append(problems, wrongKey)
 		case len(validation.IsValidLabelValue(labels[name])) > 0:
-			problems = append(problems, c.Problem(key, "%q is not a label's value; %s", labels[name], rule))
+			wrongValue := c.Problem(key, "%q is not a label's value", labels[name]).WithFix(rule)
+			problems = append(problems, wrongValue)
 		}
 	}
 
 	return problems
 }
 
-// faultOf says why a toleration is not valid, or returns "".
-func faultOf(t corev1.Toleration) string {
+// checkToleration says why a toleration is not valid, or returns nil.
+func checkToleration(t corev1.Toleration) error {
 	operators := []string{"Equal", "Exists", "Gt", "Lt"}
 	effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
 
 	switch {
 	case t.Operator != "" && !slices.Contains(operators, string(t.Operator)):
-		return fmt.Sprintf("there is no operator %q; write Equal or Exists", t.Operator)
+		return problem.New("there is no operator %q", t.Operator).WithFix("write Equal or Exists")
 	case t.Effect != "" && !slices.Contains(effects, string(t.Effect)):
-		return fmt.Sprintf("there is no effect %q; write one of %s", t.Effect, strings.Join(effects, ", "))
+		return problem.New("there is no effect %q", t.Effect).WithFix("write one of %s", strings.Join(effects, ", "))
 	case t.Operator == corev1.TolerationOpExists && t.Value != "":
-		return "the operator Exists takes no value; remove one of the two"
+		return problem.New("the operator Exists takes no value").WithFix("remove one of the two")
 	case t.Key == "" && t.Operator != corev1.TolerationOpExists:
-		return "it has no key; add one, or the operator Exists to tolerate every taint"
+		return problem.New("it has no key").WithFix("add one, or the operator Exists to tolerate every taint")
+	default:
+		return nil
 	}
-
-	return ""
 }

@@ -1,13 +1,11 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"net/netip"
-	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // Proxy is how the drivers reach vCenter. The charts add the API server to NoProxy.
@@ -36,44 +34,42 @@ var (
 // CleanProxyURL checks a proxy's URL. As in HTTPS_PROXY, "http://" may be left out. No error quotes the URL.
 func CleanProxyURL(typed string) (string, error) {
 	if strings.Contains(typed, "@") {
-		return "", errors.New("it holds a login, which the pods' specs would show; write the URL without it, and " +
-			"set HTTPS_PROXY from a Secret of your own, with valueFrom in cpi.env and csi.controller.env")
+		return "", problem.New("it holds a login, which the pods' specs would show").
+			WithFix("write the URL without it, and set HTTPS_PROXY from a Secret of your own, " +
+				"with valueFrom in cpi.env and csi.controller.env")
 	}
 
 	if !proxyURL.MatchString(typed) || !hasPossiblePort(typed) {
-		return "", errors.New("it is not a proxy's URL; write one such as http://proxy.example.com:3128")
+		return "", problem.New("it is not a proxy's URL").WithFix("write one such as http://proxy.example.com:3128")
 	}
 
 	return typed, nil
 }
 
 func hasPossiblePort(proxy string) bool {
-	if !strings.Contains(proxy, "://") {
-		proxy = "http://" + proxy
-	}
-
-	parsed, err := url.Parse(proxy)
+	parsed, err := parseURL(proxy, "http")
 	if err != nil {
 		return false
 	}
 
-	port, err := strconv.ParseUint(parsed.Port(), 10, 16)
+	_, isPossible := portOf(parsed)
 
-	return parsed.Port() == "" || (err == nil && port > 0)
+	return isPossible
 }
 
 // CleanNoProxy checks one entry of NO_PROXY. The drivers would ignore a malformed one without a word.
 func CleanNoProxy(typed string) (string, error) {
 	const fix = "write one host, domain or subnet, such as vc.example.com, .example.com or 192.0.2.0/24"
 
-	if strings.Contains(typed, "@") { // not quoted, since it may hold a password
-		return "", errors.New("it holds a login; " + fix)
+	// This comes before the error that quotes the entry, since a login may hold a password.
+	if strings.Contains(typed, "@") {
+		return "", problem.New("it holds a login").WithFix(fix)
 	}
 
 	_, subnetErr := netip.ParsePrefix(typed)
 	badSubnet := strings.Contains(typed, "/") && subnetErr != nil
 	if badSubnet || !noProxyEntry.MatchString(typed) {
-		return "", fmt.Errorf("the drivers would ignore %q; %s", typed, fix)
+		return "", problem.New("the drivers would ignore %q", typed).WithFix(fix)
 	}
 
 	return typed, nil

@@ -2,44 +2,78 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-var host = regexp.MustCompile(hostPattern)
+// DefaultPort is the port of a vCenter that names none.
+const DefaultPort = 443
+
+// hostPattern matches a name, an IPv4 address or an IPv6 address without brackets.
+const hostPattern = `^([A-Za-z0-9_]([A-Za-z0-9_.-]{0,240})|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*)$`
+
+var validHost = regexp.MustCompile(hostPattern)
 
 // SplitServer reads a server as people write it: a name, an address or a browser's URL, with or
 // without a port. The port is 0 if there is none.
 func SplitServer(typed string) (name string, port int, err error) {
-	if address, err := netip.ParseAddr(typed); err == nil && address.Zone() == "" {
+	address, err := netip.ParseAddr(typed)
+	if err == nil && address.Zone() == "" {
 		return typed, 0, nil
 	}
-	if strings.Contains(typed, "@") { // not quoted below, since it may hold a password
-		return "", 0, errors.New("it holds a login; write only the host, and use username and passwordEnv")
+
+	// This comes before the errors that quote the text, since a login may hold a password.
+	if strings.Contains(typed, "@") {
+		return "", 0, problem.New("it holds a login").WithFix("write only the host, and use username and passwordEnv")
 	}
-	full := typed
-	if !strings.Contains(typed, "://") {
-		full = "https://" + typed
+
+	parsed, err := parseURL(typed, "https")
+	if err != nil || !isWebURL(parsed) {
+		return "", 0, problem.New("%q is not a host name or an address", typed).
+			WithFix("write one such as vc.example.com")
 	}
-	u, err := url.Parse(full)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || !host.MatchString(u.Hostname()) {
-		return "", 0, fmt.Errorf("%q is not a host name or an address; write one such as vc.example.com", typed)
+
+	port, isPossible := portOf(parsed)
+	if !isPossible {
+		return "", 0, problem.New("%q has an impossible port", typed).WithFix("write one from 1 to 65535")
 	}
-	if u.Port() != "" {
-		if port, err = strconv.Atoi(u.Port()); err != nil || port < 1 || port > 65535 {
-			return "", 0, fmt.Errorf("%q has an impossible port; write one from 1 to 65535", typed)
-		}
-	}
-	return u.Hostname(), port, nil
+
+	return parsed.Hostname(), port, nil
 }
 
 // Address returns the vCenter's host and port.
 func (v VCenter) Address() string {
-	return net.JoinHostPort(v.Server, strconv.Itoa(cmp.Or(v.Port, 443)))
+	return net.JoinHostPort(v.Server, strconv.Itoa(cmp.Or(v.Port, DefaultPort)))
+}
+
+// parseURL reads a URL whose scheme may be left out.
+func parseURL(typed, defaultScheme string) (*url.URL, error) {
+	if !strings.Contains(typed, "://") {
+		typed = defaultScheme + "://" + typed
+	}
+
+	return url.Parse(typed)
+}
+
+func isWebURL(parsed *url.URL) bool {
+	hasWebScheme := parsed.Scheme == "https" || parsed.Scheme == "http"
+
+	return hasWebScheme && validHost.MatchString(parsed.Hostname())
+}
+
+// portOf returns a URL's port, or 0 if it has none.
+func portOf(parsed *url.URL) (port int, isPossible bool) {
+	if parsed.Port() == "" {
+		return 0, true
+	}
+
+	number, err := strconv.ParseUint(parsed.Port(), 10, 16)
+
+	return int(number), err == nil && number > 0
 }

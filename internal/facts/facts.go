@@ -3,14 +3,6 @@
 package facts
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
-	"sync"
-
-	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/config/schema"
-	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -20,14 +12,14 @@ const (
 	FormatVersion = 1
 	// MaxSize is the size of the largest facts file.
 	MaxSize = 64 << 20
-	// DefaultClassAnnotation is "true" on a default storage class.
+	// DefaultClassAnnotation is "true" on a default StorageClass.
 	DefaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
 )
 
 // Facts is what detection found, or what the user gave in its place.
 type Facts struct {
 	FormatVersion int `json:"formatVersion" min:"1"`
-	// VSphereVersion is the lowest release among the vCenters.
+	// VSphereVersion is the lowest version among the vCenters.
 	VSphereVersion string    `json:"vsphereVersion,omitempty" format:"vsphereVersion"`
 	VCenters       []VCenter `json:"vcenters,omitempty"`
 	KubeVersion    string    `json:"kubeVersion,omitempty" format:"kubeVersion"`
@@ -57,7 +49,7 @@ type Cluster struct {
 	CISProfile bool   `json:"cisProfile,omitempty"`
 	// SnapshotAPI is whether the snapshot CRDs are installed.
 	SnapshotAPI bool `json:"snapshotAPI,omitempty"`
-	// DefaultClasses are the default storage classes, and DriverClasses those of the CSI driver.
+	// DefaultClasses are the default StorageClasses, and DriverClasses those of the CSI driver.
 	DefaultClasses []string `json:"defaultClasses,omitempty"`
 	DriverClasses  []string `json:"driverClasses,omitempty"`
 	// ForeignClasses are those, of any provisioner, that our chart did not make.
@@ -81,53 +73,26 @@ func (f *Facts) Live(d driver.Name) *Live {
 	if d == driver.CPI {
 		return &f.CPI
 	}
+
 	return &f.CSI
 }
 
 // Handshake sums up the vCenters' TLS. One without Extended Master Secret is enough to stop a syncer.
 func (f *Facts) Handshake() profiles.Handshake {
-	offering := 0
+	allWereSeen := len(f.VCenters) > 0
+
 	for _, vc := range f.VCenters {
 		switch {
 		case vc.ExtendedMasterSecret == nil:
-		case *vc.ExtendedMasterSecret:
-			offering++
-		default:
+			allWereSeen = false
+		case !*vc.ExtendedMasterSecret:
 			return profiles.HandshakeWithoutEMS
 		}
 	}
 
-	if offering == 0 || offering < len(f.VCenters) {
+	if !allWereSeen {
 		return profiles.HandshakeNotSeen
 	}
 
 	return profiles.HandshakeWithEMS
-}
-
-var fileSchema = sync.OnceValue(func() *schema.Type { return schema.Of[Facts](config.Formats()) })
-
-// Load reads a facts file, as "detect -o yaml" or "detect -o json" prints it.
-func Load(name string, data []byte) (Facts, error) {
-	const remake = "write it again with: vsphere-install detect -o yaml"
-	root, err := yamlfile.ParseOne(name, data)
-	if err != nil {
-		return Facts{}, err
-	}
-	switch n, _ := yamlfile.FormatVersion(root); {
-	case n == 0:
-		return Facts{}, fmt.Errorf("%s is not a facts file, since it has no formatVersion; %s", name, remake)
-	case n > FormatVersion:
-		return Facts{}, fmt.Errorf("%s has formatVersion %d, from a newer release; upgrade vsphere-install, or %s", name, n, remake)
-	}
-	// "detect -o json" adds the profile, which is chosen anew from the facts.
-	value, problems := fileSchema().Read(yamlfile.Without(root, "profile"), schema.Source{Name: name})
-	if problems = append(problems, fileSchema().Missing(value, "")...); len(problems) > 0 {
-		return Facts{}, problems
-	}
-	var f Facts
-	text, err := json.Marshal(value)
-	if err = cmp.Or(err, json.Unmarshal(text, &f)); err != nil {
-		return Facts{}, fmt.Errorf("reading %s: %w", name, err)
-	}
-	return f, nil
 }

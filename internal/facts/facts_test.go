@@ -10,15 +10,17 @@ import (
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
-// Every later release must read this file.
+// Every later version of vsphere-install must read this file.
 const format1 = `formatVersion: 1
 vsphereVersion: "7.0"
 vcenters: [{server: vc.example.com, release: "7.0", apiVersion: 7.0.0.0, build: "15952599"}]
 kubeVersion: v1.28.14+rke2r1
 distribution: rke2
-cluster: {controlPlaneNodes: 3, kubeletDir: /data, seLinux: true, cisProfile: true, snapshotAPI: true, defaultClasses: [a], driverClasses: [b]}
+cluster: {controlPlaneNodes: 3, kubeletDir: /data, seLinux: true, cisProfile: true, snapshotAPI: true,
+  defaultClasses: [a], driverClasses: [b]}
 cpi: {namespace: kube-system, version: 1.28.1}
-csi: {namespace: storage, version: 3.3.1, clusterID: "007", generatedClusterID: true, topologyKeys: [topology.kubernetes.io/zone]}
+csi: {namespace: storage, version: 3.3.1, clusterID: "007", generatedClusterID: true,
+  topologyKeys: [topology.kubernetes.io/zone]}
 `
 
 func TestFormat1OpensWhole(t *testing.T) {
@@ -26,8 +28,12 @@ func TestFormat1OpensWhole(t *testing.T) {
 	if err := yaml.UnmarshalStrict([]byte(format1), &want); err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{format1, "\ufeff" + strings.NewReplacer(`"`, "", "\n", "\r\n").Replace(format1)} {
-		if got, err := Load("facts.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+
+	unquotedOnWindows := "\ufeff" + strings.NewReplacer(`"`, "", "\n", "\r\n").Replace(format1)
+
+	for _, text := range []string{format1, unquotedOnWindows} {
+		got, err := Load("facts.yaml", []byte(text))
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}
@@ -38,10 +44,11 @@ func TestFaults(t *testing.T) {
 		"":                             "is not a facts file",
 		"clusterID: a":                 "is not a facts file",
 		"formatVersion: 2\nnew: x":     "from a newer release; upgrade vsphere-install",
-		format1 + "nodes: 3":           "facts.yaml:9: nodes: unknown key",
+		format1 + "nodes: 3":           "facts.yaml:11: nodes: unknown key",
 		"formatVersion: 1\ncluster: 3": "facts.yaml:2: cluster: expected keys",
 	} {
-		if _, err := Load("facts.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Load("facts.yaml", []byte(text))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -50,8 +57,10 @@ func TestFaults(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add(format1)
 	f.Add(`{"formatVersion": 1, "profile": {}, "vcenters": [null]}`)
+
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := Load("facts.yaml", []byte(text)); err == nil && got.FormatVersion != FormatVersion {
+		got, err := Load("facts.yaml", []byte(text))
+		if err == nil && got.FormatVersion != FormatVersion {
 			t.Errorf("it accepted the format %d", got.FormatVersion)
 		}
 	})

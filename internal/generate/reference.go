@@ -38,7 +38,8 @@ except at the top level if it starts with ` + "`x-`" + `.
 
 ## Forms
 
-The installer reads UTF-8 and UTF-16, either line end, and YAML's anchors. Text stays as typed, so a password of
+A file is UTF-8, or UTF-16 that starts with a byte-order mark, as PowerShell saves it. Any other encoding is an error.
+The installer reads either line end, and YAML's anchors. Text stays as typed, so a password of
 ` + "`007`" + ` needs no quotes. Plain Helm takes only the clean form of these keys, but the installer also takes:
 
 | Key | Also as |

@@ -7,14 +7,8 @@ package schema
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
-	"strconv"
-	"strings"
 	"sync"
-
-	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // Kind is the shape of a value.
@@ -79,81 +73,18 @@ type Format struct {
 
 func (f *Format) matches(value string) bool {
 	f.once.Do(func() { f.compiled = regexp.MustCompile(f.Pattern) })
+
 	return f.compiled.MatchString(value)
-}
-
-// Of returns the schema of T. The format "quantity" must be among formats if T holds a Quantity.
-func Of[T any](formats map[string]*Format) *Type {
-	return describe(reflect.TypeFor[T](), "", formats)
-}
-
-func describe(t reflect.Type, tag reflect.StructTag, formats map[string]*Format) *Type {
-	switch t {
-	case reflect.TypeFor[intstr.IntOrString]():
-		return &Type{Kind: IntOrText}
-	case reflect.TypeFor[resource.Quantity]():
-		return &Type{Kind: Text, Format: formats["quantity"]}
-	}
-	switch t.Kind() {
-	case reflect.Pointer:
-		return describe(t.Elem(), tag, formats)
-	case reflect.Slice:
-		return &Type{Kind: List, Elem: describe(t.Elem(), tag, formats)}
-	case reflect.Map:
-		return &Type{Kind: Map, Elem: describe(t.Elem(), tag, formats)}
-	case reflect.Bool:
-		return &Type{Kind: Bool}
-	case reflect.Int, reflect.Int32, reflect.Int64:
-		return &Type{Kind: Int, Min: bound(tag.Get("min")), Max: bound(tag.Get("max"))}
-	case reflect.String:
-		text := &Type{Kind: Text, Format: formats[tag.Get("format")]}
-		if enum := tag.Get("enum"); enum != "" {
-			text.Enum = strings.Split(enum, ",")
-		}
-		return text
-	case reflect.Struct:
-		object := &Type{Kind: Object, Fields: fieldsOf(t, formats)}
-		if strings.HasPrefix(t.PkgPath(), "k8s.io/") {
-			object.Kubernetes = t.Name()
-		}
-		return object
-	default:
-		panic(fmt.Sprintf("schema: unsupported type %s", t))
-	}
-}
-
-func fieldsOf(t reflect.Type, formats map[string]*Format) []Field {
-	var fields []Field
-	for f := range t.Fields() {
-		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		switch {
-		case f.Anonymous && name == "":
-			fields = append(fields, fieldsOf(f.Type, formats)...)
-		case f.IsExported() && name != "-":
-			fields = append(fields, Field{
-				Name: name, Required: !strings.Contains(options, "omit"),
-				Type: describe(f.Type, f.Tag, formats), Origin: t.Name() + "." + f.Name,
-			})
-		}
-	}
-	return fields
-}
-
-func bound(tag string) *int64 {
-	n, err := strconv.ParseInt(tag, 10, 64)
-	if err != nil {
-		return nil
-	}
-	return &n
 }
 
 // Field returns the Object's field of that name.
 func (t *Type) Field(name string) (Field, bool) {
-	for _, f := range t.Fields {
-		if f.Name == name {
-			return f, true
+	for _, field := range t.Fields {
+		if field.Name == name {
+			return field, true
 		}
 	}
+
 	return Field{}, false
 }
 
@@ -163,13 +94,16 @@ func (t *Type) Walk(prefix string, visit func(path string, f Field)) {
 	if t.Kind == List {
 		t.Elem.Walk(prefix+"[]", visit)
 	}
+
 	if t.Kubernetes != "" {
 		return
 	}
-	for _, f := range t.Fields {
-		path := Join(prefix, f.Name)
-		visit(path, f)
-		f.Type.Walk(path, visit)
+
+	for _, field := range t.Fields {
+		path := Join(prefix, field.Name)
+
+		visit(path, field)
+		field.Type.Walk(path, visit)
 	}
 }
 
@@ -178,5 +112,9 @@ func Join(path, key string) string {
 	if path == "" {
 		return key
 	}
+
 	return path + "." + key
 }
+
+// itemPath appends a list's index to a path.
+func itemPath(path string, index int) string { return fmt.Sprintf("%s[%d]", path, index) }

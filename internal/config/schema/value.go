@@ -2,7 +2,6 @@ package schema
 
 import (
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,21 +11,38 @@ import (
 // Value is checked input that remembers where each part came from.
 type Value struct {
 	Place problem.Place
+
 	// One of these is set, unless the value is an explicit null.
 	scalar json.RawMessage
 	items  []*Value
 	fields map[string]*Value
+
 	// invalid marks a value that was there but wrong, so that it is not also reported as missing.
 	invalid bool
 }
 
 func (v *Value) isNull() bool {
-	return v == nil || v.scalar == nil && v.items == nil && v.fields == nil && !v.invalid
+	if v == nil {
+		return true
+	}
+
+	return v.scalar == nil && v.items == nil && v.fields == nil && !v.invalid
 }
 
-// Merge lays over on top of base, as Helm does: objects merge, lists replace, and null removes.
-// With byIndex, lists merge item by item, as for "--set list[0].key=value".
-func Merge(base, over *Value, byIndex bool) *Value {
+func (v *Value) isEmptyList() bool { return v != nil && v.items != nil && len(v.items) == 0 }
+
+// ListMerge says what Merge does with a list that both values have.
+type ListMerge int
+
+const (
+	// ReplaceLists takes the later list whole.
+	ReplaceLists ListMerge = iota
+	// MergeListsByIndex merges item by item, as for "--set list[0].key=value".
+	MergeListsByIndex
+)
+
+// Merge lays over on top of base, as Helm does: objects merge, and null removes. It may change base.
+func Merge(base, over *Value, lists ListMerge) *Value {
 	switch {
 	case over == nil:
 		return base
@@ -34,22 +50,26 @@ func Merge(base, over *Value, byIndex bool) *Value {
 		return over
 	case base.fields != nil && over.fields != nil:
 		for key, value := range over.fields {
-			base.fields[key] = Merge(base.fields[key], value, byIndex)
+			base.fields[key] = Merge(base.fields[key], value, lists)
 		}
+
 		return base
-	case byIndex && base.items != nil && over.items != nil:
+	case lists == MergeListsByIndex && base.items != nil && over.items != nil:
 		for i, item := range over.items {
 			if i == len(base.items) {
 				base.items = append(base.items, nil)
 			}
-			base.items[i] = Merge(base.items[i], item, byIndex)
+
+			base.items[i] = Merge(base.items[i], item, lists)
 		}
+
 		return base
+	default:
+		return over
 	}
-	return over
 }
 
-// MarshalJSON implements json.Marshaler.
+// MarshalJSON implements json.Marshaler. It leaves out the keys that are null.
 func (v *Value) MarshalJSON() ([]byte, error) {
 	switch {
 	case v.scalar != nil:
@@ -63,9 +83,21 @@ func (v *Value) MarshalJSON() ([]byte, error) {
 				set[key] = value
 			}
 		}
+
 		return json.Marshal(set)
+	default:
+		return []byte("null"), nil
 	}
-	return []byte("null"), nil
+}
+
+// Decode stores the value in the Go type that its schema was derived from. A nil Value stores nothing.
+func (v *Value) Decode(into any) error {
+	text, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+
+	return json.Unmarshal(text, into)
 }
 
 // Find returns the place of a path such as "vcenters[0].port", or of the nearest part above it that
@@ -74,17 +106,29 @@ func (v *Value) Find(path string) (place problem.Place, exact bool) {
 	if v == nil {
 		return problem.Place{}, false
 	}
-	for _, step := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		next := v.fields[step]
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(v.items) {
-			next = v.items[i]
-		}
+
+	isSeparator := func(r rune) bool { return strings.ContainsRune(".[]", r) }
+
+	for step := range strings.FieldsFuncSeq(path, isSeparator) {
+		next := v.child(step)
 		if next.isNull() {
 			return v.Place, false
 		}
+
 		v = next
 	}
+
 	return v.Place, true
+}
+
+// child returns the item or the field that one step of a path names, or nil.
+func (v *Value) child(step string) *Value {
+	index, err := strconv.Atoi(step)
+	if err == nil && index >= 0 && index < len(v.items) {
+		return v.items[index]
+	}
+
+	return v.fields[step]
 }
 
 // Missing lists the required keys that the merged input lacks.
@@ -92,20 +136,28 @@ func (t *Type) Missing(v *Value, path string) problem.List {
 	if v.isNull() || v.invalid {
 		return nil
 	}
+
 	var problems problem.List
+
 	for i, item := range v.items {
-		itemPath := fmt.Sprintf("%s[%d]", path, i)
 		if item.isNull() {
-			problems = append(problems, problem.New("it is empty").WithFix("fill it in or remove it").At(v.Place, itemPath))
+			empty := problem.New("it is empty").WithFix("fill it in or remove it")
+			problems = append(problems, empty.At(v.Place, itemPath(path, i)))
 		}
-		problems = append(problems, t.Elem.Missing(item, itemPath)...)
+
+		problems = append(problems, t.Elem.Missing(item, itemPath(path, i))...)
 	}
-	for _, f := range t.Fields {
-		value := v.fields[f.Name]
-		if f.Required && (value.isNull() || value.items != nil && len(value.items) == 0) {
-			problems = append(problems, problem.New("it is missing").WithFix("add it").At(v.Place, Join(path, f.Name)))
+
+	for _, field := range t.Fields {
+		value, fieldPath := v.fields[field.Name], Join(path, field.Name)
+
+		isAbsent := value.isNull() || value.isEmptyList()
+		if field.Required && isAbsent {
+			problems = append(problems, problem.New("it is missing").WithFix("add it").At(v.Place, fieldPath))
 		}
-		problems = append(problems, f.Type.Missing(value, Join(path, f.Name))...)
+
+		problems = append(problems, field.Type.Missing(value, fieldPath)...)
 	}
+
 	return problems
 }

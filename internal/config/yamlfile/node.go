@@ -8,14 +8,15 @@ import (
 )
 
 // IsNull reports whether a node is empty, "null" or "~".
-func IsNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+func IsNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
 
 // Resolve returns the node that an alias stands for, and any other node itself.
-func Resolve(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
+func Resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
 	}
-	return n
+
+	return node
 }
 
 // Pair is one entry of a mapping.
@@ -26,21 +27,14 @@ func Pairs(mapping *yaml.Node) []Pair {
 	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return nil
 	}
-	var pairs []Pair
-	var merged []*yaml.Node
+
+	pairs, merged := ownPairs(mapping)
+
 	seen := map[string]bool{}
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		key, value := Resolve(mapping.Content[i]), Resolve(mapping.Content[i+1])
-		switch {
-		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode:
-			merged = append(merged, value)
-		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-			merged = append(merged, value.Content...)
-		default:
-			seen[key.Value] = true
-			pairs = append(pairs, Pair{key, value})
-		}
+	for _, pair := range pairs {
+		seen[pair.Key.Value] = true
 	}
+
 	for _, source := range merged {
 		for _, pair := range Pairs(Resolve(source)) {
 			if !seen[pair.Key.Value] {
@@ -49,17 +43,42 @@ func Pairs(mapping *yaml.Node) []Pair {
 			}
 		}
 	}
+
 	return pairs
 }
 
-// FormatVersion returns a document's formatVersion and its line, or 0. A file from a newer release is
+// ownPairs returns the entries that a mapping sets itself, and the nodes that "<<" merges into it.
+func ownPairs(mapping *yaml.Node) (pairs []Pair, merged []*yaml.Node) {
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		key, value := Resolve(mapping.Content[i]), Resolve(mapping.Content[i+1])
+
+		switch {
+		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode:
+			merged = append(merged, value)
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		default:
+			pairs = append(pairs, Pair{Key: key, Value: value})
+		}
+	}
+
+	return pairs, merged
+}
+
+// FormatVersion returns a document's formatVersion and its line, or 0. A file from a newer vsphere-install is
 // refused by this number, since it would otherwise show as a list of unknown keys.
 func FormatVersion(root *yaml.Node) (version, line int) {
 	for _, pair := range Pairs(root) {
-		if n, err := strconv.Atoi(pair.Value.Value); err == nil && pair.Key.Value == "formatVersion" {
-			return n, pair.Key.Line
+		if pair.Key.Value != "formatVersion" {
+			continue
+		}
+
+		number, err := strconv.Atoi(pair.Value.Value)
+		if err == nil {
+			return number, pair.Key.Line
 		}
 	}
+
 	return 0, 0
 }
 
@@ -67,22 +86,26 @@ func FormatVersion(root *yaml.Node) (version, line int) {
 func Without(mapping *yaml.Node, key string) *yaml.Node {
 	rest := *mapping
 	rest.Content = nil
+
 	for _, pair := range Pairs(mapping) {
 		if pair.Key.Value != key {
 			rest.Content = append(rest.Content, pair.Key, pair.Value)
 		}
 	}
+
 	return &rest
 }
 
 // Joined returns a scalar's text as typed, or the texts of a list joined by commas.
-func Joined(n *yaml.Node) string {
-	if n.Kind != yaml.SequenceNode {
-		return n.Value
+func Joined(node *yaml.Node) string {
+	if node.Kind != yaml.SequenceNode {
+		return node.Value
 	}
-	items := make([]string, len(n.Content))
-	for i, item := range n.Content {
+
+	items := make([]string, len(node.Content))
+	for i, item := range node.Content {
 		items[i] = Resolve(item).Value
 	}
+
 	return strings.Join(items, ",")
 }
