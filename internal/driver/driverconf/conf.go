@@ -31,9 +31,6 @@ type Conf struct {
 	Folded bool
 }
 
-// SecretRef names a Secret.
-type SecretRef struct{ Namespace, Name string }
-
 // Login holds the settings of one vCenter, or their global defaults, in either driver and syntax.
 // It is exported because gcfg fills in nothing else.
 type Login struct {
@@ -50,81 +47,126 @@ type Login struct {
 	IPFamily        string `gcfg:"ip-family"`
 }
 
-func (c *Conf) addVCenters(global Login, own map[string]Login) {
-	if global.Server != "" && !slices.ContainsFunc(slices.Collect(maps.Keys(own)), func(name string) bool {
-		return cmp.Or(own[name].Server, name) == global.Server
-	}) {
-		own[global.Server] = Login{}
+// addVCenters adds a vCenter for each section, by its name, and for a server that only the global section has.
+func (c *Conf) addVCenters(global Login, sections map[string]Login) {
+	if global.Server != "" && !hasServer(sections, global.Server) {
+		sections[global.Server] = Login{}
 	}
+
 	c.Secrets = map[string]SecretRef{}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		l := own[name]
-		vc := config.VCenter{
-			Server:      cmp.Or(l.Server, name),
-			Datacenters: SplitList(cmp.Or(l.Datacenters, global.Datacenters)),
-			Account:     config.Account{Username: cmp.Or(l.User, global.User), Password: cmp.Or(l.Password, global.Password)},
+
+	for _, name := range slices.Sorted(maps.Keys(sections)) {
+		login := sections[name].withDefaults(global)
+		server := cmp.Or(login.Server, name)
+
+		c.Config.VCenters = append(c.Config.VCenters, config.VCenter{
+			Server:      server,
+			Port:        login.port(),
+			Datacenters: SplitList(login.Datacenters),
+			Account:     config.Account{Username: login.User, Password: login.Password},
+			Trust:       login.trust(),
+		})
+
+		if login.SecretName != "" {
+			c.Secrets[server] = SecretRef{Namespace: login.SecretNamespace, Name: login.SecretName}
 		}
-		if port, _ := strconv.Atoi(cmp.Or(l.Port, global.Port)); port != 443 {
-			vc.Port = port
-		}
-		// In both drivers, insecure beats a CA, which beats a thumbprint.
-		if vc.Insecure = isTrue(l.Insecure) || isTrue(global.Insecure); !vc.Insecure {
-			if vc.CAFile = cmp.Or(l.CAFile, global.CAFile); vc.CAFile == "" {
-				vc.Thumbprint = cmp.Or(l.Thumbprint, global.Thumbprint)
-			}
-		}
-		if ref := cmp.Or(SecretRef{l.SecretNamespace, l.SecretName}, SecretRef{global.SecretNamespace, global.SecretName}); ref.Name != "" {
-			c.Secrets[vc.Server] = ref
-		}
-		if families := IPFamilies(cmp.Or(l.IPFamily, global.IPFamily)); families != nil {
+
+		families := IPFamilies(login.IPFamily)
+		if families != nil {
 			c.Config.CPI.IPFamilies = families
 		}
-		c.Config.VCenters = append(c.Config.VCenters, vc)
+	}
+}
+
+func hasServer(sections map[string]Login, server string) bool {
+	for name, login := range sections {
+		if cmp.Or(login.Server, name) == server {
+			return true
+		}
+	}
+
+	return false
+}
+
+// withDefaults fills in what a vCenter's section leaves to the global one.
+func (l Login) withDefaults(global Login) Login {
+	l.Port = cmp.Or(l.Port, global.Port)
+	l.User = cmp.Or(l.User, global.User)
+	l.Password = cmp.Or(l.Password, global.Password)
+	l.Datacenters = cmp.Or(l.Datacenters, global.Datacenters)
+	l.CAFile = cmp.Or(l.CAFile, global.CAFile)
+	l.Thumbprint = cmp.Or(l.Thumbprint, global.Thumbprint)
+	l.IPFamily = cmp.Or(l.IPFamily, global.IPFamily)
+
+	// A section cannot turn a global insecure flag off.
+	if isTrue(global.Insecure) {
+		l.Insecure = global.Insecure
+	}
+
+	// A Secret's name and namespace are inherited only together.
+	if l.SecretName == "" && l.SecretNamespace == "" {
+		l.SecretName, l.SecretNamespace = global.SecretName, global.SecretNamespace
+	}
+
+	return l
+}
+
+// port is 0 for the default.
+func (l Login) port() int {
+	port := numberOrZero(l.Port)
+	if port == config.DefaultPort {
+		return 0
+	}
+
+	return port
+}
+
+// trust keeps only the setting that counts. In both drivers, insecure beats a CA, which beats a thumbprint.
+func (l Login) trust() config.Trust {
+	switch {
+	case isTrue(l.Insecure):
+		return config.Trust{Insecure: true}
+	case l.CAFile != "":
+		return config.Trust{CAFile: l.CAFile}
+	default:
+		return config.Trust{Thumbprint: l.Thumbprint}
 	}
 }
 
 // IPFamilies reads the CPI's list of them. It is nil for the default.
 func IPFamilies(text string) []string {
-	if families := SplitList(text); !slices.Equal(families, []string{"ipv4"}) {
-		return families
+	families := SplitList(text)
+	if slices.Equal(families, []string{"ipv4"}) {
+		return nil
 	}
-	return nil
-}
 
-func isTrue(text string) bool {
-	on, _ := schema.ParseBool(text)
-	return on
+	return families
 }
 
 // SplitList splits a comma-separated list as the drivers do.
 func SplitList(text string) []string {
 	var items []string
+
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
+
 	return items
 }
 
-// SecretLogin returns the login that the CPI finds for a server in the data of its Secret.
-func SecretLogin(data map[string][]byte, server string) (account config.Account, found bool) {
-	userKey, passwordKey := server+".username", server+".password"
-	for key, value := range data {
-		if suffix, ok := strings.CutPrefix(key, "server_"); ok && string(value) == server {
-			userKey, passwordKey = "username_"+suffix, "password_"+suffix
-		}
-	}
-	account.Username = strings.TrimSuffix(string(data[userKey]), "\n")
-	account.Password = strings.TrimSuffix(string(data[passwordKey]), "\n")
-	return account, account.Username != "" && account.Password != ""
+// isTrue takes a text that is no boolean for false.
+func isTrue(text string) bool {
+	value, _ := schema.ParseBool(text)
+
+	return value
 }
 
-// StrayKeys lists the keys that make the CPI reject its Secret.
-func StrayKeys(data map[string][]byte) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(key string) bool {
-		kind, _, numbered := strings.Cut(key, "_")
-		return strings.HasSuffix(key, "username") || strings.HasSuffix(key, "password") || strings.Contains(key, "vc-session-manager") ||
-			numbered && slices.Contains([]string{"server", "username", "password"}, kind)
-	})
+// numberOrZero takes a text that is no number for one that is not set.
+func numberOrZero(text string) int {
+	number, _ := strconv.Atoi(text)
+
+	return number
 }

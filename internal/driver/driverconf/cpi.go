@@ -2,7 +2,6 @@ package driverconf
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,96 +11,145 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 )
 
-var iniSection = regexp.MustCompile(`(?im)^\s*\[(global|virtualcenter)\b`)
+// nodesSection is the CPI's section "nodes", in either syntax. The subnets have commas between them.
+type nodesSection struct {
+	Internal        string `gcfg:"internal-network-subnet-cidr"`
+	External        string `gcfg:"external-network-subnet-cidr"`
+	ExcludeInternal string `gcfg:"exclude-internal-network-subnet-cidr"`
+	ExcludeExternal string `gcfg:"exclude-external-network-subnet-cidr"`
+	InternalNetwork string `gcfg:"internal-vm-network-name"`
+	ExternalNetwork string `gcfg:"external-vm-network-name"`
+}
 
-// IsINI reports whether text is one of the drivers' INI files.
-func IsINI(text string) bool {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
-			return line[0] == '[' && iniSection.MatchString(text)
-		}
+func (n nodesSection) addresses() config.NodeAddresses {
+	return config.NodeAddresses{
+		InternalSubnets:        SplitList(n.Internal),
+		ExternalSubnets:        SplitList(n.External),
+		ExcludeInternalSubnets: SplitList(n.ExcludeInternal),
+		ExcludeExternalSubnets: SplitList(n.ExcludeExternal),
+		InternalNetwork:        n.InternalNetwork,
+		ExternalNetwork:        n.ExternalNetwork,
 	}
-	return false
 }
 
 // ParseCPI reads vsphere.conf, in YAML or in the older INI.
 func ParseCPI(text string) *Conf {
 	if IsINI(text) {
 		c, _ := parseINI(text)
+
 		return c
 	}
+
 	root, err := yamlfile.ParseOne("vsphere.conf", []byte(text))
-	if err == nil && (root == nil || root.Kind != yaml.MappingNode) {
-		err = errors.New("it is empty, or neither YAML nor INI")
-	}
 	if err != nil {
 		return &Conf{Fault: err}
 	}
+
+	if root == nil || root.Kind != yaml.MappingNode {
+		return &Conf{Fault: errors.New("it is empty, or neither YAML nor INI")}
+	}
+
 	return ParseCPINode(root)
 }
 
 // ParseCPINode reads the YAML form of vsphere.conf.
 func ParseCPINode(root *yaml.Node) *Conf {
-	c := &Conf{}
-	var global Login
-	own := map[string]Login{}
+	var (
+		c            = &Conf{}
+		global       Login
+		logins       = map[string]Login{}
+		region, zone string
+	)
+
 	for _, section := range yamlfile.Pairs(root) {
-		switch name := section.Key.Value; name {
+		name := section.Key.Value
+
+		switch name {
 		case "global":
 			global = c.readLogin(name, section.Value)
 		case "vcenter":
 			for _, entry := range yamlfile.Pairs(section.Value) {
-				own[entry.Key.Value] = c.readLogin(name+"."+entry.Key.Value, entry.Value)
+				logins[entry.Key.Value] = c.readLogin(name+"."+entry.Key.Value, entry.Value)
 			}
 		case "labels":
-			c.readKeys(name, section.Value, map[string]*string{"region": &c.Config.Topology.Region, "zone": &c.Config.Topology.Zone})
+			c.readKeys(name, section.Value, map[string]*string{"region": &region, "zone": &zone})
 		case "nodes":
 			c.Config.CPI.Nodes = c.ReadNodes(name, section.Value)
 		default:
 			c.Unsupported = append(c.Unsupported, name)
 		}
 	}
-	c.addVCenters(global, own)
-	if t := c.Config.Topology; t.Region == "" || t.Zone == "" { // the CPI needs both
-		c.Config.Topology = config.Topology{}
+
+	c.addVCenters(global, logins)
+
+	// The CPI uses a region and a zone only together.
+	if region != "" && zone != "" {
+		c.Config.Topology = config.Topology{Region: region, Zone: zone}
 	}
+
 	return c
 }
 
 // ReadNodes reads the section "nodes", which other charts copy from their values as it is.
-func (c *Conf) ReadNodes(path string, n *yaml.Node) config.NodeAddresses {
-	var v [6]string
-	c.readKeys(path, n, map[string]*string{
-		"internalNetworkSubnetCidr": &v[0], "externalNetworkSubnetCidr": &v[1],
-		"excludeInternalNetworkSubnetCidr": &v[2], "excludeExternalNetworkSubnetCidr": &v[3],
-		"internalVmNetworkName": &v[4], "externalVmNetworkName": &v[5],
+func (c *Conf) ReadNodes(path string, section *yaml.Node) config.NodeAddresses {
+	var nodes nodesSection
+
+	c.readKeys(path, section, map[string]*string{
+		"internalNetworkSubnetCidr":        &nodes.Internal,
+		"externalNetworkSubnetCidr":        &nodes.External,
+		"excludeInternalNetworkSubnetCidr": &nodes.ExcludeInternal,
+		"excludeExternalNetworkSubnetCidr": &nodes.ExcludeExternal,
+		"internalVmNetworkName":            &nodes.InternalNetwork,
+		"externalVmNetworkName":            &nodes.ExternalNetwork,
 	})
-	return nodeAddresses(v[0], v[1], v[2], v[3], v[4], v[5])
+
+	return nodes.addresses()
 }
 
-func (c *Conf) readLogin(path string, n *yaml.Node) (l Login) {
-	var obsolete string
-	c.readKeys(path, n, map[string]*string{
-		"server": &l.Server, "port": &l.Port, "user": &l.User, "password": &l.Password, "datacenters": &l.Datacenters,
-		"insecureFlag": &l.Insecure, "caFile": &l.CAFile, "thumbprint": &l.Thumbprint,
-		"secretName": &l.SecretName, "secretNamespace": &l.SecretNamespace, "ipFamily": &l.IPFamily, "apiDisable": &obsolete,
+func (c *Conf) readLogin(path string, section *yaml.Node) Login {
+	var (
+		login    Login
+		obsolete string
+	)
+
+	c.readKeys(path, section, map[string]*string{
+		"server":          &login.Server,
+		"port":            &login.Port,
+		"user":            &login.User,
+		"password":        &login.Password,
+		"datacenters":     &login.Datacenters,
+		"insecureFlag":    &login.Insecure,
+		"caFile":          &login.CAFile,
+		"thumbprint":      &login.Thumbprint,
+		"secretName":      &login.SecretName,
+		"secretNamespace": &login.SecretNamespace,
+		"ipFamily":        &login.IPFamily,
+		"apiDisable":      &obsolete,
 	})
-	return l
+
+	return login
 }
 
-// readKeys stores each known key's text, a list's joined by commas.
-func (c *Conf) readKeys(path string, n *yaml.Node, into map[string]*string) {
-	for _, pair := range yamlfile.Pairs(n) {
+// readKeys stores each known key's text, a list's joined by commas, and notes the other keys.
+func (c *Conf) readKeys(path string, section *yaml.Node, targets map[string]*string) {
+	for _, pair := range yamlfile.Pairs(section) {
+		if yamlfile.IsNull(pair.Value) {
+			continue
+		}
+
 		key := pair.Key.Value
-		switch target := into[key]; {
-		case yamlfile.IsNull(pair.Value):
-		case target != nil:
+		target, isKnown := targets[key]
+		isSpelledAsInINI := strings.Contains(key, "-")
+
+		switch {
+		case isKnown:
 			*target = yamlfile.Joined(pair.Value)
-		case strings.Contains(key, "-"):
+		case isSpelledAsInINI:
 			c.Ignored = append(c.Ignored, path+"."+key)
 		default:
 			c.Unsupported = append(c.Unsupported, path+"."+key)
 		}
 	}
+
 	slices.Sort(c.Ignored)
 }
