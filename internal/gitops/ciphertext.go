@@ -11,84 +11,115 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/vsphere-install/vsphere-install/internal/plan"
-	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// encrypt gives each Secret's file its ciphertext. It keeps the old one while the settings are the same, since a
-// new one would differ on every run.
-func (d *directory) encrypt(ctx context.Context, p *plan.Plan) error {
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		f := d.files[name]
-		if !f.isSecret() {
+// damage is what is wrong with a Secret's encrypted file, as a phrase that follows the file's name.
+type damage string
+
+const (
+	intact      damage = ""
+	notFromSOPS damage = "is not what sops wrote: it is empty, cut short or edited"
+	decrypted   damage = "was found decrypted; if it has been committed like that, change the password in vCenter"
+)
+
+// encryptSecrets gives each Secret's file its ciphertext.
+func (d *directory) encryptSecrets(ctx context.Context, p *plan.Plan) error {
+	for _, name := range slices.Sorted(maps.Keys(d.newFiles)) {
+		secret := d.newFiles[name]
+		if !secret.isSecret() {
 			continue
 		}
 
-		secret := f.object.GetName()
-		current := d.old.Checksums[secret] == d.index.Checksums[secret] && !d.options.RotateSecrets
-
-		old, there := d.before[name]
-		damage := damageOf(old)
-		if damage == "" && current && checkEncrypted(f.object, old) != nil { // other settings may give other keys
-			damage = notFromSOPS
-		}
-		if there && damage != "" {
-			d.warnings = append(d.warnings, name+" "+damage)
+		ciphertext, err := d.ciphertextOf(ctx, p, name)
+		if err != nil {
+			return err
 		}
 
-		switch {
-		case damage == "" && (current || d.options.Check): // a check sees new settings in the index
-			f.data = old
-		case d.options.Check: // the stand-in differs from any file, and is never shown
-		default:
-			var err error
-			if f.data, err = d.encryptAnew(ctx, p, name); err != nil {
-				return err
-			}
-		}
-
-		d.files[name] = f
+		d.newFiles[name] = file{data: ciphertext, object: secret.object}
 	}
 
 	return nil
 }
 
+// ciphertextOf keeps a file's old ciphertext while the settings are the same, since a new one would differ on
+// every run.
+func (d *directory) ciphertextOf(ctx context.Context, p *plan.Plan, name string) ([]byte, error) {
+	secret := d.newFiles[name]
+	previous, existed := d.oldFiles[name]
+
+	sameSettings := d.oldIndex.Checksums[secret.object.GetName()] == d.newIndex.Checksums[secret.object.GetName()]
+	isCurrent := sameSettings && !d.options.RotateSecrets
+
+	// Only a current file is held against the Secret, since other settings may give other keys.
+	found := damageOf(previous)
+	if found == intact && isCurrent && checkEncrypted(secret.object, previous) != nil {
+		found = notFromSOPS
+	}
+
+	if existed && found != intact {
+		d.warnings = append(d.warnings, name+" "+string(found))
+	}
+
+	switch {
+	case found == intact && isCurrent:
+		return previous, nil
+	case found == intact && d.options.Check:
+		return previous, nil // A check sees the new settings in the index.
+	case d.options.Check:
+		return secret.data, nil // The placeholder differs from any file, and is never shown.
+	default:
+		return d.encryptAnew(ctx, p, name)
+	}
+}
+
+// encryptAnew renders a file's Secret again, this time with its passwords, and encrypts it.
 func (d *directory) encryptAnew(ctx context.Context, p *plan.Plan, name string) ([]byte, error) {
-	path := filepath.Join(d.path, name)
+	path, wanted := filepath.Join(d.path, name), d.newFiles[name].object.String()
 
 	plain, err := Render(p, Only, d.options.Getenv)
 	if err != nil {
 		return nil, fmt.Errorf("%s must be encrypted anew:\n%w", path, err)
 	}
 
-	i := slices.IndexFunc(plain.Objects, func(o render.Object) bool { return o.String() == d.files[name].object.String() })
+	for _, object := range plain.Objects {
+		if object.String() == wanted {
+			return encrypt(ctx, object, path)
+		}
+	}
 
-	return encrypt(ctx, plain.Objects[i], path)
+	return nil, fmt.Errorf("%s is missing from the render with passwords", wanted)
 }
 
-const notFromSOPS = "is not what sops wrote: it is empty, cut short or edited"
-
-// damageOf says why a file is not a Secret's ciphertext, as far as that shows without the key, or returns "".
-func damageOf(text []byte) string {
-	var file struct {
+// damageOf says why a file is not a Secret's ciphertext, as far as that shows without the key.
+func damageOf(text []byte) damage {
+	var secret struct {
 		Data       map[string]string `json:"data"`
 		StringData map[string]string `json:"stringData"`
 		SOPS       struct {
 			MAC string `json:"mac"`
 		} `json:"sops"`
 	}
-	if yaml.Unmarshal(text, &file) != nil {
-		return notFromSOPS
-	}
 
-	for _, value := range slices.Concat(slices.Collect(maps.Values(file.Data)), slices.Collect(maps.Values(file.StringData))) {
-		if value != "" && !strings.HasPrefix(value, "ENC[") {
-			return "was found decrypted; if it has been committed like that, change the password in vCenter"
+	err := yaml.Unmarshal(text, &secret)
+
+	switch {
+	case err != nil:
+		return notFromSOPS
+	case hasPlainValue(secret.Data), hasPlainValue(secret.StringData):
+		return decrypted
+	case !isCiphertext(secret.SOPS.MAC):
+		return notFromSOPS
+	default:
+		return intact
+	}
+}
+
+func hasPlainValue(data map[string]string) bool {
+	for _, value := range data {
+		if value != "" && !strings.HasPrefix(value, ciphertextPrefix) {
+			return true
 		}
 	}
 
-	if !isCiphertext(file.SOPS.MAC) {
-		return notFromSOPS
-	}
-
-	return ""
+	return false
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // planWithClass returns a plan that shares no StorageClass, and so not all of its files, with another.
@@ -34,11 +35,16 @@ func planWithClass(t *testing.T, class string) *plan.Plan {
 }
 
 func TestRunsOnOneDirectoryTakeTurns(t *testing.T) {
+	rounds, runs := 4, 4
+	if testing.Short() {
+		rounds, runs = 2, 2
+	}
+
 	dir := filepath.Join(t.TempDir(), "out")
 
 	// The first round finds no directory, and the others find that of the round before.
-	for round := range 4 {
-		plans := make([]*plan.Plan, 4)
+	for round := range rounds {
+		plans := make([]*plan.Plan, runs)
 		errs := make([]error, len(plans))
 
 		var running sync.WaitGroup
@@ -65,6 +71,48 @@ func TestRunsOnOneDirectoryTakeTurns(t *testing.T) {
 		if matching != 1 || len(entries) != len(written.Files)+1 {
 			t.Fatalf("round %d: the directory is that of %d runs; it has %v, and its index lists %v",
 				round, matching, entries, written.Files)
+		}
+	}
+}
+
+func TestAForgottenFlagKeepsTheSecrets(t *testing.T) {
+	for name, tc := range map[string]struct {
+		options  Options
+		previous index
+		want     secretStorage
+		refusal  string
+	}{
+		"a new directory": {
+			want: secretStorage{mode: Omit},
+		},
+		"encrypted Secrets stay": {
+			previous: index{Mode: SOPS, KSOPS: true},
+			want:     secretStorage{mode: SOPS, ksops: true},
+		},
+		"inline Secrets need the flag again": {
+			previous: index{Mode: Inline},
+			refusal:  "out holds the Secrets",
+		},
+		"the flag removes them": {
+			options:  Options{Mode: Omit},
+			previous: index{Mode: Inline},
+			want:     secretStorage{mode: Omit},
+		},
+		"nothing to rotate": {
+			options:  Options{RotateSecrets: true},
+			previous: index{Mode: Omit},
+			refusal:  "out holds no encrypted Secrets to rotate",
+		},
+	} {
+		got, err := chooseStorage("out", tc.options, tc.previous)
+
+		refusal := ""
+		if err != nil {
+			refusal = problem.Of(err).Cause
+		}
+
+		if got != tc.want || refusal != tc.refusal {
+			t.Errorf("%s: got %+v, %q; want %+v, %q", name, got, refusal, tc.want, tc.refusal)
 		}
 	}
 }

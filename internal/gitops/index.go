@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 const (
@@ -37,70 +36,85 @@ type index struct {
 	Files     []string          `json:"files"`
 }
 
+// newIndex describes what a configuration installs. Its files and checksums are added as they are rendered.
+func newIndex(cfg *config.Config, storage secretStorage) index {
+	described := index{
+		FormatVersion: formatVersion,
+		Mode:          storage.mode,
+		KSOPS:         storage.ksops,
+		Checksums:     map[string]string{},
+	}
+
+	if cfg.Installs(driver.CPI) {
+		described.CPI = facts.Live{Namespace: cfg.CPI.Namespace, Version: cfg.CPI.Version}
+	}
+
+	if cfg.Installs(driver.CSI) {
+		described.CSI = facts.Live{
+			Namespace:          cfg.CSI.Namespace,
+			Version:            cfg.CSI.Version,
+			ClusterID:          cfg.ClusterID,
+			GeneratedClusterID: ptr.Deref(cfg.CSI.GeneratedClusterID, false),
+			TopologyKeys:       cfg.Topology.Keys(),
+		}
+	}
+
+	return described
+}
+
 // readIndex returns an empty index for a directory that we have not written.
-func readIndex(dir string) (old index, err error) {
+func readIndex(dir string) (index, error) {
 	path := filepath.Join(dir, indexName)
+
 	data, err := yamlfile.Read(path, yamlfile.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return old, nil
-	} else if err != nil {
-		return old, fmt.Errorf("%w; give --out-dir a directory that you may write to", err)
-	}
-	root, err := yamlfile.ParseOne(path, data)
-	if n, _ := yamlfile.FormatVersion(root); n > formatVersion {
-		return old, fmt.Errorf("%s has formatVersion %d, from a newer release; upgrade vsphere-install", path, n)
-	}
-	if err == nil {
-		err = yaml.UnmarshalStrict(data, &old)
-	}
-	for _, name := range old.Files {
-		if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
-			err = fmt.Errorf("it lists %q, which is outside the directory", name)
-		}
-	}
-	if err != nil || old.FormatVersion == 0 {
-		return old, fmt.Errorf("%s is damaged; restore it from Git", path)
-	}
-	return old, nil
-}
-
-func (i index) bytes() ([]byte, error) {
-	text, err := yaml.Marshal(i)
-	return append([]byte("# What vsphere-install wrote here. It touches no other file.\n"), text...), err
-}
-
-func (i *index) describe(cfg *config.Config) {
-	if cfg.Installs(driver.CPI) {
-		i.CPI = facts.Live{Namespace: cfg.CPI.Namespace, Version: cfg.CPI.Version}
-	}
-	if cfg.Installs(driver.CSI) {
-		i.CSI = facts.Live{
-			Namespace: cfg.CSI.Namespace, Version: cfg.CSI.Version, ClusterID: cfg.ClusterID,
-			GeneratedClusterID: ptr.Deref(cfg.CSI.GeneratedClusterID, false), TopologyKeys: cfg.Topology.Keys(),
-		}
-	}
-}
-
-// guard treats the previous output as a live driver, which is what it has become.
-func (i index) guard(p *plan.Plan, dir string) error {
-	before := facts.Facts{CPI: i.CPI, CSI: i.CSI}
-	err := p.GuardAgainst(before)
-	for _, d := range driver.All() {
-		if err == nil && before.Live(d).Namespace != "" && !p.Config.Installs(d) {
-			err = p.Config.Problem(string(d)+".enabled", "leaving the %s out would delete its manifests, and Argo CD or Flux would then remove it; keep it enabled", d.Title())
-		}
+		return index{}, nil
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nThis is measured against the previous output. If no cluster runs that, or you mean it, delete those lines from %s",
-			err, filepath.Join(dir, indexName))
+		return index{}, problem.Of(err).WithFix(giveWritableDir)
 	}
-	return nil
+
+	return parseIndex(path, data)
 }
 
-// explainMove returns the warnings about leaving the previous output's CSI version. It leaves out those
-// that the profile has already, as it does when the facts show the same version.
-func (i index) explainMove(p *plan.Plan) []string {
-	return slices.DeleteFunc(p.ExplainMove(i.CSI.Version), func(warning string) bool {
-		return slices.Contains(p.Profile.Warnings, warning)
-	})
+func parseIndex(path string, data []byte) (index, error) {
+	damaged := problem.New("%s is damaged", path).WithFix("restore it from Git")
+
+	// This parser holds the file to its limits, before the one below fills in the fields.
+	root, err := yamlfile.ParseOne(path, data)
+	if err != nil {
+		return index{}, damaged
+	}
+
+	written, _ := yamlfile.FormatVersion(root)
+	if written > formatVersion {
+		return index{}, problem.New("%s has formatVersion %d, from a newer release", path, written).
+			WithFix("upgrade vsphere-install")
+	}
+
+	var parsed index
+
+	err = yaml.UnmarshalStrict(data, &parsed)
+	if err != nil || parsed.FormatVersion == 0 || slices.ContainsFunc(parsed.Files, isOutsideDirectory) {
+		return index{}, damaged
+	}
+
+	return parsed, nil
+}
+
+// isOutsideDirectory reports whether a name is anything but that of a file right inside a directory. An index with
+// such a name would have us remove a file elsewhere.
+func isOutsideDirectory(name string) bool {
+	return !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`)
+}
+
+func (i index) marshal() ([]byte, error) {
+	const comment = "# What vsphere-install wrote here. It touches no other file.\n"
+
+	text, err := yaml.Marshal(i)
+	if err != nil {
+		return nil, err
+	}
+
+	return append([]byte(comment), text...), nil
 }

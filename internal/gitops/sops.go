@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,12 +13,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 const (
 	// secretDataKeys selects the part of a Secret that must be encrypted.
 	secretDataKeys = "^(data|stringData)$"
+
+	// ciphertextPrefix starts each value that sops has encrypted.
+	ciphertextPrefix = "ENC["
 
 	// sopsConflictingParameters is the exit code of sops for two ways of choosing what to encrypt.
 	sopsConflictingParameters = 8
@@ -64,18 +67,20 @@ func runSOPS(ctx context.Context, plain []byte, path string, flags ...string) ([
 	args := []string{"encrypt", "--input-type", "yaml", "--output-type", "yaml", "--filename-override", path}
 	args = append(args, flags...)
 	if runtime.GOOS != "windows" {
-		args = append(args, "/dev/stdin") // sops 3.9 needs a file's name
+		args = append(args, "/dev/stdin") // sops 3.9 needs a file's name.
 	}
 
 	sops := exec.CommandContext(ctx, "sops", args...)
-	sops.Dir, sops.Stdin = rulesDir(path), bytes.NewReader(plain)
+	sops.Dir = rulesDir(path)
+	sops.Stdin = bytes.NewReader(plain)
 
 	return sops.Output()
 }
 
 func explainSOPS(err error, path string) error {
 	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New("--secrets sops needs the program sops (3.9 or later), which is not on the PATH; install it")
+		return problem.New("--secrets sops needs the program sops (3.9 or later), which is not on the PATH").
+			WithFix("install it")
 	}
 
 	cause := err.Error()
@@ -83,43 +88,48 @@ func explainSOPS(err error, path string) error {
 		cause = strings.Join(strings.Fields(string(exit.Stderr)), " ")
 	}
 
-	return fmt.Errorf("sops could not encrypt %s: %s; check that .sops.yaml has a creation rule for it", path, cause)
+	return problem.New("sops could not encrypt %s: %s", path, cause).
+		WithFix("check that .sops.yaml has a creation rule for it")
 }
 
 // checkEncrypted makes sure that sops has hidden all of a Secret's data, and left readable what kustomize
 // and Flux know the object by.
 func checkEncrypted(secret render.Object, cipher []byte) error {
 	result := render.Object{Unstructured: &unstructured.Unstructured{}}
-	if yaml.Unmarshal(cipher, &result.Object) != nil { // not wrapped, since the error may quote the data
-		return fmt.Errorf("sops printed no YAML for %s; check that it is sops 3.9 or later", secret)
+	if err := yaml.Unmarshal(cipher, &result.Object); err != nil {
+		// The parser's error is left out, since it may quote the data.
+		return problem.New("sops printed no YAML for %s", secret).WithFix("check that it is sops 3.9 or later")
 	}
 
 	plain, _, _ := unstructured.NestedStringMap(secret.Object, "data")
 	encrypted, _, _ := unstructured.NestedStringMap(result.Object, "data")
+
 	for key, value := range plain {
 		if value != "" && !isCiphertext(encrypted[key]) {
-			return fmt.Errorf("sops left %s readable; %s", secret, addSOPSRule)
+			return problem.New("sops left %s readable", secret).WithFix(addSOPSRule)
 		}
 	}
 
 	if result.GetAPIVersion() != secret.GetAPIVersion() || result.String() != secret.String() {
-		return fmt.Errorf("sops also encrypted the kind or the name of %s, which kustomize must read; %s",
-			secret, addSOPSRule)
+		return problem.New("sops also encrypted the kind or the name of %s, which kustomize must read", secret).
+			WithFix(addSOPSRule)
 	}
 
 	return nil
 }
 
 func isCiphertext(value string) bool {
-	return strings.HasPrefix(value, "ENC[") && strings.HasSuffix(value, "]")
+	return strings.HasPrefix(value, ciphertextPrefix) && strings.HasSuffix(value, "]")
 }
 
 // rulesDir returns the nearest directory above a file that has a .sops.yaml, or "" for the current one.
 func rulesDir(path string) string {
 	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".sops.yaml")); err == nil {
+		_, err := os.Stat(filepath.Join(dir, ".sops.yaml"))
+		if err == nil {
 			return dir
 		}
+
 		if dir == filepath.Dir(dir) {
 			return ""
 		}

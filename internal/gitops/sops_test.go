@@ -14,6 +14,10 @@ import (
 )
 
 func TestRulesThatChooseWhatSOPSEncrypts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs sops")
+	}
+
 	const password = "aHVudGVyMg=="
 
 	sops, err := lab.Program("go-sops", "sops")

@@ -5,52 +5,93 @@ import (
 	"reflect"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// immutableStep says what to do by hand if applying an object over its previous version would be refused.
-func immutableStep(previous []byte, o render.Object) string {
-	if o.Unstructured == nil || previous == nil {
+// immutableFields returns the fields of a kind that cannot be updated, and the effect of deleting such an object.
+func immutableFields(kind string) (fields []string, effect string) {
+	switch kind {
+	case "StorageClass":
+		return []string{"parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"}, "volumes are not affected"
+	case "CSIDriver":
+		return []string{"spec"}, "volumes are not affected"
+	case "RoleBinding", "ClusterRoleBinding":
+		return []string{"roleRef"}, "apply at once afterwards"
+	case "Deployment", "DaemonSet":
+		return []string{"spec.selector"}, "its pods stop until the apply"
+	default:
+		return nil, ""
+	}
+}
+
+// immutableFieldStep says what to do by hand if applying an object over its previous manifest would be refused.
+// Otherwise it returns "".
+func immutableFieldStep(previous []byte, object render.Object) string {
+	fields, effect := immutableFields(object.GetKind())
+	if len(fields) == 0 {
 		return ""
 	}
-	const noEffect = "volumes are not affected"
-	immutable, ok := map[string]struct{ fields, effect string }{
-		"StorageClass":       {"parameters provisioner reclaimPolicy volumeBindingMode", noEffect},
-		"CSIDriver":          {"spec", noEffect},
-		"RoleBinding":        {"roleRef", "apply at once afterwards"},
-		"ClusterRoleBinding": {"roleRef", "apply at once afterwards"},
-		"Deployment":         {"spec.selector", "its pods stop until the apply"},
-		"DaemonSet":          {"spec.selector", "its pods stop until the apply"},
-	}[o.GetKind()]
-	if !ok {
-		return ""
+
+	old, isManifest := parseManifest(previous)
+	if !isManifest {
+		return "" // Someone has edited the file, and it is about to be overwritten.
 	}
-	old, err := render.Parse(previous)
-	if err != nil || len(old) != 1 { // someone has edited it, and it is about to be overwritten
-		return ""
-	}
-	for field := range strings.FieldsSeq(immutable.fields) {
-		was, _, _ := unstructured.NestedFieldNoCopy(old[0].Object, strings.Split(field, ".")...)
-		is, _, _ := unstructured.NestedFieldNoCopy(o.Object, strings.Split(field, ".")...)
-		if !reflect.DeepEqual(was, is) {
-			command := strings.TrimSuffix(fmt.Sprintf("kubectl delete %s %s -n %s", strings.ToLower(o.GetKind()), o.GetName(), o.GetNamespace()), " -n ")
-			return fmt.Sprintf("%s of %s is immutable and has changed; before you apply (%s), run: %s", field, o, immutable.effect, command)
+
+	for _, field := range fields {
+		if !reflect.DeepEqual(fieldOf(old, field), fieldOf(object, field)) {
+			return fmt.Sprintf("%s of %s is immutable and has changed; before you apply (%s), run:\n  %s",
+				field, object, effect, deleteCommand(object))
 		}
 	}
+
 	return ""
 }
 
-// droppedClassStep says what to do by hand about a class whose file goes, since it is never pruned.
-func droppedClassStep(previous []byte) string {
-	old, err := render.Parse(previous)
-	switch {
-	case err != nil || len(old) != 1 || old[0].GetKind() != "StorageClass":
+// droppedStorageClassStep says what to do by hand about a StorageClass whose file goes, since it is never pruned.
+// For any other file it returns "".
+func droppedStorageClassStep(previous []byte) string {
+	old, isManifest := parseManifest(previous)
+	if !isManifest || old.GetKind() != "StorageClass" {
 		return ""
-	case old[0].GetAnnotations()[facts.DefaultClassAnnotation] == "true":
-		return fmt.Sprintf("%s stays in the cluster, and stays a default; to end that, run: kubectl annotate storageclass %s %s-", old[0], old[0].GetName(), facts.DefaultClassAnnotation)
 	}
-	return fmt.Sprintf("%s stays in the cluster; once no volume uses it, run: kubectl delete storageclass %s", old[0], old[0].GetName())
+
+	if old.GetAnnotations()[facts.DefaultClassAnnotation] == "true" {
+		return fmt.Sprintf("%s stays in the cluster, and stays a default; to end that, run:\n  %s",
+			old, kubectl("annotate", "storageclass", old.GetName(), facts.DefaultClassAnnotation+"-"))
+	}
+
+	return fmt.Sprintf("%s stays in the cluster; once no volume uses it, run:\n  %s",
+		old, kubectl("delete", "storageclass", old.GetName()))
 }
+
+// parseManifest returns the object of a file that holds exactly one.
+func parseManifest(text []byte) (object render.Object, isManifest bool) {
+	objects, err := render.Parse(text)
+	if err != nil || len(objects) != 1 {
+		return render.Object{}, false
+	}
+
+	return objects[0], true
+}
+
+// fieldOf returns the value at a path such as "spec.selector", or nil.
+func fieldOf(object render.Object, path string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, strings.Split(path, ".")...)
+
+	return value
+}
+
+func deleteCommand(object render.Object) string {
+	args := []string{"delete", strings.ToLower(object.GetKind()), object.GetName()}
+	if object.GetNamespace() != "" {
+		args = append(args, "-n", object.GetNamespace())
+	}
+
+	return kubectl(args...)
+}
+
+func kubectl(args ...string) string { return "kubectl " + shellescape.QuoteCommand(args) }

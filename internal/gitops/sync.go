@@ -1,4 +1,4 @@
-// Package gitops writes manifests for Git: to a stream, to a directory, or to the directories of a fleet.
+// Package gitops writes manifests for Git: to a stream or to a directory.
 package gitops
 
 import (
@@ -18,8 +18,11 @@ type Options struct {
 	// KSOPS lists the encrypted Secrets through a KSOPS generator instead of as resources.
 	KSOPS bool
 	// Check compares, and writes nothing.
-	Check, RotateSecrets bool
-	Getenv               func(string) string
+	Check bool
+	// RotateSecrets encrypts the Secrets anew even if their settings are the same.
+	RotateSecrets bool
+	// Getenv reads the variables that hold passwords.
+	Getenv func(string) string
 }
 
 // Result says what Sync has done or, with Check, would do.
@@ -60,6 +63,7 @@ func Sync(ctx context.Context, path string, p *plan.Plan, options Options) (Resu
 // create makes a directory only once its content is ready, so that a failure leaves none behind.
 func create(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
 	d := &directory{path: path, options: options}
+
 	result, err := d.prepare(ctx, p)
 	if err != nil || options.Check {
 		return result, err
@@ -75,21 +79,23 @@ func create(ctx context.Context, path string, p *plan.Plan, options Options) (Re
 	}
 	defer unlock()
 
-	if yamlfile.Exists(filepath.Join(path, indexName)) { // another run was quicker
+	anotherRunWasQuicker := yamlfile.Exists(filepath.Join(path, indexName))
+	if anotherRunWasQuicker {
 		return update(ctx, path, p, options)
 	}
 
 	return result, d.write(result)
 }
 
-// update is called with the directory's lock.
+// update rewrites a directory that exists. The caller holds its lock.
 func update(ctx context.Context, path string, p *plan.Plan, options Options) (Result, error) {
 	old, err := readIndex(path)
 	if err != nil {
 		return Result{}, err
 	}
 
-	d := &directory{path: path, options: options, exists: true, old: old}
+	d := &directory{path: path, options: options, exists: true, oldIndex: old}
+
 	result, err := d.prepare(ctx, p)
 	if err != nil || options.Check || !result.Changed() {
 		return result, err

@@ -2,72 +2,122 @@ package gitops
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// stagingName holds new files until all of them have been written.
-const stagingName = ".vsphere-install-staging"
+const (
+	// stagingName is the directory that holds new files until all of them have been written.
+	stagingName = ".vsphere-install-staging"
+	// interimIndexName is the staged index that stands in while the files are replaced.
+	interimIndexName = "during"
+
+	giveWritableDir = "give --out-dir a directory that you may write to"
+)
 
 func writeError(dir string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot write to %s: %w; give --out-dir a directory that you may write to", dir, err)
+
+	return problem.New("cannot write to %s: %w", dir, err).WithFix(giveWritableDir)
 }
 
-// write stages every file before it replaces any, so a full disk changes nothing. While it renames, the
-// index lists the old files and the new, so that a killed run leaves none that the next takes for a stranger's.
+// write stages every file before it replaces any, so a full disk changes nothing.
 func (d *directory) write(result Result) error {
 	staging := filepath.Join(d.path, stagingName)
 	defer os.RemoveAll(staging)
-	if err := d.stage(staging, result.Written); err != nil {
+
+	// The index is written in any case, and last.
+	written := slices.DeleteFunc(slices.Clone(result.Written), func(name string) bool { return name == indexName })
+
+	if err := d.stage(staging, written); err != nil {
 		return writeError(d.path, err)
 	}
-	move := func(from, to string) error { return os.Rename(filepath.Join(staging, from), filepath.Join(d.path, to)) }
-	if err := move("during", indexName); err != nil {
+
+	if err := d.replace(staging, written, result.Removed); err != nil {
 		return writeError(d.path, err)
 	}
-	for _, name := range result.Written {
-		if name != indexName {
-			if err := move(name, name); err != nil {
-				return writeError(d.path, err)
-			}
-		}
-	}
-	for _, name := range result.Removed {
-		if err := os.Remove(filepath.Join(d.path, name)); err != nil {
-			return writeError(d.path, err)
-		}
-	}
-	if err := move(indexName, indexName); err != nil {
-		return writeError(d.path, err)
-	}
+
 	return nil
 }
 
+// stage writes both indexes and the named files into an empty staging directory.
 func (d *directory) stage(staging string, names []string) error {
-	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, 0o755)); err != nil {
+	if err := os.RemoveAll(staging); err != nil {
 		return err
 	}
-	during := d.old
-	during.FormatVersion, during.Files = formatVersion, slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.old.Files, d.index.Files))))
-	text, err := during.bytes()
+
+	if err := os.MkdirAll(staging, 0o755); err != nil {
+		return err
+	}
+
+	interim, err := d.interimIndex().marshal()
 	if err != nil {
 		return err
 	}
-	d.files["during"] = file{data: text}
-	for _, name := range append([]string{"during", indexName}, names...) {
-		f, permissions := d.files[name], fs.FileMode(0o644)
-		if f.isSecret() && d.index.Mode == Inline {
-			permissions = 0o600
-		}
-		if err := os.WriteFile(filepath.Join(staging, name), f.data, permissions); err != nil {
+
+	if err := os.WriteFile(filepath.Join(staging, interimIndexName), interim, 0o644); err != nil {
+		return err
+	}
+
+	for _, name := range append([]string{indexName}, names...) {
+		staged := d.newFiles[name]
+
+		if err := os.WriteFile(filepath.Join(staging, name), staged.data, d.permissionsOf(staged)); err != nil {
 			return err
 		}
 	}
+
 	return nil
+}
+
+// interimIndex lists the old files and the new, so that a killed run leaves none that the next takes for a stranger's.
+func (d *directory) interimIndex() index {
+	files := slices.Concat(d.oldIndex.Files, d.newIndex.Files)
+	slices.Sort(files)
+
+	interim := d.oldIndex
+	interim.FormatVersion = formatVersion
+	interim.Files = slices.Compact(files)
+
+	return interim
+}
+
+// permissionsOf keeps other users from a file that holds a readable password.
+func (d *directory) permissionsOf(f file) fs.FileMode {
+	if f.isSecret() && d.newIndex.Mode == Inline {
+		return 0o600
+	}
+
+	return 0o644
+}
+
+// replace moves the staged files into place and removes the stale ones, under the interim index.
+func (d *directory) replace(staging string, written, removed []string) error {
+	move := func(from, to string) error {
+		return os.Rename(filepath.Join(staging, from), filepath.Join(d.path, to))
+	}
+
+	if err := move(interimIndexName, indexName); err != nil {
+		return err
+	}
+
+	for _, name := range written {
+		if err := move(name, name); err != nil {
+			return err
+		}
+	}
+
+	for _, name := range removed {
+		if err := os.Remove(filepath.Join(d.path, name)); err != nil {
+			return err
+		}
+	}
+
+	return move(indexName, indexName)
 }
