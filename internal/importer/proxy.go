@@ -76,7 +76,8 @@ func (im *importer) noProxyOf(env kubeapi.ProxyEnv, source *driver.Workload) []s
 		_, err := config.CleanNoProxy(entry)
 
 		switch {
-		case entry == kubeapi.APIHostReference: // the charts add it
+		case entry == kubeapi.APIHostReference:
+			continue // The charts add it.
 		case err != nil:
 			im.drop(source.String(), "an entry of NO_PROXY: "+err.Error())
 		default:
@@ -86,8 +87,7 @@ func (im *importer) noProxyOf(env kubeapi.ProxyEnv, source *driver.Workload) []s
 
 	// The charts accept a thumbprint only if they see its vCenter here, and they cannot look into a subnet.
 	for _, vc := range im.Config.VCenters {
-		_, notAnAddress := netip.ParseAddr(vc.Server)
-		if vc.Thumbprint != "" && notAnAddress == nil && env.Bypasses(vc.Address()) {
+		if vc.Thumbprint != "" && isIPAddress(vc.Server) && env.Bypasses(vc.Address()) {
 			entries = appendNew(entries, vc.Server)
 		}
 	}
@@ -95,10 +95,18 @@ func (im *importer) noProxyOf(env kubeapi.ProxyEnv, source *driver.Workload) []s
 	return entries
 }
 
+func isIPAddress(server string) bool {
+	_, err := netip.ParseAddr(server)
+
+	return err == nil
+}
+
+// keepProxyVariables copies a client's proxy variables into its settings, but for those that hold a login.
 func (im *importer) keepProxyVariables(client vcenterClient) {
 	for _, v := range client.workload.Main.Env {
 		switch {
 		case !isProxyVariable(v.Name):
+			continue
 		case strings.Contains(v.Value, "@"):
 			im.dropProxyLogin(client.workload, v.Name)
 		default:

@@ -12,40 +12,168 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
-func (im *importer) addRancher(name string, t *tree, d driver.Name) {
-	if d == "" {
-		d = driver.CPI
-		if t.has("vCenter.clusterId", "vCenter.configSecret", "storageClass", "csiController", "csiNode") || namedCSI(name) {
-			d = driver.CSI
-		}
-	}
-	cfg := &config.Config{VCenters: []config.VCenter{{
-		Server: t.text("vCenter.host"), Port: port(t.text("vCenter.port")), Datacenters: driverconf.SplitList(t.text("vCenter.datacenters")),
-		Account: config.Account{Username: t.text("vCenter.username"), Password: t.text("vCenter.password")},
-		Trust:   config.Trust{Insecure: ptr.Deref(t.flag("vCenter.insecureFlag"), true)}, // the charts' default
-	}}}
-	secret := "vCenter.credentialsSecret"
+// These are keys in the values of Rancher's charts.
+const (
+	// rancherCattleID is the cluster ID that Rancher adds to the values, and rancherOwnID the one that the user writes.
+	rancherCattleID = "global.cattle.clusterId"
+	rancherOwnID    = "vCenter.clusterId"
+	// rancherTemplate is the template of csi-vsphere.conf.
+	rancherTemplate = "vCenter.configSecret.configTemplate"
+)
+
+// addRancher reads the values of Rancher's charts. Where a key is not set, it takes the charts' default.
+func (im *importer) addRancher(name string, values *tree, hint driver.Name) {
+	d := cmp.Or(hint, driverOfRancherValues(name, values))
+
+	var cfg *config.Config
 	if d == driver.CSI {
-		secret = "vCenter.configSecret"
-		cfg = im.readRancherCSI(name, t, cfg)
+		cfg = im.readRancherCSI(name, values)
 	} else {
-		im.readRancherCPI(name, t, cfg)
+		cfg = im.readRancherCPI(name, values)
 	}
-	if own := t.text(secret + ".name"); !ptr.Deref(t.flag(secret+".generate"), true) {
-		cfg.Section(d).ExistingSecret = cmp.Or(own, map[driver.Name]string{driver.CPI: "vsphere-cpi-creds", driver.CSI: d.SecretName()}[d])
-	}
-	cfg.Images.Registry = t.text("global.cattle.systemDefaultRegistry", "global.systemDefaultRegistry")
+
+	cfg.Images.Registry = values.takeText("global.cattle.systemDefaultRegistry", "global.systemDefaultRegistry")
+
 	im.add(name, d, "values for Rancher's chart", cfg)
 }
 
-func (im *importer) readRancherCPI(name string, t *tree, cfg *config.Config) {
-	im.rancherID = cmp.Or(im.rancherID, t.text("global.cattle.clusterId"))
-	if region, zone := t.text("vCenter.labels.region"), t.text("vCenter.labels.zone"); ptr.Deref(t.flag("vCenter.labels.generate"), false) {
-		cfg.Topology = config.Topology{Region: cmp.Or(region, "k8s-region"), Zone: cmp.Or(zone, "k8s-zone")}
+func driverOfRancherValues(name string, values *tree) driver.Name {
+	hasCSIKeys := values.has(rancherOwnID, "vCenter.configSecret", "storageClass", "csiController", "csiNode")
+	if hasCSIKeys || isNamedForCSI(name) {
+		return driver.CSI
 	}
-	cfg.CPI.IPFamilies = driverconf.IPFamilies(t.text("global.ipFamily"))
-	if ptr.Deref(t.flag("nodesEnable"), false) {
-		cfg.CPI.Nodes = im.readNodes(name, t, "nodes")
+
+	return driver.CPI
+}
+
+func readRancherVCenter(values *tree) config.VCenter {
+	return config.VCenter{
+		Server:      values.takeText("vCenter.host"),
+		Port:        parsePort(values.takeText("vCenter.port")),
+		Datacenters: driverconf.SplitList(values.takeText("vCenter.datacenters")),
+		Account: config.Account{
+			Username: values.takeText("vCenter.username"),
+			Password: values.takeText("vCenter.password"),
+		},
+		Trust: config.Trust{Insecure: ptr.Deref(values.takeBool("vCenter.insecureFlag"), true)},
+	}
+}
+
+// readRancherSecret returns the name of a Secret that the user provides, or "" if the chart generates it.
+func readRancherSecret(values *tree, section, defaultName string) string {
+	name := values.takeText(section + ".name")
+
+	isGenerated := ptr.Deref(values.takeBool(section+".generate"), true)
+	if isGenerated {
+		return ""
+	}
+
+	return cmp.Or(name, defaultName)
+}
+
+func (im *importer) readRancherCPI(name string, values *tree) *config.Config {
+	im.rancherID = cmp.Or(im.rancherID, values.takeText(rancherCattleID))
+
+	cfg := &config.Config{VCenters: []config.VCenter{readRancherVCenter(values)}}
+	cfg.CPI.ExistingSecret = readRancherSecret(values, "vCenter.credentialsSecret", "vsphere-cpi-creds")
+	cfg.CPI.IPFamilies = driverconf.IPFamilies(values.takeText("global.ipFamily"))
+
+	topology := config.Topology{
+		Region: cmp.Or(values.takeText("vCenter.labels.region"), "k8s-region"),
+		Zone:   cmp.Or(values.takeText("vCenter.labels.zone"), "k8s-zone"),
+	}
+
+	usesTopology := ptr.Deref(values.takeBool("vCenter.labels.generate"), false)
+	if usesTopology {
+		cfg.Topology = topology
+	}
+
+	usesNodes := ptr.Deref(values.takeBool("nodesEnable"), false)
+	if usesNodes {
+		cfg.CPI.Nodes = im.readNodes(name, values, "nodes")
+	}
+
+	return cfg
+}
+
+func (im *importer) readRancherCSI(name string, values *tree) *config.Config {
+	cfg := im.readRancherCSIConf(name, values)
+	im.noteRancherClusterID(name, values, cfg.ClusterID)
+
+	cfg.CSI.ExistingSecret = readRancherSecret(values, "vCenter.configSecret", driver.CSI.SecretName())
+	cfg.CSI.Resizer.Enabled = onlyIfOff(values.takeBool("csiController.csiResizer.enabled"))
+	cfg.CSI.Windows.Enabled = ptr.Deref(values.takeBool("csiWindowsSupport.enabled"), false)
+
+	prefix := values.takeText("csiNode.prefixPath")
+	if prefix != "" {
+		cfg.CSI.KubeletDir = strings.TrimSuffix(prefix, "/") + "/var/lib/kubelet"
+	}
+
+	storageClass := readRancherStorageClass(values)
+
+	hasStorageClass := ptr.Deref(values.takeBool("storageClass.enabled"), true)
+	if hasStorageClass {
+		cfg.StorageClasses = []config.StorageClass{storageClass}
+	} else {
+		cfg.CSI.BuiltinClass.Enabled = new(false)
+	}
+
+	return cfg
+}
+
+// readRancherCSIConf returns the settings that the chart puts into csi-vsphere.conf.
+func (im *importer) readRancherCSIConf(name string, values *tree) *config.Config {
+	clusterID := values.takeText(rancherCattleID, rancherOwnID)
+	categories := values.takeText("vCenter.labels.topologyCategories", "labels.topologyCategories")
+
+	cfg := &config.Config{
+		ClusterID: clusterID,
+		VCenters:  []config.VCenter{readRancherVCenter(values)},
+		Topology:  config.Topology{Categories: driverconf.SplitList(categories)},
+	}
+
+	template := values.takeText(rancherTemplate)
+	if template == "" {
+		return cfg
+	}
+
+	// The driver reads the template, whatever the other values say.
+	conf := driverconf.ParseCSI(fillInTemplate(template, values, clusterID))
+	im.noteConf(name, conf)
+
+	if len(conf.Config.VCenters) > 0 {
+		cfg = &conf.Config
+	}
+
+	cfg.ClusterID = cmp.Or(conf.Config.ClusterID, clusterID)
+
+	return cfg
+}
+
+// noteRancherClusterID speaks up where Rancher's ID wins over the user's, or may do so in the cluster.
+func (im *importer) noteRancherClusterID(name string, values *tree, chosen string) {
+	own, cattle := values.takeText(rancherOwnID), values.takeText(rancherCattleID)
+	if own == "" {
+		return
+	}
+
+	switch {
+	case cattle != "" && cattle != own && chosen == cattle:
+		im.conflict("%s: global.cattle.clusterId wins over vCenter.clusterId, as it does in Rancher's chart", name)
+	case !values.has(rancherCattleID, rancherTemplate):
+		im.drop(name, "any global.cattle.clusterId that Rancher adds, which would win over clusterId; "+
+			"import --from-cluster reads the live ID")
+	}
+}
+
+func readRancherStorageClass(values *tree) config.StorageClass {
+	return config.StorageClass{
+		Name:                 cmp.Or(values.takeText("storageClass.name"), "vsphere-csi-sc"),
+		Default:              ptr.Deref(values.takeBool("storageClass.isDefault"), true),
+		StoragePolicy:        values.takeText("storageClass.storagePolicyName"),
+		DatastoreURL:         values.takeText("storageClass.datastoreURL"),
+		ReclaimPolicy:        values.takeText("storageClass.reclaimPolicy"),
+		AllowVolumeExpansion: values.takeBool("storageClass.allowVolumeExpansion"),
 	}
 }
 
@@ -54,50 +182,29 @@ var (
 	templateValue  = regexp.MustCompile(`\.Values\.(vCenter\.\w+)`)
 )
 
-func (im *importer) readRancherCSI(name string, t *tree, cfg *config.Config) *config.Config {
-	own := t.text("vCenter.clusterId")
-	id := cmp.Or(t.text("global.cattle.clusterId"), own)
-	cfg.ClusterID, cfg.Topology.Categories = id, driverconf.SplitList(t.text("vCenter.labels.topologyCategories", "labels.topologyCategories"))
-	if template := t.text("vCenter.configSecret.configTemplate"); template != "" {
-		// The driver reads the template, whatever the other values say. It is filled in as text, never run.
-		conf := driverconf.ParseCSI(templateAction.ReplaceAllStringFunc(template, func(action string) string {
-			m := templateValue.FindStringSubmatch(action)
-			if m == nil || strings.HasPrefix(strings.TrimLeft(action, "{- "), "if ") {
-				return ""
-			}
-			value := t.text(m[1])
-			if m[1] == "vCenter.clusterId" && strings.Contains(action, "cattle") {
-				value = id
-			}
-			if value = strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value); strings.Contains(action, "quote") {
-				return `"` + value + `"`
-			}
-			return value
-		}))
-		if im.noteConf(name, conf); len(conf.Config.VCenters) > 0 {
-			cfg = &conf.Config
+// fillInTemplate replaces each action by the value that it names, or by nothing. It never runs the template.
+func fillInTemplate(template string, values *tree, clusterID string) string {
+	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+	return templateAction.ReplaceAllStringFunc(template, func(action string) string {
+		match := templateValue.FindStringSubmatch(action)
+
+		isCondition := strings.HasPrefix(strings.TrimLeft(action, "{- "), "if ")
+		if match == nil || isCondition {
+			return ""
 		}
-		cfg.ClusterID = cmp.Or(conf.Config.ClusterID, id)
-	}
-	if cfg.ClusterID == id && own != "" && own != id {
-		im.Conflicts = append(im.Conflicts, name+": global.cattle.clusterId wins over vCenter.clusterId, as it does in Rancher's chart")
-	} else if cfg.ClusterID == own && !t.has("global.cattle.clusterId") && own != "" && !t.has("vCenter.configSecret.configTemplate") {
-		im.drop(name, "any global.cattle.clusterId that Rancher adds, which would win over clusterId; import --from-cluster reads the live ID")
-	}
-	cfg.CSI.Resizer.Enabled = onlyIfOff(t.flag("csiController.csiResizer.enabled"))
-	cfg.CSI.Windows.Enabled = ptr.Deref(t.flag("csiWindowsSupport.enabled"), false)
-	if prefix := t.text("csiNode.prefixPath"); prefix != "" {
-		cfg.CSI.KubeletDir = strings.TrimSuffix(prefix, "/") + "/var/lib/kubelet"
-	}
-	class := config.StorageClass{
-		Name: cmp.Or(t.text("storageClass.name"), "vsphere-csi-sc"), Default: ptr.Deref(t.flag("storageClass.isDefault"), true),
-		StoragePolicy: t.text("storageClass.storagePolicyName"), DatastoreURL: t.text("storageClass.datastoreURL"),
-		ReclaimPolicy: t.text("storageClass.reclaimPolicy"), AllowVolumeExpansion: t.flag("storageClass.allowVolumeExpansion"),
-	}
-	if ptr.Deref(t.flag("storageClass.enabled"), true) {
-		cfg.StorageClasses = []config.StorageClass{class}
-	} else {
-		cfg.CSI.BuiltinClass.Enabled = new(false)
-	}
-	return cfg
+
+		key := match[1]
+
+		value := values.takeText(key)
+		if key == rancherOwnID && strings.Contains(action, "cattle") {
+			value = clusterID
+		}
+
+		if strings.Contains(action, "quote") {
+			return `"` + escaper.Replace(value) + `"`
+		}
+
+		return escaper.Replace(value)
+	})
 }

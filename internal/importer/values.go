@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -13,67 +12,63 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
-// addValues reads a chart's values, or the CPI's config in YAML.
-func (im *importer) addValues(name string, t *tree, hint driver.Name) bool {
-	vcenter := t.node("config.vcenter", "global.config.vcenter")
+// addValues reads a chart's values, or the CPI's config in YAML, and reports whether it was one of those.
+func (im *importer) addValues(name string, values *tree, hint driver.Name) (known bool) {
+	vcenter := values.node("config.vcenter", "global.config.vcenter")
+
 	switch {
-	case t.has("vCenter"):
-		im.addRancher(name, t, hint)
+	case values.has("vCenter"):
+		im.addRancher(name, values, hint)
 	case vcenter != nil && vcenter.Kind == yaml.MappingNode:
-		im.addTMM(name, t, vcenter)
+		im.addTMM(name, values, vcenter)
 	case vcenter != nil:
-		im.addSingleVCenter(name, t)
-	case t.has("vcenter", "global.server"):
-		im.addConf(name, driver.CPI, "config", driverconf.ParseCPINode(t.root))
+		im.addSingleVCenter(name, values)
+	case values.has("vcenter", "global.server"):
+		// This parser lists by itself what it has left over.
+		im.addConf(name, driver.CPI, "config", driverconf.ParseCPINode(values.root))
+
 		return true
 	default:
 		return false
 	}
-	for _, path := range t.rest(t.root, "") {
+
+	for _, path := range values.leftovers() {
 		im.drop(name, path)
 	}
+
 	return true
 }
 
-func (im *importer) readNodes(name string, t *tree, path string) config.NodeAddresses {
+// readNodes takes the CPI's section "nodes" from a chart's values.
+func (im *importer) readNodes(name string, values *tree, path string) config.NodeAddresses {
 	conf := &driverconf.Conf{}
-	defer im.noteConf(name, conf)
-	return conf.ReadNodes(path, t.take(path))
+
+	nodes := conf.ReadNodes(path, values.take(path))
+	im.noteConf(name, conf)
+
+	return nodes
 }
 
-func port(text string) int {
-	if n, _ := strconv.Atoi(strings.TrimSpace(text)); n != 443 {
-		return n
+// parsePort returns 0 for the default port, and for a text that is no number.
+func parsePort(text string) int {
+	port, _ := strconv.Atoi(strings.TrimSpace(text))
+
+	return omitDefaultPort(port)
+}
+
+func omitDefaultPort(port int) int {
+	if port == config.DefaultPort {
+		return 0
 	}
-	return 0
+
+	return port
 }
 
-// The profile turns on what the versions can do, so only a "no" is worth keeping.
+// onlyIfOff drops a setting that is on. The profile turns on what the versions can do, so only a "no" is worth keeping.
 func onlyIfOff(setting *bool) *bool {
 	if ptr.Deref(setting, true) {
 		return nil
 	}
-	return setting
-}
 
-// addSingleVCenter reads upstream's CPI chart and cormachogan's CSI chart, which differ in a few keys.
-func (im *importer) addSingleVCenter(name string, t *tree) {
-	setting := func(key string) string { return t.text("config."+key, "global.config."+key) }
-	vc := config.VCenter{
-		Server: setting("vcenter"), Datacenters: driverconf.SplitList(setting("datacenter")),
-		Account: config.Account{Username: setting("username"), Password: setting("password")},
-	}
-	cfg := &config.Config{ClusterID: setting("clusterId")}
-	d, format := driver.CSI, "values for cormachogan's chart"
-	if setting("enabled"); cfg.ClusterID == "" {
-		d, format = driver.CPI, "values for upstream's chart"
-		vc.Thumbprint, vc.CAFile = setting("thumbprint"), setting("caFile")
-		cfg.Topology = config.Topology{Region: setting("region"), Zone: setting("zone")}
-		if own := setting("secret.name"); !ptr.Deref(t.flag("config.secret.create", "global.config.secret.create"), true) {
-			cfg.CPI.ExistingSecret = cmp.Or(own, d.SecretName())
-		}
-	}
-	vc.Insecure = vc.Trust == config.Trust{}
-	cfg.VCenters = []config.VCenter{vc}
-	im.add(name, d, format, cfg)
+	return setting
 }
