@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +12,8 @@ import (
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
-// mostReplicas bounds the CSI controllers that detection chooses.
-const mostReplicas = 3
+// maxReplicas bounds the CSI controllers that detection chooses.
+const maxReplicas = 3
 
 // explainSettings corrects the profile's reasons where the user has decided otherwise.
 func (c *Choice) explainSettings() {
@@ -79,7 +77,7 @@ func (c *Choice) useCluster(cluster facts.Cluster) {
 	}
 
 	if csi.Controller.Replicas == 0 {
-		csi.Controller.Replicas = min(max(cluster.ControlPlaneNodes, 1), mostReplicas)
+		csi.Controller.Replicas = min(max(cluster.ControlPlaneNodes, 1), maxReplicas)
 		c.explain("CSI replicas", strconv.Itoa(csi.Controller.Replicas), "one for each control-plane node, up to three")
 	}
 
@@ -100,67 +98,6 @@ func (c *Choice) useCluster(cluster facts.Cluster) {
 	if ptr.Deref(csi.Snapshots.Enabled, false) && !cluster.SnapshotAPI {
 		how, commands := driver.SnapshotSupport(c.Profile.Distribution, c.Profile.CSI.Version)
 		c.warn("the cluster has no snapshot CRDs. %s", strings.Join(append([]string{how}, commands...), "\n  "))
-	}
-}
-
-func (c *Choice) builtinClassName() string {
-	return cmp.Or(c.Config.CSI.BuiltinClass.Name, "vsphere-csi")
-}
-
-// chooseBuiltinClass decides about the StorageClass that exists when none is configured.
-func (c *Choice) chooseBuiltinClass(cluster facts.Cluster) {
-	class, name := &c.Config.CSI.BuiltinClass, c.builtinClassName()
-	if len(c.Config.StorageClasses) > 0 || !ptr.Deref(class.Enabled, true) {
-		return
-	}
-
-	exists := slices.Contains(cluster.DriverClasses, name)
-	if exists && slices.Contains(cluster.ForeignClasses, name) {
-		class.Enabled = new(false)
-		c.explain("built-in class", "left out", "the driver already has a StorageClass %s, which stays as it is", name)
-
-		return
-	}
-
-	if class.Default != nil {
-		return
-	}
-
-	// Once the StorageClass exists it stays as it is, so that no later run moves the default.
-	isDefault, why := true, "the cluster has no other"
-
-	switch {
-	case exists:
-		isDefault, why = slices.Contains(cluster.DefaultClasses, name), "as it is in the cluster"
-	case len(cluster.DefaultClasses) > 0:
-		isDefault, why = false, "the cluster has "+strings.Join(cluster.DefaultClasses, ", ")
-	}
-
-	class.Default = &isDefault
-
-	choice := name
-	if !isDefault {
-		choice = "not " + name
-	}
-
-	c.explain("default class", choice, "%s", why)
-}
-
-// warnOfSecondDefault speaks up if a configured default StorageClass would not be the only one.
-func (c *Choice) warnOfSecondDefault(cluster facts.Cluster) {
-	isOurs := func(name string) bool {
-		isBuiltin := name == c.builtinClassName() && !slices.Contains(cluster.ForeignClasses, name)
-		hasName := func(class config.StorageClass) bool { return class.Name == name }
-
-		return isBuiltin || slices.ContainsFunc(c.Config.StorageClasses, hasName)
-	}
-	others := slices.DeleteFunc(slices.Clone(cluster.DefaultClasses), isOurs)
-
-	for _, class := range c.Config.StorageClasses {
-		if class.Default && len(others) > 0 {
-			c.warn("%s is a default StorageClass too; to make %s the only one, run:\n  kubectl annotate storageclass %s %s-",
-				strings.Join(others, ", "), class.Name, strings.Join(others, " "), facts.DefaultClassAnnotation)
-		}
 	}
 }
 

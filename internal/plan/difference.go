@@ -59,6 +59,7 @@ func Differences(before, now profiles.Profile, d driver.Name) []Difference {
 	return all
 }
 
+// String says what changes, and why.
 func (d Difference) String() string {
 	verb := "removed"
 	if d.Gained {

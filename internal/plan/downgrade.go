@@ -27,41 +27,52 @@ func (c *Choice) movesDown(from string) bool {
 	return request.LiveCSICannotConnect()
 }
 
-// refuseDowngrade lets a driver go below a version only with consent, or to leave a syncer that cannot connect.
+// needsConsent reports whether the choice takes a driver below a version. Leaving a syncer that cannot connect is
+// the one downgrade that needs none.
+func (c *Choice) needsConsent(d driver.Name, from string) bool {
+	isDowngrade := version.Compare(from, c.Config.Section(d).Version) > 0
+	isRescue := d == driver.CSI && c.movesDown(from)
+
+	return isDowngrade && !isRescue
+}
+
+// refuseDowngrade stops a downgrade that the user has not agreed to, and says how to keep the version.
 func (p *Plan) refuseDowngrade(d driver.Name, from string) *problem.Problem {
 	const consent = "pass --allow-downgrade if you mean to"
 
-	key, to := string(d)+".version", p.Config.Section(d).Version
-	isRescue := d == driver.CSI && p.movesDown(from)
-
-	if version.Compare(from, to) <= 0 || isRescue || p.options.AllowDowngrade {
+	if !p.needsConsent(d, from) || p.options.AllowDowngrade {
 		return nil
 	}
 
-	refusal := p.Config.Problem(key, "this would downgrade the %s from %s to %s", d.Title(), from, to)
+	key, to := string(d)+".version", p.Config.Section(d).Version
+	cause := fmt.Sprintf("this would downgrade the %s from %s to %s", d.Title(), from, to)
 
-	request := p.request.CPI
-	if d == driver.CSI {
-		request = p.request.CSI
+	if p.userSetVersion(d) {
+		return p.Config.Problem(key, "%s", cause).WithFix(consent)
 	}
 
-	if request.Set.Version != "" {
-		return refusal.WithFix(consent)
-	}
-
+	keyThatKeeps := key
 	if d == driver.CSI && p.request.LiveSyncer == profiles.SyncerOlder {
-		key = "images.syncer.tag"
+		keyThatKeeps = "images.syncer.tag"
 	}
 
-	refusal.Cause += " (" + reasonFor(p.Profile, d.Title()) + ")"
+	return p.Config.Problem(key, "%s (%s)", cause, reasonFor(p.Profile, d.Title())).
+		WithFix("%s, or set %s to keep %s", consent, keyThatKeeps, from)
+}
 
-	return refusal.WithFix("%s, or set %s to keep %s", consent, key, from)
+// userSetVersion reports whether a driver's version comes from the configuration, and not from the profile.
+func (c *Choice) userSetVersion(d driver.Name) bool {
+	if d == driver.CSI {
+		return c.request.CSI.Set.Version != ""
+	}
+
+	return c.request.CPI.Set.Version != ""
 }
 
 // movesUpBlind reports whether the plan goes from the last CSI version that connects without Extended Master Secret
 // to one that needs it, although nobody has looked at the handshake.
 func (c *Choice) movesUpBlind(from string) bool {
-	weChooseVersion := c.Config.Installs(driver.CSI) && c.request.CSI.Set.Version == ""
+	weChooseVersion := c.Config.Installs(driver.CSI) && !c.userSetVersion(driver.CSI)
 	startsToNeedEMS := from == profiles.EMS().CSI && profiles.NeedsEMS(c.Profile.CSI.Version)
 
 	return weChooseVersion && startsToNeedEMS && c.request.Handshake == profiles.HandshakeNotSeen
@@ -69,38 +80,52 @@ func (c *Choice) movesUpBlind(from string) bool {
 
 // ExplainMove returns the warnings for a change of CSI version that depends on Extended Master Secret, or nil.
 func (c *Choice) ExplainMove(from string) []string {
-	if c.movesUpBlind(from) {
-		return []string{fmt.Sprintf("CSI %s becomes %s, whose syncer needs Extended Master Secret, and vCenter's TLS "+
-			"was not seen; check it with: vsphere-install doctor, or set csi.version to keep %[1]s",
-			from, c.Profile.CSI.Version)}
-	}
-
-	if !c.movesDown(from) {
+	switch {
+	case c.movesUpBlind(from):
+		return []string{c.explainBlindMoveUp(from)}
+	case c.movesDown(from):
+		return c.explainMoveDown(from)
+	default:
 		return nil
 	}
+}
 
+func (c *Choice) explainBlindMoveUp(from string) string {
+	return fmt.Sprintf("CSI %s becomes %s, whose syncer needs Extended Master Secret, and vCenter's TLS was not seen; "+
+		"set csi.version to keep %[1]s, or check it with:\n  vsphere-install doctor", from, c.Profile.CSI.Version)
+}
+
+func (c *Choice) explainMoveDown(from string) []string {
 	to, images := c.Profile.CSI.Version, c.Config.Images
-	moves := fmt.Sprintf("CSI %s moves down to %s: its syncer cannot connect, since %s", from, to, c.request.WhyNoEMS())
+
+	move := fmt.Sprintf("CSI %s moves down to %s: its syncer cannot connect, since %s", from, to, c.request.WhyNoEMS())
 	if c.request.LiveSyncer != profiles.SyncerRefused {
-		moves += fmt.Sprintf("; if it works through a TLS proxy, set csi.version to keep %s", from)
+		move += fmt.Sprintf("; if it works through a TLS proxy, set csi.version to keep %s", from)
 	}
-	warnings := []string{moves}
 
-	if images.Registry != "" || images.Driver.Repository != "" || images.Syncer.Repository != "" {
+	warnings := []string{move}
+
+	if hasOwnCSIImages(images) {
 		warnings = append(warnings, fmt.Sprintf("your registry needs the driver and the syncer of CSI %s first; "+
-			"list the images with: vsphere-install images", to))
+			"list the images with:\n  vsphere-install images", to))
 	}
 
-	// A digest wins over the tag, and so does a tag that is no version, such as "stable".
-	isFixed := func(image config.Image) bool {
-		hasOtherTag := image.Tag != "" && version.OfTag(image.Tag) == ""
-
-		return image.Digest != "" || hasOtherTag
-	}
-	if isFixed(images.Driver) || isFixed(images.Syncer) {
+	if ignoresVersion(images.Driver) || ignoresVersion(images.Syncer) {
 		warnings = append(warnings, fmt.Sprintf("a tag or digest under images.driver or images.syncer keeps the "+
 			"image as it is; change it to that of CSI %s", to))
 	}
 
 	return warnings
+}
+
+func hasOwnCSIImages(images config.Images) bool {
+	return images.Registry != "" || images.Driver.Repository != "" || images.Syncer.Repository != ""
+}
+
+// ignoresVersion reports whether an image stays the same whatever version is chosen. A digest wins over the version,
+// and so does a tag that is no version, such as "stable".
+func ignoresVersion(image config.Image) bool {
+	hasOtherTag := image.Tag != "" && version.OfTag(image.Tag) == ""
+
+	return image.Digest != "" || hasOtherTag
 }

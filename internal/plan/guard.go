@@ -17,17 +17,22 @@ import (
 // facts, so it is for further ones, such as a directory's previous output.
 func (p *Plan) GuardAgainst(f facts.Facts) error { return p.guard(p.Config.Enabled(), f) }
 
+// guard returns every refusal at once. Each guard returns nil if it has nothing against the plan.
 func (p *Plan) guard(drivers []driver.Name, f facts.Facts) error {
 	cfg := p.Config
 
 	var refusals problem.List
 	for _, d := range drivers {
-		refusals = append(refusals, refuseMove(cfg, d, *f.Live(d)), p.refuseDowngrade(d, f.Live(d).Version))
+		live := *f.Live(d)
+		refusals = append(refusals, refuseMove(cfg, d, live), p.refuseDowngrade(d, live.Version))
 	}
 
 	if slices.Contains(drivers, driver.CSI) {
 		refusals = append(refusals,
-			refuseOtherClusterID(cfg, f.CSI), refuseOtherSourceOfID(cfg, f), refuseLostTopologyKeys(cfg, f.CSI))
+			refuseOtherClusterID(cfg, f.CSI),
+			refuseOtherSourceOfID(cfg, f),
+			refuseLostTopologyKeys(cfg, f.CSI),
+		)
 	}
 
 	return slices.DeleteFunc(refusals, func(refusal *problem.Problem) bool { return refusal == nil }).Err()

@@ -22,11 +22,13 @@ type Image struct {
 	Source string `json:"source"`
 }
 
+// String returns one image on each line.
 func (all Images) String() string {
 	var b strings.Builder
 	for _, image := range all.Images {
 		b.WriteString(image.Image + "\n")
 	}
+
 	return b.String()
 }
 
@@ -53,7 +55,9 @@ func (c *Choice) Images() (Images, error) {
 		return cmp.Or(cmp.Compare(a.Image, b.Image), cmp.Compare(a.Source, b.Source))
 	})
 
-	return Images{slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })}, nil
+	all = slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })
+
+	return Images{Images: all}, nil
 }
 
 // withoutMirror returns a copy without the registry override or, if there is none, without the repositories'.
@@ -76,17 +80,28 @@ func withoutMirror(cfg *config.Config) *config.Config {
 	return cfg
 }
 
+// imagesByContainer returns each container's image, by the workload and the container's name with a slash between.
 func imagesByContainer(out render.Output) map[string]string {
 	images := map[string]string{}
-	for _, o := range out.Objects() {
-		for _, field := range []string{"initContainers", "containers"} {
-			containers, _, _ := unstructured.NestedSlice(o.Object, "spec", "template", "spec", field)
-			for _, container := range containers {
-				fields, _ := container.(map[string]any)
-				name, _, _ := unstructured.NestedString(fields, "name")
-				images[o.String()+"/"+name], _, _ = unstructured.NestedString(fields, "image")
-			}
+
+	for _, object := range out.Objects() {
+		for _, container := range containersOf(object) {
+			fields, _ := container.(map[string]any)
+			name, _, _ := unstructured.NestedString(fields, "name")
+			image, _, _ := unstructured.NestedString(fields, "image")
+
+			images[object.String()+"/"+name] = image
 		}
 	}
+
 	return images
+}
+
+// containersOf is empty for an object that is no workload. It takes the containers as they are, since a patch may
+// have given them fields that Kubernetes' types do not accept.
+func containersOf(object render.Object) []any {
+	initContainers, _, _ := unstructured.NestedSlice(object.Object, "spec", "template", "spec", "initContainers")
+	containers, _, _ := unstructured.NestedSlice(object.Object, "spec", "template", "spec", "containers")
+
+	return slices.Concat(initContainers, containers)
 }

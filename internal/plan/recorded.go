@@ -71,7 +71,8 @@ func (c *Choice) SyncerVersion() string { return cmp.Or(c.request.SetSyncer, c.P
 // allAnswered is false if a vCenter could not be asked, and then the recorded vSphere version decides.
 func (c *Choice) WarnOfRestoredSyncer(now []facts.VCenter, allAnswered bool) string {
 	request := c.request
-	request.Handshake = (&facts.Facts{VCenters: now}).Handshake()
+	today := facts.Facts{VCenters: now}
+	request.Handshake = today.Handshake()
 
 	allOfferEMS := allAnswered && request.Handshake == profiles.HandshakeWithEMS
 	if allOfferEMS || !profiles.AvoidsEMS(request.VSphere, request.Handshake) {
