@@ -229,13 +229,18 @@ func (im *importer) finishVCenters() {
 	}
 }
 
-// replacePassword makes an account, which may be nil, take its password from a variable.
+// replacePassword removes the password of an account, which may be nil. One that has a user gets a variable instead.
 func (im *importer) replacePassword(account *config.Account, server, variable string) {
-	if account == nil || account.Username == "" {
+	if account == nil {
 		return
 	}
 
-	*account = config.Account{Username: account.Username, PasswordEnv: variable}
+	*account = config.Account{Username: account.Username}
+	if account.Username == "" {
+		return
+	}
+
+	account.PasswordEnv = variable
 	im.Variables = append(im.Variables, fmt.Sprintf("%s (%s on %s)", variable, account.Username, server))
 }
 
