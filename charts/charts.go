@@ -30,27 +30,52 @@ var EditorSchema string
 //go:embed vsphere-csi/Chart.yaml vsphere-csi/values.yaml vsphere-csi/values.schema.json all:vsphere-csi/templates
 var files embed.FS
 
+// library is the chart whose templates both others share.
+const library = "vsphere-lib"
+
 // Load returns the chart of that name with the library's templates among its own. Helm's release
 // records leave dependencies out, and a rollback must be able to render a recorded chart.
+//
+// So no template of a chart may have the file name of one in the library.
 func Load(name string) (*chart.Chart, error) {
-	var buffered []*loader.BufferedFile
-	for _, dir := range []string{name, "vsphere-lib"} {
-		err := fs.WalkDir(files, dir, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			data, err := files.ReadFile(path)
-			buffered = append(buffered, &loader.BufferedFile{Name: strings.TrimPrefix(path, dir+"/"), Data: data})
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("reading the chart %s: %w", name, err)
-		}
+	own, err := readDir(name)
+	if err != nil {
+		return nil, fmt.Errorf("reading the chart %s: %w", name, err)
 	}
-	loaded, err := loader.LoadFiles(buffered)
+
+	shared, err := readDir(library)
+	if err != nil {
+		return nil, fmt.Errorf("reading the chart %s: %w", library, err)
+	}
+
+	loaded, err := loader.LoadFiles(append(own, shared...))
 	if err != nil {
 		return nil, fmt.Errorf("loading the chart %s: %w", name, err)
 	}
+
 	loaded.Metadata.Dependencies = nil
+
 	return loaded, nil
+}
+
+// readDir returns the embedded files below a directory, named by their path within it.
+func readDir(dir string) ([]*loader.BufferedFile, error) {
+	var found []*loader.BufferedFile
+
+	err := fs.WalkDir(files, dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+
+		data, err := files.ReadFile(path)
+		if err != nil {
+			return err
+		}
+
+		found = append(found, &loader.BufferedFile{Name: strings.TrimPrefix(path, dir+"/"), Data: data})
+
+		return nil
+	})
+
+	return found, err
 }

@@ -34,7 +34,7 @@ func TestInstallOn67InItsOwnNamespace(t *testing.T) {
 	if n := e.vc.Logins.Load(); n != 0 {
 		t.Errorf("detect logged in %d times", n)
 	}
-	e.ok("install -n vsphere --set images.registry=mirror.example.com").has("cannot grow volumes", "is untested")
+	e.ok("install -n vsphere --set images.registry=mirror.example.com").has("cannot expand volumes", "is untested")
 	e.requireWorking("cp-1", "worker-1")
 	if n := e.vc.Logins.Load(); n != 1 {
 		t.Errorf("install logged in %d times", n)

@@ -100,7 +100,7 @@ func TestPlainHelmRefusesWhatItWouldMisread(t *testing.T) {
 		"a lower-case thumbprint": {"csi", vcenters(thumbprint("aa", 20)), "thumbprint"},
 		"no vSphere release":      {"csi", "vsphereVersion: ''", "vsphereVersion: it is missing"},
 		"no vCenter":              {"cpi", "vcenters: []", "vcenters: it is empty"},
-		"passwordEnv":             {"cpi", vcenters("password: '', passwordEnv: X"), "Helm cannot read it; set cpi.existingSecret"},
+		"passwordEnv":             {"cpi", vcenters("password: '', passwordEnv: X"), "Helm cannot read it\n  fix: set cpi.existingSecret"},
 		"caFile":                  {"csi", vcenters("caFile: ca.pem"), "--set-file 'vcenters[0].ca=FILE'"},
 		"another namespace":       {"csi", "csi: {namespace: other}", "pass --namespace other"},
 		"patches":                 {"cpi", "patches: [{patch: x}]", "Helm cannot apply them"},

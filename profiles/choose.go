@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
 // Request describes the systems to choose for.
 type Request struct {
-	// VSphere is the lowest release among the vCenters.
+	// VSphere is the lowest version among the vCenters.
 	VSphere Release
 	// Kubernetes is the cluster's version, such as "1.34" or "v1.28.14+rke2r1".
 	Kubernetes string
@@ -72,87 +73,128 @@ type Reason struct {
 
 // Choose returns the profile for a request, or an error that names what would work.
 func Choose(req Request) (Profile, error) {
-	t := table()
-	release, ok := lastSince(t.vsphere.Releases, func(r releaseRow) bool { return req.VSphere.AtLeast(r.Since) })
-	if !ok {
-		return Profile{}, fmt.Errorf("vSphere %s is not supported: the drivers need Cloud Native Storage; upgrade vCenter and its hosts to %s or later",
-			req.VSphere, t.vsphere.Releases[0].Since)
-	}
-	if err := version.Kubernetes(req.Kubernetes); err != nil {
-		return Profile{}, err
-	}
-	minor, ok := lastSince(t.minors, func(r minorRow) bool { return version.AtLeast(req.Kubernetes, r.Minor) })
-	if !ok {
-		return Profile{}, fmt.Errorf("the cluster's Kubernetes %s is not supported; upgrade it to %s or later", version.Minor(req.Kubernetes), t.minors[0].Minor)
-	}
-	dist, err := FindDistribution(cmp.Or(req.Distribution, distributionOfVersion(req.Kubernetes)))
+	vsphere, err := vsphereRowFor(req.VSphere)
 	if err != nil {
 		return Profile{}, err
 	}
-	if dist.Refusal != "" {
-		return Profile{}, fmt.Errorf("%s is not supported: %s", dist.Title, dist.Refusal)
+
+	minor, err := minorRowFor(req.Kubernetes)
+	if err != nil {
+		return Profile{}, err
 	}
 
-	p := Profile{VSphere: req.VSphere, Kubernetes: version.Minor(req.Kubernetes), Distribution: dist.Name}
-	if dist.Name == UnknownDistribution {
-		p.explain("distribution", dist.Name, "no known distribution was detected or given, so it is treated like kubeadm")
+	distribution, err := supportedDistribution(cmp.Or(req.Distribution, distributionOfVersion(req.Kubernetes)))
+	if err != nil {
+		return Profile{}, err
 	}
+
+	p := Profile{VSphere: req.VSphere, Kubernetes: version.Minor(req.Kubernetes), Distribution: distribution.Name}
+	if distribution.Name == UnknownDistribution {
+		p.explain("distribution", distribution.Name,
+			"no known distribution was detected or given, so it is treated like kubeadm")
+	}
+
 	if err := p.chooseCPI(req, minor); err != nil {
 		return Profile{}, err
 	}
-	if err := p.chooseCSI(req, minor, release); err != nil {
+	if err := p.chooseCSI(req, minor, vsphere); err != nil {
 		return Profile{}, err
 	}
+
 	p.chooseFeatures()
-	p.CPI.Namespace = p.chooseNamespace("CPI", req.CPI, dist.CPINamespace, dist)
-	p.CSI.Namespace = p.chooseNamespace("CSI", req.CSI, dist.CSINamespace, dist)
-	p.warnUntested(minor, release)
+	p.CPI.Namespace = p.chooseNamespace("CPI", req.CPI, distribution.CPINamespace, distribution)
+	p.CSI.Namespace = p.chooseNamespace("CSI", req.CSI, distribution.CSINamespace, distribution)
+
+	p.warnUntested(minor, vsphere)
 	p.warnAboutEMS(req)
 	p.Tested = len(p.Warnings) == 0
+
 	return p, nil
 }
 
-// Table returns the profiles for kubeadm: a row for each of KubernetesMinors, a column for each of Releases.
+// Table returns the profiles for kubeadm: a row for each of KubernetesMinors, a column for each of VSphereVersions.
 func Table() ([][]Profile, error) {
 	var rows [][]Profile
+
 	for _, minor := range KubernetesMinors() {
 		var row []Profile
-		for _, release := range VSphereVersions() {
-			p, err := Choose(Request{VSphere: release, Kubernetes: minor, Distribution: "kubeadm"})
+
+		for _, vsphere := range VSphereVersions() {
+			p, err := Choose(Request{VSphere: vsphere, Kubernetes: minor, Distribution: "kubeadm"})
 			if err != nil {
 				return nil, err
 			}
+
 			row = append(row, p)
 		}
+
 		rows = append(rows, row)
 	}
+
 	return rows, nil
 }
 
+// vsphereRowFor returns the row of a vSphere version, and refuses one that is older than the table.
+func vsphereRowFor(vsphere VSphereVersion) (vsphereRow, error) {
+	rows := table().vsphere.Versions
+
+	row, found := lastSince(rows, func(row vsphereRow) bool { return vsphere.AtLeast(row.Since) })
+	if !found {
+		return vsphereRow{}, problem.New("vSphere %s is not supported: the drivers need Cloud Native Storage", vsphere).
+			WithFix("upgrade vCenter and its hosts to %s or later", rows[0].Since)
+	}
+
+	return row, nil
+}
+
+// minorRowFor returns the row of a Kubernetes version, and refuses one that is older than the table.
+func minorRowFor(kubernetes string) (minorRow, error) {
+	if err := version.Kubernetes(kubernetes); err != nil {
+		return minorRow{}, err
+	}
+
+	rows := table().minors
+
+	row, found := lastSince(rows, func(row minorRow) bool { return version.AtLeast(kubernetes, row.Minor) })
+	if !found {
+		return minorRow{}, problem.New("the cluster's Kubernetes %s is not supported", version.Minor(kubernetes)).
+			WithFix("upgrade it to %s or later", rows[0].Minor)
+	}
+
+	return row, nil
+}
+
 func (p *Profile) explain(topic, choice, why string) {
-	p.Reasons = append(p.Reasons, Reason{topic, choice, why})
+	p.Reasons = append(p.Reasons, Reason{Topic: topic, Choice: choice, Why: why})
 }
 
 func (p *Profile) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
+// chooseFeatures turns on what both vSphere and the chosen CSI driver can do.
 func (p *Profile) chooseFeatures() {
 	since := FeatureMinimums()
+	hasSnapshotter := Sidecars(p.CSI.Version)["snapshotter"] != ""
+
 	p.Features = Features{
 		Resize:       p.VSphere.AtLeast(since.Resize),
 		OnlineResize: p.VSphere.AtLeast(since.OnlineResize),
 		FileVolumes:  p.VSphere.AtLeast(since.FileVolumes),
-		Snapshots:    p.VSphere.AtLeast(since.Snapshots) && Sidecars(p.CSI.Version)["snapshotter"] != "",
+		Snapshots:    p.VSphere.AtLeast(since.Snapshots) && hasSnapshotter,
 	}
+
 	switch {
 	case p.Features.OnlineResize:
-		p.explain("resizer", "on", fmt.Sprintf("vSphere %s can grow volumes, also while they are in use", p.VSphere))
+		p.explain("resizer", "on", fmt.Sprintf("vSphere %s can expand volumes, also while they are in use", p.VSphere))
 	case p.Features.Resize:
-		p.explain("resizer", "on", fmt.Sprintf("vSphere %s can grow detached volumes; attached ones need %s", p.VSphere, since.OnlineResize))
+		p.explain("resizer", "on",
+			fmt.Sprintf("vSphere %s can expand detached volumes; attached ones need %s", p.VSphere, since.OnlineResize))
 	default:
-		p.explain("resizer", "off", fmt.Sprintf("vSphere %s cannot grow volumes; that needs %s", p.VSphere, since.Resize))
+		p.explain("resizer", "off",
+			fmt.Sprintf("vSphere %s cannot expand volumes; that needs %s", p.VSphere, since.Resize))
 	}
+
 	switch {
 	case p.Features.Snapshots:
 		p.explain("snapshotter", "on", fmt.Sprintf("vSphere %s has volume snapshots", p.VSphere))
@@ -163,34 +205,50 @@ func (p *Profile) chooseFeatures() {
 	}
 }
 
-func (p *Profile) chooseNamespace(driver string, req DriverRequest, usual string, dist Distribution) string {
-	chosen, why := usual, "the usual one on "+dist.Title
+// chooseNamespace prefers the user's namespace to the live driver's, and that to the distribution's usual one.
+func (p *Profile) chooseNamespace(driver string, req DriverRequest, usual string, distribution Distribution) string {
+	chosen, why := usual, "the usual one on "+distribution.Title
+
 	switch {
 	case req.Set.Namespace != "":
 		chosen, why = req.Set.Namespace, "set by flag or in the configuration"
 	case req.Live.Namespace != "" && req.Live.Namespace != usual:
 		chosen, why = req.Live.Namespace, "the live driver runs there"
 	}
+
 	p.explain(driver+" namespace", chosen, why)
+
 	return chosen
 }
 
-func (p *Profile) warnUntested(minor minorRow, release releaseRow) {
-	if newest := table().vsphere.NewestMajor; p.VSphere.Major > newest {
-		p.warn("vSphere %s is untested: it is newer than the table, so it gets the profile of vSphere %d", p.VSphere, newest)
+// warnUntested warns about versions that are newer than the tables, and about pairs that upstream does not test.
+func (p *Profile) warnUntested(minor minorRow, vsphere vsphereRow) {
+	newestMajor := table().vsphere.NewestMajor
+	if p.VSphere.Major > newestMajor {
+		p.warn("vSphere %s is untested: it is newer than the table, so it gets the profile of vSphere %d",
+			p.VSphere, newestMajor)
 	}
-	if p.Kubernetes != minor.Minor {
-		p.warn("Kubernetes %s is untested: it is newer than the table, so it gets the drivers of %s", p.Kubernetes, minor.Minor)
+
+	isInTable := p.Kubernetes == minor.Minor
+	if !isInTable {
+		p.warn("Kubernetes %s is untested: it is newer than the table, so it gets the drivers of %s",
+			p.Kubernetes, minor.Minor)
 	}
-	if minor.Untested && p.Kubernetes == minor.Minor && version.Minor(p.CSI.Version) == version.Minor(minor.CSI) {
+
+	hasTablesCSI := version.Minor(p.CSI.Version) == version.Minor(minor.CSI)
+	if minor.Untested && isInTable && hasTablesCSI {
 		p.warn("CSI %s with Kubernetes %s is untested: %s", p.CSI.Version, p.Kubernetes, minor.Note)
 	}
-	if release.TestedUpTo != "" && version.Compare(p.Kubernetes, release.TestedUpTo) > 0 {
-		p.warn("vSphere %s with Kubernetes %s is untested: CSI %s, the last that starts there, is tested up to Kubernetes %s; upgrade vSphere",
-			p.VSphere, p.Kubernetes, release.NewestCSI, release.TestedUpTo)
+
+	if vsphere.TestedUpTo != "" && version.Compare(p.Kubernetes, vsphere.TestedUpTo) > 0 {
+		p.warn("vSphere %s with Kubernetes %s is untested: CSI %s, the last that starts there, "+
+			"is tested up to Kubernetes %s; upgrade vSphere",
+			p.VSphere, p.Kubernetes, vsphere.NewestCSI, vsphere.TestedUpTo)
 	}
-	if release.TestedFrom != "" && version.Compare(p.Kubernetes, release.TestedFrom) < 0 {
-		p.warn("vSphere %s with Kubernetes %s is untested: CSI %s predates that release; upgrade Kubernetes to %s or later",
-			p.VSphere, p.Kubernetes, p.CSI.Version, release.TestedFrom)
+
+	if vsphere.TestedFrom != "" && version.Compare(p.Kubernetes, vsphere.TestedFrom) < 0 {
+		p.warn("vSphere %s with Kubernetes %s is untested: CSI %s predates that version; "+
+			"upgrade Kubernetes to %s or later",
+			p.VSphere, p.Kubernetes, p.CSI.Version, vsphere.TestedFrom)
 	}
 }

@@ -1,9 +1,9 @@
 package profiles
 
 import (
-	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // UnknownDistribution names the profile for a cluster that shows no known sign. It equals kubeadm's.
@@ -45,27 +45,62 @@ type Signs struct {
 }
 
 // Distributions lists the known distributions in the order of detection.
-func Distributions() []Distribution { return slices.Clone(table().distributions) }
+func Distributions() []Distribution {
+	var all []Distribution
+	for _, row := range table().distributions {
+		all = append(all, row.Distribution)
+	}
+
+	return all
+}
 
 // FindDistribution returns the distribution of that name, in any case.
 func FindDistribution(name string) (Distribution, error) {
-	var names []string
-	for _, d := range table().distributions {
-		if strings.EqualFold(d.Name, strings.TrimSpace(name)) {
-			return d, nil
-		}
-		if d.Refusal == "" {
-			names = append(names, d.Name)
-		}
-	}
-	return Distribution{}, fmt.Errorf("%q is not a known distribution; write one of %s", name, strings.Join(names, ", "))
+	row, err := distributionRowFor(name)
+
+	return row.Distribution, err
 }
 
-func distributionOfVersion(kubeVersion string) string {
-	for _, d := range table().distributions {
-		if s := d.Signs.VersionSuffix; s != "" && strings.Contains(kubeVersion, s) {
-			return d.Name
+func distributionRowFor(name string) (distributionRow, error) {
+	var supported []string
+
+	for _, row := range table().distributions {
+		if strings.EqualFold(row.Name, strings.TrimSpace(name)) {
+			return row, nil
+		}
+
+		if row.Unsupported == nil {
+			supported = append(supported, row.Name)
 		}
 	}
+
+	return distributionRow{}, problem.New("%q is not a known distribution", name).
+		WithFix("write one of %s", strings.Join(supported, ", "))
+}
+
+// supportedDistribution returns the distribution of that name, unless the drivers must not be installed there.
+func supportedDistribution(name string) (Distribution, error) {
+	row, err := distributionRowFor(name)
+	if err != nil {
+		return Distribution{}, err
+	}
+
+	if row.Unsupported != nil {
+		return Distribution{}, problem.New("%s is not supported: %s", row.Title, row.Unsupported.Cause).
+			WithFix("%s", row.Unsupported.Fix)
+	}
+
+	return row.Distribution, nil
+}
+
+// distributionOfVersion names the distribution whose suffix a Kubernetes version has.
+func distributionOfVersion(kubeVersion string) string {
+	for _, row := range table().distributions {
+		suffix := row.Signs.VersionSuffix
+		if suffix != "" && strings.Contains(kubeVersion, suffix) {
+			return row.Name
+		}
+	}
+
 	return UnknownDistribution
 }

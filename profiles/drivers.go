@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -16,37 +17,27 @@ const (
 // choice is a driver's version and the reason for it.
 type choice struct{ version, why string }
 
+// chooseCPI takes the version that the user has set, or else the newer of the table's and the live one.
 func (p *Profile) chooseCPI(req Request, minor minorRow) error {
-	drivers := table().drivers
-	set, live := version.Core(req.CPI.Set.Version), version.Core(req.CPI.Live.Version)
-	hasImage := func(v string) bool { return !slices.Contains(drivers.CPIWithoutImage, v) }
+	chosen := choice{version: minor.CPI, why: "upstream pairs CPI " + minor.Minor + " with Kubernetes " + minor.Minor}
 
-	chosen := choice{minor.CPI, "upstream pairs CPI " + minor.Minor + " with Kubernetes " + minor.Minor}
-	switch {
-	case req.CPI.Set.Version != "":
-		oldest := drivers.CPI[0].Since
-		if !version.AtLeast(set, oldest) {
-			return fmt.Errorf("CPI %s is not supported; use %s or later", req.CPI.Set.Version, oldest)
+	if req.CPI.Set.Version == "" {
+		chosen = weighLiveCPI(req, chosen)
+	} else {
+		if err := p.checkSetCPI(req, minor); err != nil {
+			return err
 		}
 
-		chosen = choice{set, becauseSet}
-		if p.Kubernetes == minor.Minor && version.Minor(set) != minor.Minor {
-			p.warn("CPI %s with Kubernetes %s is untested: upstream pairs equal minors", set, p.Kubernetes)
-		}
-	case version.AtLeast(chosen.version, live):
-	case hasImage(live) || req.OwnCPIImage:
-		chosen = choice{live, fmt.Sprintf(becauseLive, chosen.version)}
-	default:
-		chosen.why = fmt.Sprintf(becauseNoImage, live)
+		chosen = choice{version: version.Core(req.CPI.Set.Version), why: becauseSet}
 	}
 
-	switch {
-	case hasImage(chosen.version):
-	case req.OwnCPIImage:
-		p.warn("no public registry holds CPI %s; make sure that yours does, or set cpi.version to %s",
-			chosen.version, minor.CPI)
-	default:
-		p.warn("no public registry holds CPI %s; set images.cpi.repository to your own copy", chosen.version)
+	if !cpiHasImage(chosen.version) {
+		if req.OwnCPIImage {
+			p.warn("no public registry holds CPI %s; make sure that yours does, or set cpi.version to %s",
+				chosen.version, minor.CPI)
+		} else {
+			p.warn("no public registry holds CPI %s; set images.cpi.repository to your own copy", chosen.version)
+		}
 	}
 
 	p.CPI.Version = chosen.version
@@ -55,18 +46,50 @@ func (p *Profile) chooseCPI(req Request, minor minorRow) error {
 	return nil
 }
 
-func (p *Profile) chooseCSI(req Request, minor minorRow, release releaseRow) error {
-	chosen := tableCSI(req, minor, release)
+// weighLiveCPI keeps a live CPI that is newer than the table's, if there is an image of it.
+func weighLiveCPI(req Request, fromTable choice) choice {
+	live := version.Core(req.CPI.Live.Version)
+
+	switch {
+	case version.AtLeast(fromTable.version, live):
+		return fromTable
+	case cpiHasImage(live) || req.OwnCPIImage:
+		return choice{version: live, why: fmt.Sprintf(becauseLive, fromTable.version)}
+	default:
+		return choice{version: fromTable.version, why: fmt.Sprintf(becauseNoImage, live)}
+	}
+}
+
+// checkSetCPI refuses a version that the user has set if it is too old, and warns about one of another minor.
+func (p *Profile) checkSetCPI(req Request, minor minorRow) error {
+	set, oldest := req.CPI.Set.Version, table().drivers.CPI[0].Since
+	if !version.AtLeast(set, oldest) {
+		return problem.New("CPI %s is not supported", set).WithFix("use %s or later", oldest)
+	}
+
+	if p.Kubernetes == minor.Minor && version.Minor(set) != minor.Minor {
+		p.warn("CPI %s with Kubernetes %s is untested: upstream pairs equal minors", version.Core(set), p.Kubernetes)
+	}
+
+	return nil
+}
+
+func cpiHasImage(v string) bool {
+	return !slices.Contains(table().drivers.CPIWithoutImage, v)
+}
+
+// chooseCSI takes the version that the user has set, or else weighs the live one against the table's.
+func (p *Profile) chooseCSI(req Request, minor minorRow, vsphere vsphereRow) error {
+	chosen := tableCSI(req, minor, vsphere)
 
 	if req.CSI.Set.Version == "" {
-		chosen = weighLiveCSI(req, release, chosen)
+		chosen = weighLiveCSI(req, vsphere, chosen)
 	} else {
-		err := p.checkSetCSI(req, minor, release)
-		if err != nil {
+		if err := p.checkSetCSI(req, minor, vsphere); err != nil {
 			return err
 		}
 
-		chosen = choice{version.Core(req.CSI.Set.Version), becauseSet}
+		chosen = choice{version: version.Core(req.CSI.Set.Version), why: becauseSet}
 	}
 
 	lines := table().drivers.CSI
@@ -82,58 +105,60 @@ func (p *Profile) chooseCSI(req Request, minor minorRow, release releaseRow) err
 }
 
 // tableCSI returns the newest driver for a Kubernetes minor that starts on vSphere and connects to it.
-func tableCSI(req Request, minor minorRow, release releaseRow) choice {
+func tableCSI(req Request, minor minorRow, vsphere vsphereRow) choice {
 	switch {
-	case !release.starts(minor.CSI):
-		return choice{release.NewestCSI, "the newest driver that starts on vSphere " + release.Since.String()}
+	case !vsphere.starts(minor.CSI):
+		return choice{
+			version: vsphere.NewestCSI,
+			why:     "the newest driver that starts on vSphere " + vsphere.Since.String(),
+		}
 	case NeedsEMS(minor.CSI) && AvoidsEMS(req.VSphere, req.Handshake):
-		return choice{EMS().CSI, "the newest driver that can connect, since " + req.WhyNoEMS()}
+		return choice{version: EMS().CSI, why: "the newest driver that can connect, since " + req.WhyNoEMS()}
 	case minor.Note != "":
-		return choice{minor.CSI, "the nearest driver for Kubernetes " + minor.Minor + ": " + minor.Note}
+		return choice{version: minor.CSI, why: "the nearest driver for Kubernetes " + minor.Minor + ": " + minor.Note}
 	default:
-		return choice{minor.CSI, "the newest known driver for Kubernetes " + minor.Minor}
+		return choice{version: minor.CSI, why: "the newest known driver for Kubernetes " + minor.Minor}
 	}
 }
 
 // weighLiveCSI keeps a live driver that is newer than the table's, as far as that can work.
-func weighLiveCSI(req Request, release releaseRow, fromTable choice) choice {
+func weighLiveCSI(req Request, vsphere vsphereRow, fromTable choice) choice {
 	live := version.Core(req.CSI.Live.Version)
 
 	switch {
-	case version.AtLeast(fromTable.version, live), !release.starts(live):
+	case version.AtLeast(fromTable.version, live), !vsphere.starts(live):
 		return fromTable
 	case req.LiveCSICannotConnect():
-		return choice{EMS().CSI, "the newest driver that can connect, since " + req.WhyNoEMS()}
+		return choice{version: EMS().CSI, why: "the newest driver that can connect, since " + req.WhyNoEMS()}
 	case req.LiveSyncer == SyncerOlder && req.SetSyncer == "":
-		return choice{EMS().CSI, "the live driver connects only with its older syncer, since " + req.WhyNoEMS()}
+		return choice{
+			version: EMS().CSI,
+			why:     "the live driver connects only with its older syncer, since " + req.WhyNoEMS(),
+		}
 	case !csiHasImage(live):
-		return choice{fromTable.version, fmt.Sprintf(becauseNoImage, live)}
+		return choice{version: fromTable.version, why: fmt.Sprintf(becauseNoImage, live)}
 	case NeedsEMS(live) && AvoidsEMS(req.VSphere, req.Handshake):
-		return choice{live, "the live driver has it, and has not been seen to refuse vCenter's TLS"}
+		return choice{version: live, why: "the live driver has it, and has not been seen to refuse vCenter's TLS"}
 	default:
-		return choice{live, fmt.Sprintf(becauseLive, fromTable.version)}
+		return choice{version: live, why: fmt.Sprintf(becauseLive, fromTable.version)}
 	}
 }
 
 // checkSetCSI refuses a version that the user has set if it cannot start, and warns about a doubtful one.
-func (p *Profile) checkSetCSI(req Request, minor minorRow, release releaseRow) error {
+func (p *Profile) checkSetCSI(req Request, minor minorRow, vsphere vsphereRow) error {
 	set, oldest := req.CSI.Set.Version, table().drivers.CSI[0].Since
 	if !version.AtLeast(set, oldest) {
-		return fmt.Errorf("CSI %s is not supported; use %s or later", set, oldest)
+		return problem.New("CSI %s is not supported", set).WithFix("use %s or later", oldest)
 	}
 
-	if !release.starts(set) {
-		return fmt.Errorf("CSI %s exits at start on vSphere %s; use %s or earlier, or upgrade vSphere",
-			set, p.VSphere, release.NewestCSI)
+	if !vsphere.starts(set) {
+		return problem.New("CSI %s exits at start on vSphere %s", set, p.VSphere).
+			WithFix("use %s or earlier, or upgrade vSphere", vsphere.NewestCSI)
 	}
 
-	// Upstream tests a driver on three minors, so one that was outdated three minors ago cannot cover this one.
-	minors := table().minors
-	earlier := minors[max(slices.Index(minors, minor)-3, 0)]
-	outdated := !version.AtLeast(set, version.Minor(tableCSI(req, earlier, release).version))
-	if outdated && release.starts(earlier.CSI) {
-		p.warn("CSI %s with Kubernetes %s is untested: it predates that release; use %s",
-			version.Core(set), p.Kubernetes, tableCSI(req, minor, release).version)
+	if predatesMinor(req, minor, vsphere) {
+		p.warn("CSI %s with Kubernetes %s is untested: it predates that version; use %s",
+			version.Core(set), p.Kubernetes, tableCSI(req, minor, vsphere).version)
 	}
 
 	if !csiHasImage(set) {
@@ -144,11 +169,26 @@ func (p *Profile) checkSetCSI(req Request, minor minorRow, release releaseRow) e
 	return nil
 }
 
+// predatesMinor reports whether the CSI version that the user has set is too old to be tested on a Kubernetes minor.
+// Upstream tests a driver on three minors, so one that was outdated three minors ago cannot cover this one.
+func predatesMinor(req Request, minor minorRow, vsphere vsphereRow) bool {
+	const testedMinors = 3
+
+	minors := table().minors
+	position := slices.Index(minors, minor)
+	earlier := minors[max(position-testedMinors, 0)]
+
+	currentThen := version.Minor(tableCSI(req, earlier, vsphere).version)
+	wasOutdated := !version.AtLeast(req.CSI.Set.Version, currentThen)
+
+	return wasOutdated && vsphere.starts(earlier.CSI)
+}
+
 func csiHasImage(v string) bool {
 	return !slices.Contains(table().drivers.CSIWithoutImage, version.Core(v))
 }
 
-// starts reports whether a CSI driver starts on the release.
-func (r releaseRow) starts(csiVersion string) bool {
+// starts reports whether a CSI driver starts on the vSphere version of the row.
+func (r vsphereRow) starts(csiVersion string) bool {
 	return r.NewestCSI == "" || version.AtLeast(r.NewestCSI, csiVersion)
 }

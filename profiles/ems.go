@@ -6,13 +6,13 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-// The syncer, a container of the CSI controller, is built with FIPS-only TLS in newer releases. It then refuses
+// The syncer, a container of the CSI controller, is built with FIPS-only TLS in newer versions. It then refuses
 // TLS 1.2 without the extension Extended Master Secret (EMS), exits, and no new node can register the driver.
 // This file decides where such a syncer may run.
 
 // EMSRule says which versions need and have Extended Master Secret.
 type EMSRule struct {
-	// VSphere is the first release that is assumed to offer it.
+	// VSphere is the first version that is assumed to offer it.
 	VSphere Release `json:"vsphere"`
 	// CSI is the newest driver whose syncer connects without it.
 	CSI string `json:"csi"`
@@ -65,7 +65,7 @@ func AvoidsEMS(vsphere Release, handshake Handshake) bool {
 // LiveCSICannotConnect reports whether the live CSI driver must move down to the version of EMS.
 //
 // A syncer that was asked decides for itself, since its way to vCenter may differ from ours. Only where nobody
-// has asked it, as in older facts and in a rendered directory, do the release and the handshake decide.
+// has asked it, as in older facts and in a rendered directory, do the vSphere version and the handshake decide.
 func (r Request) LiveCSICannotConnect() bool {
 	if !NeedsEMS(r.CSI.Live.Version) || !AvoidsEMS(r.VSphere, r.Handshake) {
 		return false
@@ -117,9 +117,12 @@ func (p *Profile) warnAboutEMS(req Request) {
 		syncer, setBy = req.SetSyncer, "images.syncer.tag"
 	}
 
+	if !NeedsEMS(syncer) {
+		return
+	}
+
 	isSet := req.CSI.Set.Version != "" || req.SetSyncer != ""
 	switch {
-	case !NeedsEMS(syncer):
 	case isSet:
 		p.warn("the syncer of CSI %s, which the configuration sets, cannot connect unless a TLS proxy is in "+
 			"between, since %s; remove %s, or use %s", syncer, req.WhyNoEMS(), setBy, rule.CSI)

@@ -107,12 +107,15 @@ func TestChooseForExtendedMasterSecret(t *testing.T) {
 		"an older syncer is set": {vsphere: "7.0", kube: "1.34", set: "3.7.3", setSyncer: "3.6.0", want: "3.7.3"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			release, _ := profiles.ParseVSphereVersion(c.vsphere)
+			vsphere, _ := profiles.ParseVSphereVersion(c.vsphere)
 			request := profiles.Request{
-				VSphere: release, Kubernetes: c.kube,
-				Handshake: c.handshake, LiveSyncer: c.syncer, SetSyncer: c.setSyncer,
+				VSphere:    vsphere,
+				Kubernetes: c.kube,
+				CSI:        driverRequest(c.live, c.set),
+				Handshake:  c.handshake,
+				LiveSyncer: c.syncer,
+				SetSyncer:  c.setSyncer,
 			}
-			request.CSI.Live.Version, request.CSI.Set.Version = c.live, c.set
 
 			p, err := profiles.Choose(request)
 			if err != nil {
@@ -139,16 +142,23 @@ func TestACPIWithoutAnImage(t *testing.T) {
 		"one that is set":            {set: "1.29.1", want: "1.29.1", warning: "set images.cpi.repository"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := profiles.Request{VSphere: profiles.VSphereVersion{Major: 8}, Kubernetes: "1.29", OwnCPIImage: c.ownImage}
-			request.CPI.Live.Version, request.CPI.Set.Version = c.live, c.set
-
-			p, err := profiles.Choose(request)
+			p, err := profiles.Choose(profiles.Request{
+				VSphere:     profiles.VSphereVersion{Major: 8},
+				Kubernetes:  "1.29",
+				CPI:         driverRequest(c.live, c.set),
+				OwnCPIImage: c.ownImage,
+			})
 			if err != nil || p.CPI.Version != c.want {
 				t.Errorf("got CPI %s, %v", p.CPI.Version, err)
 			}
 			requireWarning(t, p, c.warning)
 		})
 	}
+}
+
+// driverRequest has the version that is live and the one that the user has set. Either may be empty.
+func driverRequest(live, set string) profiles.DriverRequest {
+	return profiles.DriverRequest{Live: profiles.Driver{Version: live}, Set: profiles.Driver{Version: set}}
 }
 
 // requireWarning expects exactly one warning with that part or, for an empty part, a tested profile.

@@ -3,12 +3,13 @@ package profiles
 import (
 	"encoding/json"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-// The charts cannot call Choose, so they carry its answers. These types are that look-up.
+// lookup holds the answers of Choose for the charts, which cannot call it.
 type lookup struct {
-	Releases      []lookupRelease               `json:"releases"`
+	VSphere       []lookupVSphere               `json:"vsphere"`
 	Minors        []lookupMinor                 `json:"minors"`
 	Minimums      Minimums                      `json:"minimums"`
 	EMS           lookupEMS                     `json:"ems"`
@@ -18,7 +19,7 @@ type lookup struct {
 	Distributions map[string]lookupDistribution `json:"distributions"`
 }
 
-type lookupRelease struct {
+type lookupVSphere struct {
 	Since     string   `json:"since"`
 	Name      string   `json:"name"`
 	NewestCSI string   `json:"newestCSI,omitempty"`
@@ -29,7 +30,7 @@ type lookupRelease struct {
 }
 
 type lookupEMS struct {
-	// Since is the first vSphere release that has Extended Master Secret, and CSI the newest driver that needs none.
+	// Since is the first vSphere version that has Extended Master Secret, and CSI the newest driver that needs none.
 	Since string `json:"since"`
 	CSI   string `json:"csi"`
 }
@@ -41,50 +42,97 @@ type lookupMinor struct {
 }
 
 type lookupDistribution struct {
-	Title              string   `json:"title"`
-	VersionSuffix      string   `json:"versionSuffix,omitempty"`
-	Refusal            string   `json:"refusal,omitempty"`
-	KubeletDir         string   `json:"kubeletDir"`
-	NodeDeletion       bool     `json:"nodeDeletion"`
-	ControlPlaneOnly   bool     `json:"controlPlaneOnly"`
-	ControlPlaneLabels []string `json:"controlPlaneLabels"`
-	PSPClusterRole     string   `json:"pspClusterRole,omitempty"`
+	Title              string           `json:"title"`
+	VersionSuffix      string           `json:"versionSuffix,omitempty"`
+	Refusal            *problem.Problem `json:"refusal,omitempty"`
+	KubeletDir         string           `json:"kubeletDir"`
+	NodeDeletion       bool             `json:"nodeDeletion"`
+	ControlPlaneOnly   bool             `json:"controlPlaneOnly"`
+	ControlPlaneLabels []string         `json:"controlPlaneLabels"`
+	PSPClusterRole     string           `json:"pspClusterRole,omitempty"`
 }
 
 // ChartLookup returns every answer of Choose as the JSON document that the charts embed, so that
-// plain Helm chooses alike. Its shape is private to the charts of the same release.
+// plain Helm chooses alike. Its shape is private to the charts of the same version.
 func ChartLookup() ([]byte, error) {
-	t := table()
-	out := lookup{
-		Minimums: t.vsphere.Features, CPI: t.drivers.CPI, CSI: t.drivers.CSI, SidecarPrefix: t.drivers.SidecarPrefix,
-		EMS:           lookupEMS{Since: EMS().VSphere.dotted(), CSI: EMS().CSI},
-		Distributions: map[string]lookupDistribution{},
-	}
-	for _, minor := range t.minors {
-		out.Minors = append(out.Minors, lookupMinor{Since: version.Core(minor.Minor), Name: minor.Minor, CPI: minor.CPI})
-	}
-	chosen, err := Table()
+	vsphere, err := lookupVSphereRows()
 	if err != nil {
 		return nil, err
 	}
-	for column, row := range t.vsphere.Releases {
-		release := lookupRelease{Since: row.Since.dotted(), Name: row.Since.String(), NewestCSI: row.NewestCSI, CSI: map[string]string{}}
-		for i, minor := range t.minors {
-			p := chosen[i][column]
-			release.CSI[minor.Minor] = p.CSI.Version
-			release.Features = p.Features // the newest minor's, which no driver line limits
+
+	drivers := table().drivers
+
+	return json.Marshal(lookup{
+		VSphere:       vsphere,
+		Minors:        lookupMinors(),
+		Minimums:      FeatureMinimums(),
+		EMS:           lookupEMS{Since: EMS().VSphere.dotted(), CSI: EMS().CSI},
+		CPI:           drivers.CPI,
+		CSI:           drivers.CSI,
+		SidecarPrefix: drivers.SidecarPrefix,
+		Distributions: lookupDistributions(),
+	})
+}
+
+// lookupVSphereRows turns each column of Table into a row.
+func lookupVSphereRows() ([]lookupVSphere, error) {
+	profilesByMinor, err := Table()
+	if err != nil {
+		return nil, err
+	}
+
+	var rows []lookupVSphere
+	for column, vsphere := range table().vsphere.Versions {
+		row := lookupVSphere{
+			Since:     vsphere.Since.dotted(),
+			Name:      vsphere.Since.String(),
+			NewestCSI: vsphere.NewestCSI,
+			CSI:       map[string]string{},
+		}
+
+		for _, profiles := range profilesByMinor {
+			p := profiles[column]
+
+			row.CSI[p.Kubernetes] = p.CSI.Version
 			if !p.Tested {
-				release.Untested = append(release.Untested, minor.Minor)
+				row.Untested = append(row.Untested, p.Kubernetes)
 			}
 		}
-		out.Releases = append(out.Releases, release)
+
+		// The driver of the newest minor has every feature, so only vSphere limits them there.
+		newestMinor := profilesByMinor[len(profilesByMinor)-1]
+		row.Features = newestMinor[column].Features
+
+		rows = append(rows, row)
 	}
-	for _, d := range t.distributions {
-		out.Distributions[d.Name] = lookupDistribution{
-			Title: d.Title, VersionSuffix: d.Signs.VersionSuffix, Refusal: d.Refusal, KubeletDir: d.KubeletDir,
-			NodeDeletion: d.NodeDeletion, ControlPlaneOnly: d.ControlPlaneOnly, ControlPlaneLabels: d.ControlPlaneLabels,
-			PSPClusterRole: d.PSPClusterRole,
+
+	return rows, nil
+}
+
+func lookupMinors() []lookupMinor {
+	var rows []lookupMinor
+	for _, minor := range table().minors {
+		rows = append(rows, lookupMinor{Since: version.Core(minor.Minor), Name: minor.Minor, CPI: minor.CPI})
+	}
+
+	return rows
+}
+
+func lookupDistributions() map[string]lookupDistribution {
+	byName := map[string]lookupDistribution{}
+
+	for _, row := range table().distributions {
+		byName[row.Name] = lookupDistribution{
+			Title:              row.Title,
+			VersionSuffix:      row.Signs.VersionSuffix,
+			Refusal:            row.Unsupported,
+			KubeletDir:         row.KubeletDir,
+			NodeDeletion:       row.NodeDeletion,
+			ControlPlaneOnly:   row.ControlPlaneOnly,
+			ControlPlaneLabels: row.ControlPlaneLabels,
+			PSPClusterRole:     row.PSPClusterRole,
 		}
 	}
-	return json.Marshal(out)
+
+	return byName
 }

@@ -1,4 +1,4 @@
-// Package profiles chooses driver versions, features and namespaces for a vSphere release, a
+// Package profiles chooses driver versions, features and namespaces for a vSphere version, a
 // Kubernetes minor and a distribution, and gives the reason for each choice.
 //
 // The tables are the YAML files in data/. Choosing is pure: it reads no network, clock or
@@ -14,26 +14,28 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
 //go:embed data/*.yaml
 var data embed.FS
 
-type releaseRow struct {
-	Since      Release `json:"since"`
-	NewestCSI  string  `json:"newestCSI"`
-	TestedFrom string  `json:"testedFrom"`
-	TestedUpTo string  `json:"testedUpTo"`
+// vsphereRow holds from one vSphere version until the next row. See data/vsphere.yaml.
+type vsphereRow struct {
+	Since      VSphereVersion `json:"since"`
+	NewestCSI  string         `json:"newestCSI"`
+	TestedFrom string         `json:"testedFrom"`
+	TestedUpTo string         `json:"testedUpTo"`
 }
 
 type vsphereTable struct {
-	Releases    []releaseRow `json:"releases"`
+	Versions    []vsphereRow `json:"versions"`
 	NewestMajor int          `json:"newestMajor"`
 	Features    Minimums     `json:"features"`
 }
 
-// Minimums holds the first vSphere release that has each feature.
+// Minimums holds the first vSphere version that has each feature.
 type Minimums struct {
 	Resize       Release `json:"resize"`
 	OnlineResize Release `json:"onlineResize"`
@@ -41,6 +43,7 @@ type Minimums struct {
 	Snapshots    Release `json:"snapshots"`
 }
 
+// minorRow has the drivers for one Kubernetes minor.
 type minorRow struct {
 	Minor string `json:"minor"`
 	CPI   string `json:"cpi"`
@@ -50,11 +53,13 @@ type minorRow struct {
 	Untested bool   `json:"untested"`
 }
 
+// cpiLine says where the images of the CPI are, from one version until the next line.
 type cpiLine struct {
 	Since      string `json:"since"`
 	Repository string `json:"repository"`
 }
 
+// csiLine says where the images of the CSI driver are and which sidecars go with them, until the next line.
 type csiLine struct {
 	Since    string            `json:"since"`
 	Prefix   string            `json:"prefix"`
@@ -70,39 +75,62 @@ type driverTable struct {
 	EMS             EMSRule   `json:"extendedMasterSecret"`
 }
 
+type distributionRow struct {
+	Distribution
+	// Unsupported is the distribution's Refusal, with cause and fix apart. It is nil where there is none.
+	Unsupported *problem.Problem `json:"unsupported"`
+}
+
 type tables struct {
 	vsphere       vsphereTable
 	minors        []minorRow
 	drivers       driverTable
-	distributions []Distribution
+	distributions []distributionRow
 }
 
+// table returns the contents of data/, which it reads once. Nothing may change them.
 var table = sync.OnceValue(func() *tables {
-	t := &tables{}
+	t := &tables{distributions: readDistributions()}
+
 	decode(read("vsphere"), &t.vsphere)
 	decode(read("kubernetes"), &t.minors)
 	decode(read("drivers"), &t.drivers)
 
+	return t
+})
+
+// readDistributions lays each row over the file's defaults.
+func readDistributions() []distributionRow {
 	var file struct {
 		Defaults      json.RawMessage   `json:"defaults"`
 		Distributions []json.RawMessage `json:"distributions"`
 	}
 	decode(read("distributions"), &file)
-	for _, row := range file.Distributions {
-		var d Distribution
-		decode(file.Defaults, &d)
-		decode(row, &d)
-		t.distributions = append(t.distributions, d)
-	}
-	return t
-})
 
-// The tables are compiled in, so a fault in one is a bug that every test shows, not an error to handle.
+	var rows []distributionRow
+	for _, text := range file.Distributions {
+		var row distributionRow
+		decode(file.Defaults, &row)
+		decode(text, &row)
+
+		if row.Unsupported != nil {
+			row.Refusal = row.Unsupported.Error()
+		}
+
+		rows = append(rows, row)
+	}
+
+	return rows
+}
+
+// read returns a file of data/. Like decode, it panics: the tables are compiled in, so a fault in one is a bug that
+// every test shows, and not an error to handle.
 func read(name string) []byte {
 	text, err := data.ReadFile("data/" + name + ".yaml")
 	if err != nil {
 		panic(err)
 	}
+
 	return text
 }
 
@@ -115,9 +143,10 @@ func decode[T any](text []byte, into *T) {
 // VSphereVersions lists the vSphere versions at which a choice changes, oldest first.
 func VSphereVersions() []Release {
 	var all []Release
-	for _, row := range table().vsphere.Releases {
+	for _, row := range table().vsphere.Versions {
 		all = append(all, row.Since)
 	}
+
 	return all
 }
 
@@ -127,15 +156,19 @@ func KubernetesMinors() []string {
 	for _, row := range table().minors {
 		all = append(all, row.Minor)
 	}
+
 	return all
 }
 
-// FeatureMinimums returns the first vSphere release that has each feature.
+// FeatureMinimums returns the first vSphere version that has each feature.
 func FeatureMinimums() Minimums { return table().vsphere.Features }
 
 // Sidecars returns the versions of the sidecars that go with a CSI driver, by their key under "images".
 func Sidecars(csiVersion string) map[string]string {
-	line, _ := lastSince(table().drivers.CSI, func(l csiLine) bool { return version.AtLeast(csiVersion, l.Since) })
+	line, _ := lastSince(table().drivers.CSI, func(line csiLine) bool {
+		return version.AtLeast(csiVersion, line.Since)
+	})
+
 	return maps.Clone(line.Sidecars)
 }
 
@@ -146,5 +179,6 @@ func lastSince[T any](rows []T, applies func(T) bool) (row T, found bool) {
 			row, found = candidate, true
 		}
 	}
+
 	return row, found
 }

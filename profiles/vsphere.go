@@ -6,6 +6,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // VSphereVersion is a version of vSphere, such as 7.0U3. The zero value means "not known".
@@ -16,46 +20,66 @@ type Release struct {
 	Major, Minor, Update int
 }
 
-var (
-	typedRelease = regexp.MustCompile(`(?i)^v?(\d{1,2})(?:\.(\d{1,2}))?(?:\.(\d{1,2})(?:\.\d+)?)?\s*(?:u(?:pdate)?\s*(\d{1,2}))?[a-z]?$`)
-	apiRelease   = regexp.MustCompile(`^(\d{1,2})\.(\d{1,2})(?:\.(\d{1,2}))?(?:\.\d+)?$`)
-)
+// typedVersion matches VMware's ways to write a version, which no library for semantic versions reads.
+var typedVersion = regexp.MustCompile(`(?i)^v?` +
+	`(?P<major>\d{1,2})` +
+	`(?:\.(?P<minor>\d{1,2}))?` +
+	`(?:\.(?P<patch>\d{1,2})(?:\.\d+)?)?` +
+	`\s*(?:u(?:pdate)?\s*(?P<update>\d{1,2}))?` +
+	`[a-z]?$`)
 
-// ParseVSphereVersion reads a release as people write it: "7", "7.0", "7.0U3", "7.0 Update 3c" or
+// ParseVSphereVersion reads a version as people write it: "7", "7.0", "7.0U3", "7.0 Update 3c" or
 // "7.0.3.01400". "6.7" and "6.7.0" mean 6.7U3, because every 6.7 update shows itself as 6.7.0.
 func ParseVSphereVersion(text string) (Release, error) {
-	m := typedRelease.FindStringSubmatch(strings.TrimSpace(text))
-	if m == nil || number(m[1]) == 0 {
-		return Release{}, fmt.Errorf("%q is not a vSphere release; write one such as 6.7U3, 7.0 or 8.0U2", text)
+	match := typedVersion.FindStringSubmatch(strings.TrimSpace(text))
+	part := func(name string) string { return match[typedVersion.SubexpIndex(name)] }
+
+	if match == nil || number(part("major")) == 0 {
+		return Release{}, problem.New("%q is not a vSphere version", text).
+			WithFix("write one such as 6.7U3, 7.0 or 8.0U2")
 	}
-	r := Release{number(m[1]), number(m[2]), number(cmp.Or(m[4], m[3]))}
-	if r == (Release{6, 7, 0}) && m[4] == "" {
-		r.Update = 3
+
+	parsed := Release{
+		Major:  number(part("major")),
+		Minor:  number(part("minor")),
+		Update: number(cmp.Or(part("update"), part("patch"))),
 	}
-	return r, nil
+
+	if parsed.isFirst67() && part("update") == "" {
+		parsed.Update = 3
+	}
+
+	return parsed, nil
 }
 
 // VSphereVersionOfAPI reads vCenter's About.ApiVersion, the only field that tells 6.7 updates apart.
 func VSphereVersionOfAPI(apiVersion string) (Release, error) {
-	m := apiRelease.FindStringSubmatch(apiVersion)
-	if m == nil {
-		return Release{}, fmt.Errorf("the API version %q names no vSphere release", apiVersion)
+	parsed, err := utilversion.ParseGeneric(apiVersion)
+	if err != nil {
+		return Release{}, problem.New("the API version %q names no vSphere version", apiVersion)
 	}
-	return Release{number(m[1]), number(m[2]), number(m[3])}, nil
+
+	//nolint:gosec // A version's numbers are far too small to overflow.
+	return Release{Major: int(parsed.Major()), Minor: int(parsed.Minor()), Update: int(parsed.Patch())}, nil
 }
 
-// number reads digits that a pattern has already matched; an absent group is 0.
+// number reads digits that a pattern has already matched. An absent group is 0.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
+
 	return n
 }
 
-// String returns the release's usual name, which ParseVSphereVersion reads back unchanged.
+// isFirst67 reports whether r is 6.7 without any update. Its name must be 6.7U0, because "6.7" means 6.7U3.
+func (r Release) isFirst67() bool { return r == Release{Major: 6, Minor: 7} }
+
+// String returns the version's usual name, which ParseVSphereVersion reads back unchanged.
 func (r Release) String() string {
 	switch {
-	case r.Update == 0 && r != (Release{6, 7, 0}):
+	case r.Update == 0 && !r.isFirst67():
 		return fmt.Sprintf("%d.%d", r.Major, r.Minor)
-	case r.Major >= 9: // 9.0 replaced updates with maintenance releases
+	case r.Major >= 9:
+		// From 9.0, VMware numbers its updates with a third number.
 		return r.dotted()
 	default:
 		return fmt.Sprintf("%d.%dU%d", r.Major, r.Minor, r.Update)
@@ -66,7 +90,11 @@ func (r Release) dotted() string { return fmt.Sprintf("%d.%d.%d", r.Major, r.Min
 
 // Compare returns -1, 0 or 1 as r is older than, the same as or newer than other.
 func (r Release) Compare(other Release) int {
-	return cmp.Or(cmp.Compare(r.Major, other.Major), cmp.Compare(r.Minor, other.Minor), cmp.Compare(r.Update, other.Update))
+	return cmp.Or(
+		cmp.Compare(r.Major, other.Major),
+		cmp.Compare(r.Minor, other.Minor),
+		cmp.Compare(r.Update, other.Update),
+	)
 }
 
 // AtLeast reports whether r is other or newer.
@@ -78,5 +106,6 @@ func (r Release) MarshalText() ([]byte, error) { return []byte(r.String()), nil 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (r *Release) UnmarshalText(text []byte) (err error) {
 	*r, err = ParseVSphereVersion(string(text))
+
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,7 +25,11 @@ type Objects []Object
 
 // String names the object, as in "DaemonSet kube-system/vsphere-csi-node". It is unique in an Output.
 func (o Object) String() string {
-	return o.GetKind() + " " + strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/")
+	if o.GetNamespace() == "" {
+		return o.GetKind() + " " + o.GetName()
+	}
+
+	return o.GetKind() + " " + o.GetNamespace() + "/" + o.GetName()
 }
 
 // YAML returns the object with its keys sorted.
@@ -35,22 +38,32 @@ func (o Object) YAML() ([]byte, error) {
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	if err := errors.Join(encoder.Encode(o.Object), encoder.Close()); err != nil {
+
+	if err := encoder.Encode(o.Object); err != nil {
 		return nil, fmt.Errorf("writing %s: %w", o, err)
 	}
+
+	if err := encoder.Close(); err != nil {
+		return nil, fmt.Errorf("writing %s: %w", o, err)
+	}
+
 	return out.Bytes(), nil
 }
 
 // YAML returns the objects as one stream of documents.
 func (all Objects) YAML() ([]byte, error) {
 	var out []byte
+
 	for _, o := range all {
 		text, err := o.YAML()
 		if err != nil {
 			return nil, err
 		}
-		out = append(append(out, "---\n"...), text...)
+
+		out = append(out, "---\n"...)
+		out = append(out, text...)
 	}
+
 	return out, nil
 }
 
@@ -63,47 +76,60 @@ func (all Objects) Split(kind string) (matching, rest Objects) {
 			rest = append(rest, o)
 		}
 	}
+
 	return matching, rest
 }
 
 // Parse reads a stream of YAML documents, such as Helm's output.
 func Parse(manifest []byte) (Objects, error) {
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(manifest)))
+
 	var all Objects
-	for reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(manifest))); ; {
-		doc, err := reader.Read()
+	for {
+		document, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return all, nil
-		}
-		o := Object{&unstructured.Unstructured{}}
-		if err == nil {
-			err = utilyaml.Unmarshal(doc, &o.Object)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("parsing a manifest: %w", err)
 		}
+
+		o := newObject()
+		if err := utilyaml.Unmarshal(document, &o.Object); err != nil {
+			return nil, fmt.Errorf("parsing a manifest: %w", err)
+		}
+
 		if len(o.Object) > 0 {
 			all = append(all, o)
 		}
 	}
 }
 
-// sort puts what pods need before the pods, and a class after its driver.
+func newObject() Object { return Object{Unstructured: &unstructured.Unstructured{}} }
+
+// sort puts what pods need before the pods, and a StorageClass after its driver. Within a kind, names decide.
 func (all Objects) sort() {
-	order := []string{
+	kinds := []string{
 		"ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Secret", "ConfigMap",
 		"CSIDriver", "Service", "Deployment", "DaemonSet", "StorageClass", "VolumeSnapshotClass", "ServiceMonitor",
 	}
+	position := func(o Object) int { return slices.Index(kinds, o.GetKind()) }
+
 	slices.SortStableFunc(all, func(a, b Object) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.GetKind()), slices.Index(order, b.GetKind())), cmp.Compare(a.GetName(), b.GetName()))
+		byKind := cmp.Compare(position(a), position(b))
+		byName := cmp.Compare(a.GetName(), b.GetName())
+
+		return cmp.Or(byKind, byName)
 	})
 }
 
-// namespace admits the drivers' pods, which use the host's network and, on nodes, are privileged.
-// Argo CD and Flux must not prune it: it may hold the only copy of a generated cluster ID.
+// namespace returns a Namespace that admits the drivers' pods, which use the host's network and, on nodes, are
+// privileged. Argo CD and Flux must not prune it: it may hold the only copy of a generated cluster ID.
 func namespace(name string) Object {
-	o := Object{&unstructured.Unstructured{}}
+	o := newObject()
 	o.SetGroupVersionKind(metav1.Unversioned.WithKind("Namespace"))
 	o.SetName(name)
+
 	o.SetLabels(map[string]string{
 		"pod-security.kubernetes.io/enforce": "privileged",
 		"pod-security.kubernetes.io/audit":   "privileged",
@@ -113,5 +139,6 @@ func namespace(name string) Object {
 		"argocd.argoproj.io/sync-options":   "Prune=false,Delete=false",
 		"kustomize.toolkit.fluxcd.io/prune": "disabled",
 	})
+
 	return o
 }

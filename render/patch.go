@@ -1,22 +1,12 @@
 package render
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/provider"
-	"sigs.k8s.io/kustomize/api/resmap"
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/resid"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // Patch is an entry of a kustomization's "patches": a strategic merge patch or a JSON patch, as text.
@@ -33,150 +23,101 @@ type Target struct {
 	LabelSelector, AnnotationSelector string
 }
 
-// groupMark carries an object's group through kustomize, which takes all objects as one list.
+// groupMark is the annotation that carries an object's group through kustomize, which takes all objects as one list.
 const groupMark = "vsphere-install/group"
 
+// groups are the lists that an Output keeps its objects in: the namespaces, and those of each release.
+type groups []*Objects
+
+// patch applies the patches to all objects, in order.
 func (o *Output) patch(patches []Patch) error {
 	if len(patches) == 0 {
 		return nil
 	}
-	groups := []*Objects{&o.Namespaces}
+
+	lists := groups{&o.Namespaces}
 	for i := range o.Releases {
-		groups = append(groups, &o.Releases[i].Objects)
+		lists = append(lists, &o.Releases[i].Objects)
 	}
-	for i, group := range groups {
+	lists.mark()
+
+	original := o.Objects()
+	secretData := withholdSecretData(original)
+
+	patched, err := applyAll(patches, original)
+	if err != nil {
+		return err
+	}
+
+	if err := refuseHarm(original, patched); err != nil {
+		return err
+	}
+
+	restoreSecretData(patched, secretData)
+
+	return lists.refill(patched)
+}
+
+// applyAll applies one patch at a time, so that an error can name its patch.
+func applyAll(patches []Patch, objects Objects) (Objects, error) {
+	manifest, err := objects.YAML()
+	if err != nil {
+		return nil, err
+	}
+
+	room := len(manifest) + maxGrowth
+	for i, patch := range patches {
+		room += growthPerByte * len(patch.Patch)
+
+		manifest, err = patch.applyWithin(manifest, room)
+		if err != nil {
+			failure := problem.Of(err)
+
+			return nil, refusal(fmt.Sprintf("patches[%d]", i), oneLine(failure.Cause), oneLine(failure.Fix))
+		}
+	}
+
+	return Parse(manifest)
+}
+
+// oneLine joins the lines of a text. The errors of kustomize have several.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// mark gives each object the groupMark of its list.
+func (g groups) mark() {
+	for i, group := range g {
 		for _, object := range *group {
 			annotations := map[string]string{groupMark: strconv.Itoa(i)}
 			maps.Copy(annotations, object.GetAnnotations())
 			object.SetAnnotations(annotations)
 		}
 	}
-	secretData := withholdSecretData(o.Objects())
-	manifest, err := o.Objects().YAML()
-	if err != nil {
-		return err
-	}
-	room := len(manifest) + maxGrowth
-	for i, p := range patches {
-		room += growthPerByte * len(p.Patch)
+}
 
-		manifest, err = p.applyWithin(manifest, room)
-		if err != nil {
-			return Problems{newProblem(fmt.Sprintf("patches[%d]", i), strings.Join(strings.Fields(err.Error()), " "))}
-		}
-	}
-	patched, err := Parse(manifest)
-	if err != nil {
-		return err
-	}
-	if err := refuseHarm(o.Objects(), patched); err != nil {
-		return err
-	}
-	for _, group := range groups {
+// refill empties the lists, and puts each marked object into its own, without the mark.
+func (g groups) refill(marked Objects) error {
+	for _, group := range g {
 		*group = nil
 	}
-	for _, object := range patched {
+
+	for _, object := range marked {
 		annotations := object.GetAnnotations()
+
 		i, err := strconv.Atoi(annotations[groupMark])
-		if err != nil || i < 0 || i >= len(groups) {
-			return Problems{newProblem("patches", fmt.Sprintf("one replaces all annotations of %s; set single annotations instead", object))}
+		if err != nil || i < 0 || i >= len(g) {
+			cause := fmt.Sprintf("one replaces all annotations of %s", object)
+
+			return refusal("patches", cause, "set single annotations instead")
 		}
-		if delete(annotations, groupMark); len(annotations) == 0 {
+
+		delete(annotations, groupMark)
+		if len(annotations) == 0 {
 			annotations = nil
 		}
 		object.SetAnnotations(annotations)
-		if data, isSecret := secretData[object.String()]; isSecret {
-			_ = unstructured.SetNestedStringMap(object.Object, data, "data") // it is a field of the root
-		}
-		*groups[i] = append(*groups[i], object)
+
+		*g[i] = append(*g[i], object)
 	}
+
 	return nil
-}
-
-// withholdSecretData puts stand-ins in the place of the Secrets' values, and returns the real ones by object. So no
-// patch can copy a password elsewhere, and no error of kustomize can quote one.
-func withholdSecretData(objects Objects) map[string]map[string]string {
-	withheld := map[string]map[string]string{}
-
-	secrets, _ := objects.Split("Secret")
-	for _, secret := range secrets {
-		data, _, _ := unstructured.NestedStringMap(secret.Object, "data")
-		withheld[secret.String()] = data
-
-		for key := range data {
-			_ = unstructured.SetNestedField(secret.Object, "withheld", "data", key) // data is a map, since it has keys
-		}
-	}
-
-	return withheld
-}
-
-// refuseHarm keeps patches from taking a driver away, and passwords out of their text.
-func refuseHarm(before, after Objects) error {
-	for _, was := range before {
-		i := slices.IndexFunc(after, func(o Object) bool { return o.String() == was.String() })
-		kind := was.GetKind()
-		optional := slices.Contains([]string{"Namespace", "Service", "ServiceMonitor", "StorageClass", "VolumeSnapshotClass"}, kind) || strings.HasSuffix(was.GetName(), "-psp")
-		switch {
-		case i < 0 && !optional:
-			return Problems{newProblem("patches", fmt.Sprintf("one deletes, renames or moves %s, without which the driver cannot work; narrow its target", was))}
-		case i >= 0 && kind == "Secret" && (after[i].Object["stringData"] != nil || !reflect.DeepEqual(was.Object["data"], after[i].Object["data"])):
-			return Problems{newProblem("patches", fmt.Sprintf("one changes the data of %s, and Helm's records would keep its text; use existingSecret instead", was))}
-		}
-	}
-	return nil
-}
-
-// apply must be called through applyWithin, which holds the lock and the limits.
-func (p Patch) apply(manifest []byte) ([]byte, error) {
-	patch := types.Patch{Patch: p.Patch}
-	if t := p.Target; t != nil {
-		patch.Target = &types.Selector{
-			ResId:         resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace},
-			LabelSelector: t.LabelSelector, AnnotationSelector: t.AnnotationSelector,
-		}
-		if err := requireMatch(manifest, *patch.Target); err != nil {
-			return nil, err
-		}
-	}
-	kustomization, err := json.Marshal(types.Kustomization{Resources: []string{"objects.yaml"}, Patches: []types.Patch{patch}})
-	if err != nil {
-		return nil, err
-	}
-	dir := filesys.MakeFsInMemory()
-	if err := errors.Join(dir.WriteFile("/kustomization.yaml", kustomization), dir.WriteFile("/objects.yaml", manifest)); err != nil {
-		return nil, err
-	}
-	result, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(dir, "/")
-	if err != nil {
-		return nil, fmt.Errorf("kustomize cannot apply it: %w; correct the patch, or give it a target", err)
-	}
-	return result.AsYaml()
-}
-
-// Kustomize itself passes over a target that matches nothing.
-func requireMatch(manifest []byte, target types.Selector) error {
-	objects, err := resmap.NewFactory(provider.NewDefaultDepProvider().GetResourceFactory()).NewResMapFromBytes(manifest)
-	if err != nil {
-		return err
-	}
-	matches, err := objects.Select(target)
-	if err != nil {
-		return fmt.Errorf("its target is malformed: %w; correct it", err)
-	}
-	if len(matches) > 0 {
-		return nil
-	}
-	var kinds, names []string
-	for _, o := range objects.Resources() {
-		kinds = append(kinds, o.GetKind())
-		if o.GetKind() == target.Kind {
-			names = append(names, o.GetName())
-		}
-	}
-	if len(names) > 0 {
-		return fmt.Errorf("its target matches no object; the objects of kind %s are %s", target.Kind, strings.Join(names, ", "))
-	}
-	slices.Sort(kinds)
-	return fmt.Errorf("its target matches no object; the kinds are %s", strings.Join(slices.Compact(kinds), ", "))
 }

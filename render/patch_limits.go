@@ -2,12 +2,12 @@ package render
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // A few lines of aliases or of JSON "copy" operations can double an object again and again. These limits are far
@@ -43,11 +43,17 @@ func (p Patch) applyWithin(manifest []byte, room int) ([]byte, error) {
 
 	patched, err := p.apply(manifest)
 	if _, exceeded := errors.AsType[*jsonpatch.AccumulatedCopySizeError](err); exceeded {
-		return nil, fmt.Errorf("it copies more than %d KiB within one object; write the values out", maxCopied>>10)
+		return nil, problem.New("it copies more than %d KiB within one object", maxCopied>>10).
+			WithFix("write the values out")
 	}
-	if err == nil && len(patched) > room {
-		return nil, errors.New("with it, the patches' copies and aliases add too much to the manifests; write the values out")
+	if err != nil {
+		return nil, err
 	}
 
-	return patched, err
+	if len(patched) > room {
+		return nil, problem.New("with it, the patches' copies and aliases add too much to the manifests").
+			WithFix("write the values out")
+	}
+
+	return patched, nil
 }

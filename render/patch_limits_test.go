@@ -18,6 +18,7 @@ func doubling(from, to int) string {
 	return operations.String()
 }
 
+// aliasBomb returns YAML in which each level refers nine times to the one before.
 func aliasBomb(levels int) string {
 	bomb := "l0: &l0 [x, x, x, x, x, x, x, x, x]"
 	for i := 1; i < levels; i++ {
@@ -27,16 +28,17 @@ func aliasBomb(levels int) string {
 	return "{" + bomb + "}"
 }
 
+// bomb is a list of patches that must be refused, with a part of the error.
 type bomb struct {
 	patches []string
 	want    string
 }
 
-// bombs have every object as their target.
+// bombs returns the cases by name. They have every object as their target.
 func bombs() map[string]bomb {
 	const (
 		seed  = "- {op: add, path: /big, value: {a: [1, 2]}}\n"
-		merge = "{kind: any, metadata: {name: any}, big: %s}"
+		merge = "{kind: any, metadata: {name: any}, %s: %s}"
 	)
 
 	oneCopyEach := []string{seed}
@@ -46,16 +48,25 @@ func bombs() map[string]bomb {
 
 	var smallBombs []string
 	for i := range 20 {
-		smallBombs = append(smallBombs, strings.Replace(fmt.Sprintf(merge, aliasBomb(3)), "big", fmt.Sprint("big", i), 1))
+		smallBombs = append(smallBombs, fmt.Sprintf(merge, fmt.Sprint("big", i), aliasBomb(3)))
 	}
 
 	return map[string]bomb{
-		"aliases in a merge patch": {[]string{fmt.Sprintf(merge, aliasBomb(10))}, "patches[0]: line 1: aliases expand"},
-		"aliases in a JSON patch":  {[]string{"- {op: add, path: /big, value: " + aliasBomb(10) + "}"}, "aliases expand"},
-		"aliases in many patches":  {smallBombs, "add too much"},
-		"copies in one patch":      {[]string{seed + doubling(0, 26)}, "patches[0]: it copies more than 8 KiB"},
-		"copies below the limit":   {[]string{seed + doubling(0, 8), doubling(8, 9)}, "add too much"},
-		"one copy in each patch":   {oneCopyEach, "add too much"},
+		"aliases in a merge patch": {
+			patches: []string{fmt.Sprintf(merge, "big", aliasBomb(10))},
+			want:    "patches[0]: line 1: aliases expand",
+		},
+		"aliases in a JSON patch": {
+			patches: []string{"- {op: add, path: /big, value: " + aliasBomb(10) + "}"},
+			want:    "aliases expand",
+		},
+		"copies in one patch": {
+			patches: []string{seed + doubling(0, 26)},
+			want:    "patches[0]: it copies more than 8 KiB",
+		},
+		"aliases in many patches": {patches: smallBombs, want: "add too much"},
+		"copies below the limit":  {patches: []string{seed + doubling(0, 8), doubling(8, 9)}, want: "add too much"},
+		"one copy in each patch":  {patches: oneCopyEach, want: "add too much"},
 	}
 }
 
@@ -88,8 +99,11 @@ func TestOrdinaryCopiesAliasesAndLargePatchesWork(t *testing.T) {
 
 	deployments, _ := out.Objects().Split("Deployment")
 	text, _ := deployments.YAML()
-	if strings.Count(string(text), "team: storage") != 2 || strings.Count(string(text), "name: csi-attacher") != 2 {
-		t.Errorf("the patches have not all been applied:\n%.2000s", text)
+
+	for _, copied := range []string{"team: storage", "name: csi-attacher"} {
+		if strings.Count(string(text), copied) != 2 {
+			t.Errorf("want %q twice in:\n%.2000s", copied, text)
+		}
 	}
 }
 

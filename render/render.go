@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -30,7 +30,7 @@ type Input struct {
 	// Values are the charts' values: the keys of vsphere.yaml that plain Helm takes.
 	Values  map[string]any
 	Patches []Patch
-	// Charts replaces embedded charts by name, to render what an earlier release of them did.
+	// Charts replaces embedded charts by name, to render what an earlier version of them did.
 	Charts map[string]*chart.Chart
 	// SkipSchema saves checking Values against the charts' schemas, for a caller that has done so.
 	SkipSchema bool
@@ -60,96 +60,82 @@ func (o Output) Objects() Objects {
 	for _, release := range o.Releases {
 		all = append(all, release.Objects...)
 	}
+
 	return all
 }
 
-// Problem is a value that cannot work.
-type Problem struct {
-	// Key is a path such as "vcenters[0].username".
-	Key, Message string
-	// Cause and Fix are the two parts of Message. Fix may be empty.
-	Cause, Fix string
-}
+// embeddedCharts loads the charts once, and returns them by name.
+var embeddedCharts = sync.OnceValues(func() (map[string]*chart.Chart, error) {
+	byName := map[string]*chart.Chart{}
 
-func newProblem(key, message string) Problem {
-	cause, fix, _ := strings.Cut(message, "; ")
-
-	return Problem{Key: key, Message: message, Cause: cause, Fix: fix}
-}
-
-// Problems is the error for values that cannot work.
-type Problems []Problem
-
-func (all Problems) Error() string {
-	lines := make([]string, len(all))
-	for i, p := range all {
-		lines[i] = p.Key + ": " + p.Message
-	}
-	return strings.Join(lines, "\n")
-}
-
-var embedded = sync.OnceValues(func() (map[string]*chart.Chart, error) {
-	loaded := map[string]*chart.Chart{}
 	for _, name := range []string{charts.CPI, charts.CSI} {
-		var err error
-		if loaded[name], err = charts.Load(name); err != nil {
+		loaded, err := charts.Load(name)
+		if err != nil {
 			return nil, err
 		}
+
+		byName[name] = loaded
 	}
-	return loaded, nil
+
+	return byName, nil
 })
 
 // Render renders both drivers. If the values cannot work, the error is a Problems with all of them.
 func Render(in Input) (Output, error) {
-	builtin, err := embedded()
+	embedded, err := embeddedCharts()
 	if err != nil {
 		return Output{}, err
 	}
-	releases := []Release{{Name: charts.CPI}, {Name: charts.CSI}}
-	errs := make([]error, len(releases))
-	var wg sync.WaitGroup
-	for i, driver := range []profiles.Driver{in.Profile.CPI, in.Profile.CSI} {
-		r := &releases[i]
-		r.Namespace, r.Chart = driver.Namespace, cmp.Or(in.Charts[r.Name], builtin[r.Name])
-		wg.Go(func() { errs[i] = r.render(in, driver) })
-	}
-	wg.Wait()
-	if err := joinProblems(errs); err != nil {
+
+	cpi := Release{Name: charts.CPI, Chart: cmp.Or(in.Charts[charts.CPI], embedded[charts.CPI])}
+	csi := Release{Name: charts.CSI, Chart: cmp.Or(in.Charts[charts.CSI], embedded[charts.CSI])}
+
+	var (
+		cpiErr, csiErr error
+		rendering      sync.WaitGroup
+	)
+	rendering.Go(func() { cpiErr = cpi.render(in, in.Profile.CPI) })
+	rendering.Go(func() { csiErr = csi.render(in, in.Profile.CSI) })
+	rendering.Wait()
+
+	if err := joinProblems(cpiErr, csiErr); err != nil {
 		return Output{}, err
 	}
 
 	var out Output
-	for _, r := range releases {
-		if len(r.Objects) == 0 {
-			continue
-		}
-		out.Releases = append(out.Releases, r)
-		known := slices.ContainsFunc(out.Namespaces, func(o Object) bool { return o.GetName() == r.Namespace })
-		if !known && r.Namespace != "kube-system" && r.Namespace != "default" {
-			out.Namespaces = append(out.Namespaces, namespace(r.Namespace))
-		}
-	}
-	return out, out.patch(in.Patches)
+	out.add(cpi)
+	out.add(csi)
+
+	err = out.patch(in.Patches)
+
+	return out, err
 }
 
+// add takes in a release and the namespace that it needs. The release of a disabled driver is empty, and is left out.
+func (o *Output) add(release Release) {
+	if len(release.Objects) == 0 {
+		return
+	}
+
+	o.Releases = append(o.Releases, release)
+
+	isBuiltIn := release.Namespace == metav1.NamespaceSystem || release.Namespace == metav1.NamespaceDefault
+	isListed := slices.ContainsFunc(o.Namespaces, func(listed Object) bool {
+		return listed.GetName() == release.Namespace
+	})
+	if !isBuiltIn && !isListed {
+		o.Namespaces = append(o.Namespaces, namespace(release.Namespace))
+	}
+}
+
+// render runs Helm's engine on the release's chart, and fills in its namespace, objects and notes.
 func (r *Release) render(in Input, driver profiles.Driver) error {
-	values, err := chartutil.CoalesceValues(r.Chart, in.Values) // a deep copy
+	r.Namespace = driver.Namespace
+
+	values, err := r.values(in, driver)
 	if err != nil {
-		return fmt.Errorf("merging the values of %s: %w", r.Name, err)
+		return err
 	}
-	if !in.SkipSchema {
-		if err := chartutil.ValidateAgainstSchema(r.Chart, values); err != nil {
-			return fmt.Errorf("checking the values: %w", err)
-		}
-	}
-	values["vsphereVersion"] = in.Profile.VSphere.String()
-	values["kubeVersion"] = in.Profile.Kubernetes
-	values["distribution"] = in.Profile.Distribution
-	section, err := values.Table(strings.TrimPrefix(r.Name, "vsphere-"))
-	if err != nil {
-		return fmt.Errorf("reading the values of %s: %w", r.Name, err)
-	}
-	section["version"], section["namespace"] = driver.Version, driver.Namespace
 
 	files, err := engine.Render(r.Chart, chartutil.Values{
 		"Values":       values,
@@ -159,57 +145,51 @@ func (r *Release) render(in Input, driver profiles.Driver) error {
 	if err != nil {
 		return chartError(r.Name, err)
 	}
+
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if path.Base(name) == "NOTES.txt" {
 			r.Notes = files[name]
 			continue
 		}
+
 		objects, err := Parse([]byte(files[name]))
 		if err != nil {
 			return fmt.Errorf("reading the output of %s: %w", name, err)
 		}
+
 		r.Objects = append(r.Objects, objects...)
 	}
+
 	r.Objects.sort()
+
 	return nil
 }
 
-// The charts fail with one line for each problem: see "vsphere.refuse" in the library chart.
-var problemLine = regexp.MustCompile(`(?m)^- (\S+): (.*)$`)
-
-func chartError(name string, err error) error {
-	var problems Problems
-	for _, m := range problemLine.FindAllStringSubmatch(err.Error(), -1) {
-		problems = append(problems, newProblem(m[1], m[2]))
+// values lays the input's values over the chart's defaults, and the profile's choices over both.
+func (r *Release) values(in Input, driver profiles.Driver) (chartutil.Values, error) {
+	// The result is a deep copy, so writing to it leaves the input as it is.
+	values, err := chartutil.CoalesceValues(r.Chart, in.Values)
+	if err != nil {
+		return nil, fmt.Errorf("merging the values of %s: %w", r.Name, err)
 	}
-	if len(problems) == 0 {
-		return fmt.Errorf("rendering %s: %w", name, err)
-	}
-	return problems
-}
 
-// joinProblems reports a problem that both charts find once.
-func joinProblems(errs []error) error {
-	var all Problems
-	for _, err := range errs {
-		problems, ok := err.(Problems) //nolint:errorlint // chartError does not wrap it
-		if err != nil && !ok {
-			return err
-		}
-		for _, p := range problems {
-			if !slices.ContainsFunc(all, func(seen Problem) bool { return seen.Key == p.Key && sameCause(seen, p) }) {
-				all = append(all, p)
-			}
+	if !in.SkipSchema {
+		if err := chartutil.ValidateAgainstSchema(r.Chart, values); err != nil {
+			return nil, fmt.Errorf("checking the values: %w", err)
 		}
 	}
-	if len(all) == 0 {
-		return nil
-	}
-	return all
-}
 
-func sameCause(a, b Problem) bool {
-	causeA, _, _ := strings.Cut(a.Message, ";")
-	causeB, _, _ := strings.Cut(b.Message, ";")
-	return causeA == causeB
+	values["vsphereVersion"] = in.Profile.VSphere.String()
+	values["kubeVersion"] = in.Profile.Kubernetes
+	values["distribution"] = in.Profile.Distribution
+
+	section, err := values.Table(strings.TrimPrefix(r.Name, "vsphere-"))
+	if err != nil {
+		return nil, fmt.Errorf("reading the values of %s: %w", r.Name, err)
+	}
+
+	section["version"] = driver.Version
+	section["namespace"] = driver.Namespace
+
+	return values, nil
 }

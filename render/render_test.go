@@ -4,69 +4,162 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/profiles"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-func input() render.Input {
+func input() render.Input { return inputWithLogin("k8s@vsphere.local", "example") }
+
+func inputWithLogin(username, password string) render.Input {
 	profile, _ := profiles.Choose(profiles.Request{VSphere: profiles.VSphereVersion{Major: 8}, Kubernetes: "1.34"})
-	return render.Input{Profile: profile, Values: map[string]any{
-		"clusterID": "prod-1",
-		"vcenters":  []any{map[string]any{"server": "vc.example.com", "datacenters": []any{"dc"}, "username": "k8s@vsphere.local", "password": "example"}},
-	}}
+	vcenter := map[string]any{
+		"server":      "vc.example.com",
+		"datacenters": []any{"dc"},
+		"username":    username,
+		"password":    password,
+	}
+
+	return render.Input{Profile: profile, Values: map[string]any{"clusterID": "prod-1", "vcenters": []any{vcenter}}}
+}
+
+// problemsOf renders an input that must be refused.
+func problemsOf(t *testing.T, in render.Input) render.Problems {
+	t.Helper()
+
+	_, err := render.Render(in)
+
+	problems, areProblems := errors.AsType[render.Problems](err)
+	if !areProblems {
+		t.Fatalf("got %v, want problems", err)
+	}
+
+	return problems
 }
 
 func ExampleRender() {
 	out, err := render.Render(input())
-	workloads, _ := out.Objects().Split("DaemonSet")
-	fmt.Println(workloads, err)
-	// Output: [DaemonSet kube-system/vsphere-cloud-controller-manager DaemonSet vmware-system-csi/vsphere-csi-node] <nil>
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	daemonSets, _ := out.Objects().Split("DaemonSet")
+	for _, daemonSet := range daemonSets {
+		fmt.Println(daemonSet)
+	}
+
+	// Output:
+	// DaemonSet kube-system/vsphere-cloud-controller-manager
+	// DaemonSet vmware-system-csi/vsphere-csi-node
 }
 
-func TestValuesAreChecked(t *testing.T) {
+func TestAnUnknownKeyIsRefused(t *testing.T) {
 	in := input()
-	delete(in.Values, "clusterID")
-	_, err := render.Render(in)
-	if problems, ok := errors.AsType[render.Problems](err); !ok || len(problems) != 1 || problems[0].Key != "clusterID" {
-		t.Errorf("without an ID: %v", err)
-	}
 	in.Values["clusterId"] = "x"
-	if _, err := render.Render(in); err == nil || !strings.Contains(err.Error(), "clusterId") {
-		t.Errorf("with an unknown key: %v", err)
+
+	_, err := render.Render(in)
+	if !strings.Contains(fmt.Sprint(err), "clusterId") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryProblemIsReportedOnce(t *testing.T) {
+	// Both charts miss the password, and each has its own fix for it.
+	in := inputWithLogin("k8s@vsphere.local", "")
+	delete(in.Values, "clusterID")
+
+	var keys []string
+	for _, p := range problemsOf(t, in) {
+		keys = append(keys, p.Key)
+	}
+
+	if want := []string{"vcenters[0].password", "clusterID"}; !slices.Equal(keys, want) {
+		t.Errorf("got %q, want %q", keys, want)
+	}
+}
+
+func TestTheUsersTextCannotEndTheCause(t *testing.T) {
+	got := problemsOf(t, inputWithLogin("a; fix: b", "example"))[0]
+
+	if !strings.HasPrefix(got.Cause, `"a; fix: b" is not`) || got.Fix != "use an account with such a name" {
+		t.Errorf("the cause is %q, and the fix is %q", got.Cause, got.Fix)
+	}
+	if got.Message != got.Cause+"; "+got.Fix {
+		t.Errorf("the message is %q", got.Message)
+	}
+}
+
+func TestAnOlderChartKeepsItsMessage(t *testing.T) {
+	older, err := charts.Load(charts.CSI)
+	if err != nil {
+		t.Fatal(err)
+	}
+	older.Templates = []*chart.File{{
+		Name: "templates/secret.yaml",
+		Data: []byte(`{{ fail "these values cannot work:\n- a: it is missing; set it\n- b: it is long; shorten it" }}`),
+	}}
+
+	in := input()
+	in.Charts = map[string]*chart.Chart{charts.CSI: older}
+
+	const want = "a: it is missing; set it\nb: it is long; shorten it"
+	if got := problemsOf(t, in).Error(); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestPatchesHitTheirTargets(t *testing.T) {
 	const patch = "{apiVersion: v1, kind: any, metadata: {name: any, labels: {patched: yes-indeed}}}"
-	for _, c := range []struct {
-		target render.Target
-		want   string
-	}{
-		{render.Target{Kind: "Namespace"}, "[Namespace vmware-system-csi]"},
-		{render.Target{Group: "apps", Version: "v1", Namespace: "kube-.*"}, "[DaemonSet kube-system/vsphere-cloud-controller-manager]"},
-		{render.Target{Name: "csi\\..*"}, "[CSIDriver csi.vsphere.vmware.com]"},
-		{render.Target{LabelSelector: "app=vsphere-csi-controller"}, "[Service vmware-system-csi/vsphere-csi-controller]"},
-		{render.Target{Kind: "DaemonSet", AnnotationSelector: "vsphere-install/driver-version=3.7.3"}, "[DaemonSet vmware-system-csi/vsphere-csi-node]"},
+
+	for want, target := range map[string]render.Target{
+		"Namespace vmware-system-csi":                      {Kind: "Namespace"},
+		"CSIDriver csi.vsphere.vmware.com":                 {Name: `csi\..*`},
+		"Service vmware-system-csi/vsphere-csi-controller": {LabelSelector: "app=vsphere-csi-controller"},
+		"DaemonSet kube-system/vsphere-cloud-controller-manager": {
+			Group: "apps", Version: "v1", Namespace: "kube-.*",
+		},
+		"DaemonSet vmware-system-csi/vsphere-csi-node": {
+			Kind: "DaemonSet", AnnotationSelector: "vsphere-install/driver-version=3.7.3",
+		},
 	} {
-		in := input()
-		in.Patches = []render.Patch{{Patch: patch, Target: &c.target}}
-		out, err := render.Render(in)
-		var patched render.Objects
+		out, err := renderPatched(target, patch)
+		if err != nil {
+			t.Fatalf("%+v: %v", target, err)
+		}
+
+		var patched []string
 		for _, o := range out.Objects() {
 			if o.GetLabels()["patched"] != "" {
-				patched = append(patched, o)
+				patched = append(patched, o.String())
 			}
 		}
-		if err != nil || fmt.Sprint(patched) != c.want {
-			t.Errorf("%+v patched %v, %v; want %s", c.target, patched, err, c.want)
+
+		if !slices.Equal(patched, []string{want}) {
+			t.Errorf("%+v patched %q, want %s", target, patched, want)
 		}
 	}
 }
 
+func TestAFailedPatchHasAFix(t *testing.T) {
+	in := input()
+	in.Patches = []render.Patch{{Patch: "{apiVersion: v1, kind: Service, metadata: {name: 'a; b'}}"}}
+
+	got := problemsOf(t, in)[0]
+	if got.Key != "patches[0]" || got.Fix != "correct the patch, or give it a target" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAPatchCannotCopyAPassword(t *testing.T) {
+	const copyConfig = "- {op: copy, from: /data/csi-vsphere.conf, path: /metadata/annotations/copy}"
+
 	secretsOf := func(out render.Output, err error) render.Objects {
 		if err != nil {
 			t.Fatal(err)
@@ -77,8 +170,7 @@ func TestAPatchCannotCopyAPassword(t *testing.T) {
 	}
 
 	plain := secretsOf(render.Render(input()))
-	patched := secretsOf(renderPatched(render.Target{Name: "vsphere-config-secret"},
-		"- {op: copy, from: /data/csi-vsphere.conf, path: /metadata/annotations/copy}"))
+	patched := secretsOf(renderPatched(render.Target{Name: "vsphere-config-secret"}, copyConfig))
 
 	for i := range plain {
 		if !reflect.DeepEqual(patched[i].Object["data"], plain[i].Object["data"]) {

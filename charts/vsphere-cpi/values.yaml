@@ -1,5 +1,6 @@
 # A comment that starts with "--" documents the key below it; one that starts with a path documents a key
-# that has no default. "make generate" builds values.schema.json and the references from them.
+# that has no default. Either goes on in the indented lines below it. "make generate" builds values.schema.json
+# and the references from them.
 #
 # Both charts take the same file, and each ignores the other's keys.
 
@@ -16,30 +17,38 @@ vcenters: []
 # vcenters[].passwordFile -- The file that holds the password, relative to this file. Needs the installer.
 # vcenters[].cpi -- A separate account for the CPI, with the four keys above. The read-only role is enough.
 # vcenters[].csi -- A separate account for the CSI driver, with the same keys.
-# vcenters[].ca -- vCenter's CA as PEM text. It survives a certificate renewal. With no CA, thumbprint or `insecure`, the system's roots are used.
+# vcenters[].ca -- vCenter's CA as PEM text. It survives a certificate renewal. With no CA, thumbprint or `insecure`,
+#   the system's roots are used.
 # vcenters[].caFile -- The file that holds the CA, relative to this file. Needs the installer.
-# vcenters[].thumbprint -- The thumbprint of vCenter's certificate. SHA-1 works everywhere; SHA-256 needs CPI 1.30 and CSI 3.3.
+# vcenters[].thumbprint -- The thumbprint of vCenter's certificate. SHA-1 works everywhere; SHA-256 needs CPI 1.30 and
+#   CSI 3.3.
 # vcenters[].insecure -- Send the password without verifying vCenter's certificate.
 
-# proxy.https -- The proxy through which the drivers reach vCenter, such as `http://proxy.example.com:3128`, without a login. A vCenter behind it needs a CA, not a thumbprint.
+# proxy.https -- The proxy through which the drivers reach vCenter, such as `http://proxy.example.com:3128`, without a
+#   login. A vCenter behind it needs a CA, not a thumbprint.
 # proxy.noProxy -- Hosts, domains and subnets that the drivers reach directly. The API server is always among them.
 
-# -- The lowest release among the vCenters, such as `7.0U3`. The installer asks vCenter if it is not set; plain Helm needs it for the CSI driver.
+# -- The lowest version among the vCenters, such as `7.0U3`. The installer asks vCenter if it is not set; plain Helm
+#   needs it for the CSI driver.
 vsphereVersion: ""
 # -- The Kubernetes version, such as `"1.34"`, instead of asking the cluster.
 kubeVersion: ""
-# -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and `helm template` may tell none.
+# -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and
+#   `helm template` may tell none.
 distribution: ""
-# controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on k0s and where the installer finds no such node.
+# controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on
+#   k0s and where the installer finds no such node.
 
 topology:
-  # -- The tag category of regions. With `zone`, it makes the CPI label nodes. Any category turns on the CSI driver's topology.
+  # -- The tag category of regions. With `zone`, it makes the CPI label nodes. Any category turns on the CSI driver's
+  #   topology.
   region: ""
   # -- The tag category of zones.
   zone: ""
   # -- Further tag categories for the CSI driver, up to five in all.
   categories: []
-  # -- The CSI driver's node label for a category, if not `topology.csi.vmware.com/CATEGORY`. For keeping an old install's keys; needs one vCenter, `region`, `zone` and no further category.
+  # -- The CSI driver's node label for a category, if not `topology.csi.vmware.com/CATEGORY`. For keeping an old
+  #   install's keys; needs one vCenter, `region`, `zone` and no further category.
   labels: {}
 
 # -- Kustomize patches for the rendered objects. Need the installer.
@@ -65,7 +74,8 @@ images:
   cpi:
     # -- Replaces the profile's repository.
     repository: ""
-    # -- Replaces the profile's tag. For `cpi` and `driver`, a tag that is a version also selects that version's settings.
+    # -- Replaces the profile's tag. For `cpi` and `driver`, a tag that is a version also selects that version's
+    #   settings.
     tag: ""
     # -- Pins the image: `sha256:…`.
     digest: ""
@@ -77,7 +87,8 @@ cpi:
   namespace: ""
   # -- The CPI's version, instead of the profile's.
   version: ""
-  # -- Your own Secret in the CPI's namespace, with the keys `SERVER.username` and `SERVER.password` for each vCenter and no others.
+  # -- Your own Secret in the CPI's namespace, with the keys `SERVER.username` and `SERVER.password` for each vCenter
+  #   and no others.
   existingSecret: ""
   # cpi.nodeDeletion -- Delete a NotReady node whose VM is gone. On by default, except on RKE2 and K3s.
   # -- Address families for nodes, in order of preference: `ipv4`, `ipv6` or both. IPv4 if empty.
@@ -109,9 +120,10 @@ cpi:
   podLabels: {}
   # -- Annotations for the pods.
   podAnnotations: {}
-  # -- The pods' priority class.
+  # -- The pods' PriorityClass.
   priorityClassName: system-node-critical
-  # -- Environment of the driver's own containers. An `HTTPS_PROXY` here replaces `proxy.https`, for a login from a Secret.
+  # -- Environment of the driver's own containers. An `HTTPS_PROXY` here replaces `proxy.https`, for a login from a
+  #   Secret.
   env: []
   # -- More arguments for the driver's container.
   extraArgs: []

@@ -1,5 +1,6 @@
 # A comment that starts with "--" documents the key below it; one that starts with a path documents a key
-# that has no default. "make generate" builds values.schema.json and the references from them.
+# that has no default. Either goes on in the indented lines below it. "make generate" builds values.schema.json
+# and the references from them.
 #
 # Both charts take the same file, and each ignores the other's keys.
 
@@ -16,30 +17,38 @@ vcenters: []
 # vcenters[].passwordFile -- The file that holds the password, relative to this file. Needs the installer.
 # vcenters[].cpi -- A separate account for the CPI, with the four keys above. The read-only role is enough.
 # vcenters[].csi -- A separate account for the CSI driver, with the same keys.
-# vcenters[].ca -- vCenter's CA as PEM text. It survives a certificate renewal. With no CA, thumbprint or `insecure`, the system's roots are used.
+# vcenters[].ca -- vCenter's CA as PEM text. It survives a certificate renewal. With no CA, thumbprint or `insecure`,
+#   the system's roots are used.
 # vcenters[].caFile -- The file that holds the CA, relative to this file. Needs the installer.
-# vcenters[].thumbprint -- The thumbprint of vCenter's certificate. SHA-1 works everywhere; SHA-256 needs CPI 1.30 and CSI 3.3.
+# vcenters[].thumbprint -- The thumbprint of vCenter's certificate. SHA-1 works everywhere; SHA-256 needs CPI 1.30 and
+#   CSI 3.3.
 # vcenters[].insecure -- Send the password without verifying vCenter's certificate.
 
-# proxy.https -- The proxy through which the drivers reach vCenter, such as `http://proxy.example.com:3128`, without a login. A vCenter behind it needs a CA, not a thumbprint.
+# proxy.https -- The proxy through which the drivers reach vCenter, such as `http://proxy.example.com:3128`, without a
+#   login. A vCenter behind it needs a CA, not a thumbprint.
 # proxy.noProxy -- Hosts, domains and subnets that the drivers reach directly. The API server is always among them.
 
-# -- The lowest release among the vCenters, such as `7.0U3`. The installer asks vCenter if it is not set; plain Helm needs it for the CSI driver.
+# -- The lowest version among the vCenters, such as `7.0U3`. The installer asks vCenter if it is not set; plain Helm
+#   needs it for the CSI driver.
 vsphereVersion: ""
 # -- The Kubernetes version, such as `"1.34"`, instead of asking the cluster.
 kubeVersion: ""
-# -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and `helm template` may tell none.
+# -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and
+#   `helm template` may tell none.
 distribution: ""
-# controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on k0s and where the installer finds no such node.
+# controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on
+#   k0s and where the installer finds no such node.
 
 topology:
-  # -- The tag category of regions. With `zone`, it makes the CPI label nodes. Any category turns on the CSI driver's topology.
+  # -- The tag category of regions. With `zone`, it makes the CPI label nodes. Any category turns on the CSI driver's
+  #   topology.
   region: ""
   # -- The tag category of zones.
   zone: ""
   # -- Further tag categories for the CSI driver, up to five in all.
   categories: []
-  # -- The CSI driver's node label for a category, if not `topology.csi.vmware.com/CATEGORY`. For keeping an old install's keys; needs one vCenter, `region`, `zone` and no further category.
+  # -- The CSI driver's node label for a category, if not `topology.csi.vmware.com/CATEGORY`. For keeping an old
+  #   install's keys; needs one vCenter, `region`, `zone` and no further category.
   labels: {}
 
 # -- Kustomize patches for the rendered objects. Need the installer.
@@ -65,7 +74,8 @@ images:
   driver:
     # -- Replaces the profile's repository.
     repository: ""
-    # -- Replaces the profile's tag. For `cpi` and `driver`, a tag that is a version also selects that version's settings.
+    # -- Replaces the profile's tag. For `cpi` and `driver`, a tag that is a version also selects that version's
+    #   settings.
     tag: ""
     # -- Pins the image: `sha256:…`.
     digest: ""
@@ -84,25 +94,27 @@ images:
   # -- The image of liveness-probe.
   livenessProbe: {repository: "", tag: "", digest: ""}
 
-# -- Names this cluster's volumes in vCenter. Required for the CSI driver; at most 64 bytes, unique per vCenter, and never to be changed.
+# -- Names this cluster's volumes in vCenter. Required for the CSI driver; at most 64 bytes, unique per vCenter, and
+#   never to be changed.
 clusterID: ""
 
-# -- The storage classes. With none, there is `csi.builtinClass`.
+# -- The StorageClasses. With none, there is `csi.builtinClass`.
 storageClasses: []
-# storageClasses[].name -- The class's name.
-# storageClasses[].default -- Make it the cluster's default class.
+# storageClasses[].name -- The StorageClass's name.
+# storageClasses[].default -- Make it the cluster's default StorageClass.
 # storageClasses[].storagePolicy -- The name of a vSphere storage policy.
 # storageClasses[].datastoreURL -- A datastore's URL, not its name: `ds:///vmfs/volumes/…/`, with the final slash.
 # storageClasses[].fsType -- The filesystem; ext4 for block volumes if not set.
-# storageClasses[].reclaimPolicy -- What happens to a disk when its claim is deleted; `Delete` if not set.
+# storageClasses[].reclaimPolicy -- What happens to a disk when its PVC is deleted; `Delete` if not set.
 # storageClasses[].volumeBindingMode -- If not set, `WaitForFirstConsumer` with topology and `Immediate` without.
 # storageClasses[].allowVolumeExpansion -- If not set, on wherever the resizer runs.
 # storageClasses[].allowedTopologies -- As in a StorageClass. The keys must be the driver's topology labels.
 # storageClasses[].mountOptions -- Mount options for its volumes.
-# storageClasses[].annotations -- Annotations for the class.
+# storageClasses[].annotations -- Annotations for the StorageClass.
 
 csi:
-  # -- Install the CSI driver. If this is off, the installer leaves one that runs as it is, but `helm upgrade` removes it.
+  # -- Install the CSI driver. If this is off, the installer leaves one that runs as it is, but `helm upgrade` removes
+  #   it.
   enabled: true
   # -- The driver's namespace, instead of the profile's. With plain Helm it must equal `--namespace`.
   namespace: ""
@@ -110,31 +122,36 @@ csi:
   version: ""
   # -- Your own Secret in the driver's namespace, with the whole config under the key `csi-vsphere.conf`.
   existingSecret: ""
-  # -- Leave `clusterID` out of the driver's config, because the ConfigMap `vsphere-csi-cluster-id` holds it. The installer detects this.
+  # -- Leave `clusterID` out of the driver's config, because the ConfigMap `vsphere-csi-cluster-id` holds it. The
+  #   installer detects this.
   generatedClusterID: false
-  # -- The kubelet's root directory on Linux nodes, instead of the distribution's. Without it, the installer keeps a live node plugin's.
+  # -- The kubelet's root directory on Linux nodes, instead of the distribution's. Without it, the installer keeps a
+  #   live node plugin's.
   kubeletDir: ""
-  # -- Give the node sidecars the SELinux type `spc_t`, so that they may open the driver's socket. The installer detects this on RKE2 and K3s.
+  # -- Give the node sidecars the SELinux type `spc_t`, so that they may open the driver's socket. The installer detects
+  #   this on RKE2 and K3s.
   seLinux: false
   # -- The CSIDriver's `fsGroupPolicy`. `File` applies a pod's `fsGroup` to every volume, also to ReadWriteOncePod ones.
   fsGroupPolicy: ""
-  # csi.maxVolumesPerNode -- The most volumes on one node; 59 if not set. More needs vSphere 8.0. CSI 3.7.1 and later have no such setting.
+  # csi.maxVolumesPerNode -- The most volumes on one node; 59 if not set. More needs vSphere 8.0. CSI 3.7.1 and later
+  #   have no such setting.
   # -- Overrides for the driver's feature states, such as `trigger-csi-fullsync: true`.
   featureStates: {}
 
   builtinClass:
-    # -- Create one plain class when `storageClasses` is empty.
+    # -- Create one plain StorageClass when `storageClasses` is empty.
     enabled: true
     # -- Its name.
     name: vsphere-csi
-    # -- Make it the default class. The installer does so if the cluster has no other.
+    # -- Make it the default StorageClass. The installer does so if the cluster has no other.
     default: false
 
   resizer: {}
   # csi.resizer.enabled -- Run csi-resizer. If not set, on from vSphere 7.0.
 
   snapshots:
-    # csi.snapshots.enabled -- If not set, csi-snapshotter runs wherever it can (vSphere 7.0U3, CSI 2.5). `true` also creates the class below, which needs the snapshot CRDs.
+    # csi.snapshots.enabled -- If not set, csi-snapshotter runs wherever it can (vSphere 7.0U3, CSI 2.5). `true` also
+    #   creates the VolumeSnapshotClass below, which needs the snapshot CRDs.
     # csi.snapshots.maxPerVolume -- The most snapshots of one volume; the driver's default is 3.
     # csi.snapshots.maxPerVSANVolume -- The same for volumes on vSAN.
     # csi.snapshots.maxPerVVolVolume -- The same for volumes on vVols.
@@ -143,7 +160,7 @@ csi:
       enabled: true
       # -- Its name.
       name: vsphere-csi
-      # -- Make it the default snapshot class.
+      # -- Make it the default VolumeSnapshotClass.
       default: false
       # -- What happens to a snapshot in vSphere when its object is deleted.
       deletionPolicy: Delete
@@ -193,9 +210,10 @@ csi:
     podLabels: {}
     # -- Annotations for the pods.
     podAnnotations: {}
-    # -- The pods' priority class.
+    # -- The pods' PriorityClass.
     priorityClassName: system-cluster-critical
-    # -- Environment of the driver's own containers. An `HTTPS_PROXY` here replaces `proxy.https`, for a login from a Secret.
+    # -- Environment of the driver's own containers. An `HTTPS_PROXY` here replaces `proxy.https`, for a login from a
+    #   Secret.
     env: []
     # -- More arguments for the driver's container.
     extraArgs: []

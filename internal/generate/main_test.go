@@ -2,32 +2,39 @@ package main
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"testing"
 )
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	const root = "../.."
+
 	files, err := generate(root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range files {
-		if got, err := os.ReadFile(filepath.Join(root, path)); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("%s is stale; run make generate", path)
+
+	for name, want := range files {
+		got, err := os.ReadFile(filepath.Join(root, name))
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s is stale; run make generate", name)
 		}
 	}
+
 	for _, chart := range driverCharts() {
-		err := fs.WalkDir(os.DirFS(root), "charts/"+chart+"/charts", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && files[path] == nil {
-				t.Errorf("%s is left over; run make generate", path)
-			}
-			return err
-		})
+		dir := path.Join("charts", chart, "charts")
+
+		copies, err := readTree(filepath.Join(root, dir))
 		if err != nil {
-			t.Error(err)
+			t.Fatal(err)
+		}
+
+		for name := range copies {
+			if files[path.Join(dir, name)] == nil {
+				t.Errorf("%s is left over in %s; run make generate", name, dir)
+			}
 		}
 	}
 }

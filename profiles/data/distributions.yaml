@@ -6,7 +6,7 @@ defaults:
   kubeletDir: /var/lib/kubelet
   nodeDeletion: true
   controlPlaneOnly: true
-  # Matched by existence: the value is "" on some distributions and "true" on others.
+  # Only the key is matched, because the value is "" on some distributions and "true" on others.
   controlPlaneLabels:
     - node-role.kubernetes.io/control-plane
     - node-role.kubernetes.io/controlplane
@@ -17,7 +17,9 @@ distributions:
   - name: openshift
     title: OpenShift
     signs: {apiGroups: [config.openshift.io]}
-    refusal: its operators install and reconcile both drivers; configure them through the cluster's Infrastructure and ClusterCSIDriver objects
+    unsupported:
+      cause: its operators install and reconcile both drivers
+      fix: configure them through the cluster's Infrastructure and ClusterCSIDriver objects
 
   - name: rke2
     title: RKE2
@@ -25,19 +27,22 @@ distributions:
     csiNamespace: kube-system
     nodeDeletion: false
     pspClusterRole: system-unrestricted-psp-role
-    externalProvider: 'set "cloud-provider-name: external" on every node and "disable-cloud-controller: true" on servers'
+    externalProvider: >-
+      set "cloud-provider-name: external" on every node and "disable-cloud-controller: true" on servers
 
   - name: k3s
     title: K3s
     signs: {versionSuffix: +k3s, nodeAnnotation: k3s.io/node-args}
     nodeDeletion: false
-    externalProvider: 'set "kubelet-arg: cloud-provider=external" on every node and "disable-cloud-controller: true" on servers'
+    externalProvider: >-
+      set "kubelet-arg: cloud-provider=external" on every node and "disable-cloud-controller: true" on servers
 
   - name: k0s
     title: k0s
     signs: {versionSuffix: +k0s, apiGroups: [k0s.k0sproject.io]}
     kubeletDir: /var/lib/k0s/kubelet
-    controlPlaneOnly: false # controllers are not Nodes unless they run with --enable-worker
+    # Controllers are not Nodes unless they run with --enable-worker.
+    controlPlaneOnly: false
     externalProvider: start workers with --enable-cloud-provider
 
   - name: rke1
@@ -64,7 +69,9 @@ distributions:
   - name: tanzu
     title: Tanzu
     signs: {versionSuffix: +vmware., namespaces: [tkg-system, vmware-system-tkg, vmware-system-cloud-provider]}
-    refusal: it installs and reconciles both drivers itself; configure them through its management cluster or Supervisor
+    unsupported:
+      cause: it installs and reconciles both drivers itself
+      fix: configure them through its management cluster or Supervisor
 
   - name: kubeadm
     title: kubeadm

@@ -15,5 +15,7 @@
 - {minor: "1.33", cpi: 1.33.1, csi: 3.7.3}
 - {minor: "1.34", cpi: 1.34.0, csi: 3.7.3}
 - {minor: "1.35", cpi: 1.35.1, csi: 3.7.3}
-- {minor: "1.36", cpi: 1.36.0, csi: 3.7.3, note: "upstream's range for it ends at 1.35, and Rancher ships this line on 1.36"}
-- {minor: "1.37", cpi: 1.37.0, csi: 3.7.3, note: "upstream's range for it ends at 1.35", untested: true}
+- {minor: "1.36", cpi: 1.36.0, csi: 3.7.3,
+   note: "upstream's range for it ends at 1.35, and Rancher ships this line on 1.36"}
+- {minor: "1.37", cpi: 1.37.0, csi: 3.7.3,
+   note: "upstream's range for it ends at 1.35", untested: true}

@@ -1,9 +1,9 @@
-# vSphere releases, oldest first. A row holds until the next one.
+# vSphere versions, oldest first. A row holds until the next one.
 #
-# newestCSI    the newest driver that starts on this release; empty means no limit
+# newestCSI    the newest driver that starts on this version; empty means no limit
 # testedFrom,
-# testedUpTo   the Kubernetes minors that upstream supports on this release
-releases:
+# testedUpTo   the Kubernetes minors that upstream supports on this version
+versions:
   - since: 6.7U3
     newestCSI: 3.1.2
     testedUpTo: "1.28"
@@ -14,10 +14,10 @@ releases:
   - since: "9.0"
     testedFrom: "1.26"
 
-# Later major releases get the last row, with a warning.
+# Later major versions get the last row, with a warning.
 newestMajor: 9
 
-# The first release that has each feature.
+# The first version that has each feature.
 features:
   resize: "7.0"
   onlineResize: 7.0U2

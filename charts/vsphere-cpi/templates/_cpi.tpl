@@ -1,110 +1,94 @@
-{{/* Resolves and checks the values once, into .Profile. Prints "true" unless the CPI is left out. */}}
+{{/*
+Prints "true" unless the CPI is left out. Takes the root context.
+Every template starts with it, and the first call resolves and checks the values into .Profile.
+*/}}
 {{- define "cpi.enabled" -}}
-{{- if .Values.cpi.enabled -}}
-  {{- if not .Profile -}}
-    {{- include "vsphere.profile" . -}}
-    {{- include "cpi.resolve" . -}}
-    {{- include "vsphere.checkResources" (dict "root" . "key" "cpi" "pod" .Values.cpi) -}}
-    {{- include "vsphere.failOnProblems" . -}}
+  {{- if .Values.cpi.enabled -}}
+    {{- if not .Profile -}}
+      {{- include "cpi.resolve" . -}}
+    {{- end -}}
+    true
   {{- end -}}
-  true
-{{- end -}}
 {{- end -}}
 
+{{/* Fills .Profile, and fails if the values cannot work. Like every helper below, it takes the root context. */}}
 {{- define "cpi.resolve" -}}
-  {{- $version := include "vsphere.driverVersion" (list .Values.cpi.version .Values.images.cpi .Profile.minor.cpi) -}}
-  {{- $line := dict "rows" .Profile.table.cpi "version" $version -}}
-  {{- if not (include "vsphere.pick" $line) -}}
-    {{- include "vsphere.refuse" (list . "cpi.version" (printf "CPI %s is not supported; use %s or later" $version $line.row.since)) -}}
-  {{- end -}}
-  {{- $_ := set .Profile "version" $version -}}
-  {{- $_ = set .Profile "repository" $line.row.repository -}}
-  {{- $_ = set .Profile "secret" (.Values.cpi.existingSecret | default "vsphere-cloud-secret") -}}
+  {{- $workload := dict "root" . "key" "cpi" "pod" .Values.cpi -}}
 
-  {{- include "vsphere.vcenters" (dict "root" . "driver" "cpi" "title" (print "CPI " $version) "sha256Since" (ternary "CPI 1.30" "" (semverCompare "<1.30" $version))) -}}
-  {{- if not .Profile.vcenters -}}
-    {{- include "vsphere.refuse" (list . "vcenters" "it is empty; list a vCenter with server, datacenters, username and password") -}}
+  {{- include "vsphere.resolveProfile" . -}}
+  {{- include "cpi.resolveVersion" . -}}
+  {{- include "vsphere.resolveVCenters" (dict "root" . "driver" "cpi" "sha256Since" "1.30") -}}
+  {{- $_ := set .Profile "secret" (.Values.cpi.existingSecret | default "vsphere-cloud-secret") -}}
+
+  {{- include "vsphere.checkProxy" $workload -}}
+  {{- include "vsphere.checkInstallerKeys" (dict "root" . "driver" "cpi") -}}
+  {{- include "vsphere.requireVCenter" . -}}
+  {{- include "cpi.checkServers" . -}}
+  {{- include "cpi.checkSubnets" . -}}
+  {{- include "vsphere.checkResources" $workload -}}
+
+  {{- include "vsphere.failOnProblems" . -}}
+{{- end -}}
+
+{{/* Sets .Profile.version to the CPI's version, and .Profile.repository to where its image is. */}}
+{{- define "cpi.resolveVersion" -}}
+  {{- $version := include "vsphere.driverVersion" (dict
+        "version" .Values.cpi.version "image" .Values.images.cpi "default" .Profile.minor.cpi) -}}
+
+  {{- $line := include "vsphere.rowFor" (dict "rows" .Profile.table.cpi "version" $version) | fromJson -}}
+  {{- if not $line -}}
+    {{- $line = first .Profile.table.cpi -}}
+    {{- include "vsphere.refuse" (dict "root" . "key" "cpi.version"
+          "cause" (printf "CPI %s is not supported" $version)
+          "fix" (printf "use %s or later" $line.since)) -}}
   {{- end -}}
-  {{- range .Profile.vcenters -}}
-    {{- if and (contains ":" .server) (semverCompare "<1.24.6" $version) -}}
-      {{- include "vsphere.refuse" (list $ (print .key ".server") (printf "CPI %s cannot hold the login of an IPv6 address (that needs CPI 1.24.6); use a host name" $version)) -}}
+
+  {{- $_ := set .Profile "version" $version -}}
+  {{- $_ = set .Profile "repository" $line.repository -}}
+{{- end -}}
+
+{{/* Refuses a vCenter's IPv6 address if the CPI cannot find its login in the Secret. */}}
+{{- define "cpi.checkServers" -}}
+  {{- $version := .Profile.version -}}
+
+  {{- range $vcenter := .Profile.vcenters -}}
+    {{- if and (contains ":" $vcenter.server) (semverCompare "<1.24.6" $version) -}}
+      {{- include "vsphere.refuse" (dict "root" $ "key" (print $vcenter.key ".server")
+            "cause" (printf "CPI %s cannot hold the login of an IPv6 address (that needs CPI 1.24.6)" $version)
+            "fix" "use a host name") -}}
     {{- end -}}
   {{- end -}}
+{{- end -}}
 
-  {{- if semverCompare "<1.22.8" $version -}}
-    {{- range $key, $subnets := pick .Values.cpi.nodes "internalSubnets" "externalSubnets" "excludeInternalSubnets" "excludeExternalSubnets" -}}
-      {{- if gt (len $subnets) (ternary 0 1 (hasPrefix "exclude" $key)) -}}
-        {{- include "vsphere.refuse" (list $ (print "cpi.nodes." $key) (printf "CPI %s takes one subnet of each kind and no exclusions; more needs CPI 1.22.8 (Kubernetes 1.22)" $version)) -}}
+{{/* Refuses more subnets than an old CPI reads. */}}
+{{- define "cpi.checkSubnets" -}}
+  {{- if semverCompare "<1.22.8" .Profile.version -}}
+    {{- $maximums := dict
+          "internalSubnets" 1
+          "externalSubnets" 1
+          "excludeInternalSubnets" 0
+          "excludeExternalSubnets" 0 -}}
+
+    {{- range $name, $maximum := $maximums -}}
+      {{- if gt (len (get $.Values.cpi.nodes $name)) $maximum -}}
+        {{- include "vsphere.refuse" (dict "root" $ "key" (print "cpi.nodes." $name)
+              "cause" (printf "CPI %s takes one subnet of each kind and no exclusions" $.Profile.version)
+              "fix" "more needs CPI 1.22.8 (Kubernetes 1.22)") -}}
       {{- end -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
 
-{{/* vsphere.conf. The CPI ignores unknown keys silently, so each name here is its parser's. */}}
-{{- define "cpi.config" -}}
-global:
-  secretName: {{ quote .Profile.secret }}
-  secretNamespace: {{ quote .Release.Namespace }}
-  {{- if semverCompare "<1.23" .Profile.version }}
-  {{- /* These versions would open an unauthenticated gRPC port on the host. */}}
-  apiDisable: true
-  {{- end }}
-vcenter:
-  {{- range $i, $vc := .Profile.vcenters }}
-  {{ quote .server }}:
-    server: {{ quote .server }}
-    port: {{ .port }}
-    datacenters:
-      {{- range .datacenters }}
-      - {{ quote . }}
-      {{- end }}
-    {{- if .insecure }}
-    insecureFlag: true
-    {{- else if .ca }}
-    caFile: /etc/cloud/ca-{{ $i }}.pem
-    {{- else if .thumbprint }}
-    thumbprint: {{ quote .thumbprint }}
-    {{- end }}
-    {{- with $.Values.cpi.ipFamilies }}
-    ipFamily: [{{ join ", " . }}]
-    {{- end }}
-  {{- end }}
-{{- with .Values.topology }}
-{{- /* The CPI labels nodes only when it has both categories. */}}
-{{- if and .region .zone }}
-labels:
-  region: {{ quote .region }}
-  zone: {{ quote .zone }}
-{{- end }}
-{{- end }}
-{{- with .Values.cpi.nodes }}
-{{- if compact (values .) }}
-nodes:
-  {{- range $key, $value := dict
-        "internalNetworkSubnetCidr" (join "," .internalSubnets)
-        "externalNetworkSubnetCidr" (join "," .externalSubnets)
-        "excludeInternalNetworkSubnetCidr" (join "," .excludeInternalSubnets)
-        "excludeExternalNetworkSubnetCidr" (join "," .excludeExternalSubnets)
-        "internalVmNetworkName" .internalNetwork
-        "externalVmNetworkName" .externalNetwork }}
-  {{- if $value }}
-  {{ $key }}: {{ quote $value }}
-  {{- end }}
-  {{- end }}
-{{- end }}
-{{- end }}
-{{ end -}}
-
-{{/* All that the pods read, except the passwords. */}}
-{{- define "cpi.checksum" -}}
-  {{- $read := list (include "cpi.config" .) -}}
-  {{- range .Profile.vcenters }}{{ $read = concat $read (list .username .ca) }}{{ end -}}
-  {{- toJson $read | sha256sum -}}
+{{/* Prints "true" if the CPI may delete a NotReady node whose VM is gone. */}}
+{{- define "cpi.deletesNodes" -}}
+  {{- if dig "nodeDeletion" .Profile.distribution.nodeDeletion .Values.cpi -}}
+    true
+  {{- end -}}
 {{- end -}}
 
-{{/* All that the Secret holds, except the passwords. It shows whether a Secret applied by itself is current. */}}
-{{- define "cpi.secretChecksum" -}}
-  {{- $held := list -}}
-  {{- range .Profile.vcenters }}{{ $held = concat $held (list .server .username) }}{{ end -}}
-  vsphere-install/secret-checksum: {{ toJson $held | sha256sum | quote }}
+{{/* Prints "true" if the CPI watches the Secrets of every namespace, and not only those of its own. */}}
+{{- define "cpi.watchesAllSecrets" -}}
+  {{- if semverCompare "<1.32" .Profile.version -}}
+    true
+  {{- end -}}
 {{- end -}}

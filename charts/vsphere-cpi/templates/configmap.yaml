@@ -1,12 +1,15 @@
 {{- if include "cpi.enabled" . }}
 apiVersion: v1
 kind: ConfigMap
-{{ include "vsphere.metadata" (list . "vsphere-cloud-config") }}
+metadata:
+  name: vsphere-cloud-config
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
 data:
   vsphere.conf: {{ include "cpi.config" . | quote }}
-  {{- range $i, $vc := .Profile.vcenters }}
-  {{- with .ca }}
-  ca-{{ $i }}.pem: {{ quote . }}
+  {{- range $i, $vcenter := .Profile.vcenters }}
+  {{- if $vcenter.ca }}
+  ca-{{ $i }}.pem: {{ quote $vcenter.ca }}
   {{- end }}
   {{- end }}
 {{- end }}

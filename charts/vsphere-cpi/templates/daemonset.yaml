@@ -2,26 +2,33 @@
 {{- $pod := .Values.cpi }}
 {{- $selector := dict "name" "vsphere-cloud-controller-manager" }}
 
-{{- /* The CPI must run before anything else does: it is what clears the first taint, and the network may wait for that. */}}
+{{- /* The CPI must run before anything else: it clears the first taint, and the network may wait for that. */}}
 {{- $tolerations := concat (include "vsphere.controlPlaneTolerations" . | fromJsonArray) (list
       (dict "key" "node.cloudprovider.kubernetes.io/uninitialized" "operator" "Exists")
       (dict "key" "node.kubernetes.io/not-ready" "operator" "Exists")) }}
 
 {{- /* The CPI looks only at whether these are present, so "false" would turn them on. */}}
 {{- $env := list }}
-{{- if not (dig "nodeDeletion" .Profile.distribution.nodeDeletion $pod) }}
-{{- $env = append $env (dict "name" "SKIP_NODE_DELETION" "value" "true") }}
+{{- if not (include "cpi.deletesNodes" .) }}
+  {{- $env = append $env (dict "name" "SKIP_NODE_DELETION" "value" "true") }}
 {{- end }}
 {{- if gt (len $pod.ipFamilies) 1 }}
-{{- $env = append $env (dict "name" "ENABLE_ALPHA_DUAL_STACK" "value" "true") }}
+  {{- $env = append $env (dict "name" "ENABLE_ALPHA_DUAL_STACK" "value" "true") }}
 {{- end }}
 {{- $userEnv := include "vsphere.envWithProxy" (dict "root" . "pod" $pod) | fromJsonArray }}
+
+{{- $builtinAffinity := include "vsphere.controlPlaneAffinity" (dict "root" . "pod" $pod) | fromYaml }}
+{{- $builtinSecurity := dict "allowPrivilegeEscalation" false "capabilities" (dict "drop" (list "ALL")) }}
+{{- $securityContext := mergeOverwrite $builtinSecurity ($pod.securityContext | default dict) }}
 apiVersion: apps/v1
 kind: DaemonSet
-{{ include "vsphere.metadata" (list . "vsphere-cloud-controller-manager") }}
+metadata:
+  name: vsphere-cloud-controller-manager
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations:
     vsphere-install/driver-version: {{ quote .Profile.version }}
-    {{ include "cpi.secretChecksum" . }}
+    vsphere-install/secret-checksum: {{ include "cpi.secretChecksum" . | quote }}
 spec:
   selector:
     matchLabels: {{ toJson $selector }}
@@ -30,29 +37,45 @@ spec:
   updateStrategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 1 # no surge: two pods on one node would need the same host port
+      # There is no surge, because two pods on one node would need the same host port.
+      maxUnavailable: 1
   template:
-    {{- include "vsphere.podMetadata" (dict "root" . "pod" $pod "labels" $selector "checksum" (include "cpi.checksum" .)) | nindent 4 }}
+    {{- include "vsphere.podMetadata" (dict
+          "root" .
+          "pod" $pod
+          "labels" $selector
+          "checksum" (include "cpi.podChecksum" .)) | nindent 4 }}
     spec:
       serviceAccountName: cloud-controller-manager
       hostNetwork: true
-      {{- include "vsphere.podSettings" (dict "root" . "pod" $pod "os" "linux" "tolerations" $tolerations "securityContext" (dict "runAsUser" 1001)) | nindent 6 }}
-      affinity: {{- $pod.affinity | default (include "vsphere.controlPlaneAffinity" (list . $pod) | fromYaml) | toYaml | nindent 8 }}
+      {{- include "vsphere.podSettings" (dict
+            "root" .
+            "pod" $pod
+            "os" "linux"
+            "tolerations" $tolerations
+            "securityContext" (dict "runAsUser" 1001)) | nindent 6 }}
+      affinity: {{- $pod.affinity | default $builtinAffinity | toYaml | nindent 8 }}
       containers:
         - name: vsphere-cloud-controller-manager
-          {{- include "vsphere.image" (list . "cpi" .Profile.repository .Profile.version) | nindent 10 }}
+          {{- include "vsphere.image" (dict
+                "root" .
+                "name" "cpi"
+                "repository" .Profile.repository
+                "version" .Profile.version) | nindent 10 }}
           args:
             - --cloud-provider=vsphere
             - --cloud-config=/etc/cloud/vsphere.conf
-            # The others serve NSX-T, and would need rights on every Service.
+            # The other controllers serve NSX-T, and would need rights on every Service.
             - --controllers=cloud-node,cloud-node-lifecycle
             - --v={{ int $pod.logLevel }}
-            {{- include "vsphere.args" $pod.extraArgs | indent 12 }}
+            {{- range $pod.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
           {{- if or $env $userEnv }}
-          {{- include "vsphere.env" (list $env $userEnv) | nindent 10 }}
+          {{- include "vsphere.env" (dict "builtin" $env "user" $userEnv) | nindent 10 }}
           {{- end }}
           {{- include "vsphere.resources" $pod.resources | nindent 10 }}
-          securityContext: {{- mergeOverwrite (dict "allowPrivilegeEscalation" false "capabilities" (dict "drop" (list "ALL"))) ($pod.securityContext | default dict) | toYaml | nindent 12 }}
+          securityContext: {{- toYaml $securityContext | nindent 12 }}
           volumeMounts:
             - {name: vsphere-config-volume, mountPath: /etc/cloud, readOnly: true}
       volumes:

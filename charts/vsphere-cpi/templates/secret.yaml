@@ -1,21 +1,24 @@
 {{- if and (include "cpi.enabled" .) (not .Values.cpi.existingSecret) }}
 apiVersion: v1
 kind: Secret
-{{ include "vsphere.metadata" (list . .Profile.secret) }}
+metadata:
+  name: {{ .Profile.secret }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations:
-    {{ include "cpi.secretChecksum" . }}
+    vsphere-install/secret-checksum: {{ include "cpi.secretChecksum" . | quote }}
 type: Opaque
 {{- /* Any other key makes the CPI reject the whole Secret. */}}
 data:
-  {{- range $i, $vc := .Profile.vcenters }}
-  {{- if contains ":" .server }}
+  {{- range $i, $vcenter := .Profile.vcenters }}
+  {{- if contains ":" $vcenter.server }}
   {{- /* A key cannot hold the colons of an IPv6 address. */}}
-  server_{{ $i }}: {{ b64enc .server | quote }}
-  username_{{ $i }}: {{ b64enc .username | quote }}
-  password_{{ $i }}: {{ b64enc .password | quote }}
+  server_{{ $i }}: {{ b64enc $vcenter.server | quote }}
+  username_{{ $i }}: {{ b64enc $vcenter.username | quote }}
+  password_{{ $i }}: {{ b64enc $vcenter.password | quote }}
   {{- else }}
-  {{ .server }}.username: {{ b64enc .username | quote }}
-  {{ .server }}.password: {{ b64enc .password | quote }}
+  {{ $vcenter.server }}.username: {{ b64enc $vcenter.username | quote }}
+  {{ $vcenter.server }}.password: {{ b64enc $vcenter.password | quote }}
   {{- end }}
   {{- end }}
 {{- end }}

@@ -1,5 +1,8 @@
 {{- if include "cpi.enabled" . }}
 apiVersion: v1
 kind: ServiceAccount
-{{ include "vsphere.metadata" (list . "cloud-controller-manager") }}
+metadata:
+  name: cloud-controller-manager
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
 {{- end }}

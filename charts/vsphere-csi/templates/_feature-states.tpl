@@ -1,51 +1,67 @@
 {{/*
-Sets .Profile.featureStates, which this version reads, and .Profile.releasedFeatures, which it always has on.
+Sets .Profile.featureStates, which this version reads, and .Profile.alwaysOnFeatures, which it has on without reading.
 The ConfigMap lists both. During an upgrade the old pods read it too, and would turn off what is not listed.
+Takes the root context.
 
-A row is: the key, the version from which it is read, the one from which it no longer is, and the one
-from which it is on.
+In the table, each feature has these versions of the driver:
+
+  since  the first that reads its state
+  until  the first that does not read it any more, if there is one
+  on     the first that has it on, if there is one
 */}}
 {{- define "csi.resolveFeatureStates" -}}
+  {{- $features := dict
+        "csi-auth-check"                    (dict "since" "2.4" "until" "3.2" "on" "2.4")
+        "online-volume-extend"              (dict "since" "2.4" "until" "3.2" "on" "2.4")
+        "async-query-volume"                (dict "since" "2.4" "until" "3.2" "on" "2.4")
+        "improved-csi-idempotency"          (dict "since" "2.4" "until" "3.0" "on" "2.4")
+        "improved-volume-topology"          (dict "since" "2.4" "until" "3.0" "on" "2.4")
+        "block-volume-snapshot"             (dict "since" "2.4" "until" "3.2" "on" "2.5")
+        "csi-migration"                     (dict "since" "2.4" "until" "3.2" "on" "2.7")
+        "csi-windows-support"               (dict "since" "2.4" "until" "3.2" "on" "3.0")
+        "use-csinode-id"                    (dict "since" "2.5" "until" "3.1" "on" "2.5")
+        "cnsmgr-suspend-create-volume"      (dict "since" "2.5" "until" "3.2" "on" "2.5")
+        "topology-preferential-datastores"  (dict "since" "2.6" "until" "3.2" "on" "2.6")
+        "max-pvscsi-targets-per-vm"         (dict "since" "2.6" "until" "3.2" "on" "2.7")
+        "list-volumes"                      (dict "since" "2.6" "until" "3.2" "on" "3.0")
+        "multi-vcenter-csi-topology"        (dict "since" "3.0" "until" "3.2" "on" "3.0")
+        "csi-internal-generated-cluster-id" (dict "since" "3.0" "until" "3.2" "on" "3.0")
+        "listview-tasks"                    (dict "since" "3.0" "until" "3.2" "on" "3.1")
+        "trigger-csi-fullsync"              (dict "since" "2.4")
+        "pv-to-backingdiskobjectid-mapping" (dict "since" "2.5")
+        "csi-transaction-support"           (dict "since" "3.6" "until" "3.7")
+        "high-pv-node-density"              (dict "since" "3.7.3") -}}
+
   {{- $version := semver .Profile.version -}}
-  {{- $states := dict }}{{ $released := dict -}}
-  {{- range list
-        (list "csi-auth-check"                    "2.4" "3.2" "2.4")
-        (list "online-volume-extend"              "2.4" "3.2" "2.4")
-        (list "async-query-volume"                "2.4" "3.2" "2.4")
-        (list "improved-csi-idempotency"          "2.4" "3.0" "2.4")
-        (list "improved-volume-topology"          "2.4" "3.0" "2.4")
-        (list "block-volume-snapshot"             "2.4" "3.2" "2.5")
-        (list "csi-migration"                     "2.4" "3.2" "2.7")
-        (list "csi-windows-support"               "2.4" "3.2" "3.0")
-        (list "use-csinode-id"                    "2.5" "3.1" "2.5")
-        (list "cnsmgr-suspend-create-volume"      "2.5" "3.2" "2.5")
-        (list "topology-preferential-datastores"  "2.6" "3.2" "2.6")
-        (list "max-pvscsi-targets-per-vm"         "2.6" "3.2" "2.7")
-        (list "list-volumes"                      "2.6" "3.2" "3.0")
-        (list "multi-vcenter-csi-topology"        "3.0" "3.2" "3.0")
-        (list "csi-internal-generated-cluster-id" "3.0" "3.2" "3.0")
-        (list "listview-tasks"                    "3.0" "3.2" "3.1")
-        (list "trigger-csi-fullsync"              "2.4" "99"  "99")
-        (list "pv-to-backingdiskobjectid-mapping" "2.5" "99"  "99")
-        (list "csi-transaction-support"           "3.6" "3.7" "99")
-        (list "high-pv-node-density"              "3.7.3" "99" "99") -}}
-    {{- $on := ge ($version.Compare (semver (index . 3))) 0 -}}
-    {{- if ge ($version.Compare (semver (index . 2))) 0 -}}
-      {{- if $on }}{{ $_ := set $released (first .) "true" }}{{ end -}}
-    {{- else if ge ($version.Compare (semver (index . 1))) 0 -}}
-      {{- $_ := set $states (first .) (toString $on) -}}
+  {{- $never := "99" -}}
+  {{- $states := dict -}}
+  {{- $alwaysOn := dict -}}
+  {{- range $name, $feature := $features -}}
+    {{- $isKnown := ge ($version.Compare (semver $feature.since)) 0 -}}
+    {{- $isRetired := ge ($version.Compare (semver ($feature.until | default $never))) 0 -}}
+    {{- $isOn := ge ($version.Compare (semver ($feature.on | default $never))) 0 -}}
+
+    {{- if and $isKnown (not $isRetired) -}}
+      {{- $_ := set $states $name (toString $isOn) -}}
+    {{- else if and $isRetired $isOn -}}
+      {{- $_ := set $alwaysOn $name "true" -}}
     {{- end -}}
   {{- end -}}
-  {{- /* These versions list a migrated in-tree volume under another ID, so it would be attached again every minute. */ -}}
+
+  {{- /* These versions list a migrated in-tree volume under another ID, so it would be reattached every minute. */ -}}
   {{- if semverCompare ">=3.0.0 <3.0.3 || =3.1.0" .Profile.version -}}
     {{- $_ := set $states "list-volumes" "false" -}}
   {{- end -}}
-  {{- range $key, $on := .Values.csi.featureStates -}}
-    {{- if and (not $on) (hasKey $released $key) -}}
-      {{- include "vsphere.refuse" (list $ (print "csi.featureStates." $key) (printf "CSI %s always has this feature on; remove this key" $.Profile.version)) -}}
+
+  {{- range $name, $isOn := .Values.csi.featureStates -}}
+    {{- if and (not $isOn) (hasKey $alwaysOn $name) -}}
+      {{- include "vsphere.refuse" (dict "root" $ "key" (print "csi.featureStates." $name)
+            "cause" (printf "CSI %s always has this feature on" $.Profile.version)
+            "fix" "remove this key") -}}
     {{- end -}}
-    {{- $_ := set $states $key (toString $on) -}}
+    {{- $_ := set $states $name (toString $isOn) -}}
   {{- end -}}
+
   {{- $_ := set .Profile "featureStates" $states -}}
-  {{- $_ = set .Profile "releasedFeatures" $released -}}
+  {{- $_ = set .Profile "alwaysOnFeatures" $alwaysOn -}}
 {{- end -}}

@@ -1,6 +1,9 @@
 {{- if include "csi.enabled" . }}
 apiVersion: v1
 kind: ConfigMap
-{{ include "vsphere.metadata" (list . "internal-feature-states.csi.vsphere.vmware.com") }}
-data: {{ merge dict .Profile.featureStates .Profile.releasedFeatures | toJson }}
+metadata:
+  name: internal-feature-states.csi.vsphere.vmware.com
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
+data: {{ merge dict .Profile.featureStates .Profile.alwaysOnFeatures | toJson }}
 {{- end }}

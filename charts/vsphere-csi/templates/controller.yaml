@@ -4,10 +4,13 @@
 {{- $labels := dict "app" "vsphere-csi-controller" "role" "vsphere-csi" }}
 apiVersion: apps/v1
 kind: Deployment
-{{ include "vsphere.metadata" (list . "vsphere-csi-controller") }}
+metadata:
+  name: vsphere-csi-controller
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations:
     vsphere-install/driver-version: {{ quote $version }}
-    {{ include "csi.secretChecksum" . }}
+    vsphere-install/secret-checksum: {{ include "csi.secretChecksum" . | quote }}
 spec:
   replicas: {{ int $pod.replicas }}
   selector:
@@ -19,16 +22,24 @@ spec:
     type: RollingUpdate
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
-    {{- include "vsphere.podMetadata" (dict "root" . "pod" $pod "labels" $labels "checksum" (include "csi.controllerChecksum" .)) | nindent 4 }}
+    {{- include "vsphere.podMetadata" (dict
+          "root" .
+          "pod" $pod
+          "labels" $labels
+          "checksum" (include "csi.controllerChecksum" .)) | nindent 4 }}
     spec:
       serviceAccountName: vsphere-csi-controller
-      {{- include "vsphere.podSettings" (dict "root" . "pod" $pod "os" "linux" "tolerations" (include "vsphere.controlPlaneTolerations" . | fromJsonArray)) | nindent 6 }}
+      {{- include "vsphere.podSettings" (dict
+            "root" .
+            "pod" $pod
+            "os" "linux"
+            "tolerations" (include "vsphere.controlPlaneTolerations" . | fromJsonArray)) | nindent 6 }}
       affinity:
         {{- with $pod.affinity }}
         {{- toYaml . | nindent 8 }}
         {{- else }}
-        {{- include "vsphere.controlPlaneAffinity" (list . $pod) | nindent 8 }}
-        # Not required, as it is upstream: the successor must fit beside the old pod on a single node.
+        {{- include "vsphere.controlPlaneAffinity" (dict "root" . "pod" $pod) | nindent 8 }}
+        # Upstream requires this. We only prefer it, so that the successor fits beside the old pod on a single node.
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
             - weight: 100
@@ -38,19 +49,21 @@ spec:
                   matchLabels: {app: vsphere-csi-controller}
         {{- end }}
       containers:
-        # First, so that "kubectl logs" shows the driver and not a sidecar.
+        # The driver comes first, so that "kubectl logs" shows it and not a sidecar.
         - name: vsphere-csi-controller
-          {{- include "csi.driverImage" (list . "driver") | nindent 10 }}
+          {{- include "csi.driverImage" (dict "root" . "name" "driver") | nindent 10 }}
           args:
             {{- include "csi.featureStateArgs" . | nindent 12 }}
-            {{- /* An unknown flag stops the driver, so each is given only to the lines that have it. */}}
+            {{- /* An unknown flag stops the driver, so each is given only to the versions that have it. */}}
             {{- if semverCompare "<2.6" $version }}
             - --use-gocsi=false
             {{- else if semverCompare ">=3.6" $version }}
             - --enable-profile-server=false
             {{- end }}
-            {{- include "vsphere.args" $pod.extraArgs | indent 12 }}
-          {{- include "csi.env" (list . $pod "controller") | nindent 10 }}
+            {{- range $pod.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- include "csi.env" (dict "root" . "pod" $pod "role" "controller") | nindent 10 }}
           {{- include "vsphere.resources" $pod.resources | nindent 10 }}
           {{- include "csi.controllerSecurityContext" . | nindent 10 }}
           ports:
@@ -75,7 +88,7 @@ spec:
             {{- end }}
 
         - name: vsphere-syncer
-          {{- include "csi.driverImage" (list . "syncer") | nindent 10 }}
+          {{- include "csi.driverImage" (dict "root" . "name" "syncer") | nindent 10 }}
           args:
             {{- include "csi.featureStateArgs" . | nindent 12 }}
             - --leader-election
@@ -91,8 +104,10 @@ spec:
             {{- if semverCompare ">=3.6" $version }}
             - --enable-profile-server=false
             {{- end }}
-            {{- include "vsphere.args" $pod.sidecarArgs.syncer | indent 12 }}
-          {{- include "csi.env" (list . $pod "syncer") | nindent 10 }}
+            {{- range $pod.sidecarArgs.syncer }}
+            - {{ quote . }}
+            {{- end }}
+          {{- include "csi.env" (dict "root" . "pod" $pod "role" "syncer") | nindent 10 }}
           {{- include "vsphere.resources" $pod.resources | nindent 10 }}
           {{- include "csi.controllerSecurityContext" . | nindent 10 }}
           ports:
@@ -104,49 +119,69 @@ spec:
             {{- end }}
 
         - name: csi-provisioner
-          {{- include "csi.controllerSidecar" (list . "provisioner") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "provisioner") | nindent 10 }}
+          {{- include "csi.controllerSidecarSettings" . | nindent 10 }}
+          args:
+            {{- include "csi.controllerSidecarArgs" . | nindent 12 }}
             # Without a filesystem on the volume, the kubelet ignores a pod's fsGroup.
             - --default-fstype=ext4
             {{- if .Profile.categories }}
             - --feature-gates=Topology=true
             - --strict-topology
             {{- end }}
-            {{- include "vsphere.args" $pod.sidecarArgs.provisioner | indent 12 }}
+            {{- range $pod.sidecarArgs.provisioner }}
+            - {{ quote . }}
+            {{- end }}
 
         - name: csi-attacher
-          {{- include "csi.controllerSidecar" (list . "attacher") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "attacher") | nindent 10 }}
+          {{- include "csi.controllerSidecarSettings" . | nindent 10 }}
+          args:
+            {{- include "csi.controllerSidecarArgs" . | nindent 12 }}
             {{- if semverCompare ">=3.4" $version }}
             - --worker-threads=100
             {{- end }}
-            {{- include "vsphere.args" $pod.sidecarArgs.attacher | indent 12 }}
+            {{- range $pod.sidecarArgs.attacher }}
+            - {{ quote . }}
+            {{- end }}
         {{- if .Profile.resizer }}
 
         - name: csi-resizer
-          {{- include "csi.controllerSidecar" (list . "resizer") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "resizer") | nindent 10 }}
+          {{- include "csi.controllerSidecarSettings" . | nindent 10 }}
+          args:
+            {{- include "csi.controllerSidecarArgs" . | nindent 12 }}
             - --handle-volume-inuse-error=false
-            {{- /*
-            AnnotateFsResize keeps a pending filesystem resize when a retained volume gets a new claim.
-            The resizer of 3.8 turns on a recovery feature that the driver's own manifest turns off.
-            */}}
-            - --feature-gates=AnnotateFsResize=true{{ if semverCompare ">=3.8" $version }},RecoverVolumeExpansionFailure=false{{ end }}
-            {{- include "vsphere.args" $pod.sidecarArgs.resizer | indent 12 }}
+            {{- /* AnnotateFsResize keeps a pending filesystem resize when a retained PV gets a new PVC. */}}
+            {{- if semverCompare ">=3.8" $version }}
+            {{- /* This resizer turns on a recovery feature that the driver's own manifest turns off. */}}
+            - --feature-gates=AnnotateFsResize=true,RecoverVolumeExpansionFailure=false
+            {{- else }}
+            - --feature-gates=AnnotateFsResize=true
+            {{- end }}
+            {{- range $pod.sidecarArgs.resizer }}
+            - {{ quote . }}
+            {{- end }}
         {{- end }}
         {{- if .Profile.snapshotter }}
 
         - name: csi-snapshotter
-          {{- include "csi.controllerSidecar" (list . "snapshotter") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "snapshotter") | nindent 10 }}
+          {{- include "csi.controllerSidecarSettings" . | nindent 10 }}
+          args:
+            {{- include "csi.controllerSidecarArgs" . | nindent 12 }}
             {{- if semverCompare ">=3.6" $version }}
             - --extra-create-metadata
             {{- end }}
-            {{- include "vsphere.args" $pod.sidecarArgs.snapshotter | indent 12 }}
+            {{- range $pod.sidecarArgs.snapshotter }}
+            - {{ quote . }}
+            {{- end }}
         {{- end }}
 
         - name: liveness-probe
-          {{- include "csi.sidecar" (list . $pod "livenessProbe" "livenessprobe") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "livenessProbe") | nindent 10 }}
+          {{- include "csi.controllerSidecarSettings" . | nindent 10 }}
           args: ["--v={{ int $pod.logLevel }}", --csi-address=/csi/csi.sock]
-          securityContext: {allowPrivilegeEscalation: false}
-          volumeMounts:
-            - {name: socket-dir, mountPath: /csi}
       volumes:
         - name: socket-dir
           emptyDir: {}

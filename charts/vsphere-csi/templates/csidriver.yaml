@@ -1,7 +1,9 @@
 {{- if include "csi.enabled" . }}
 apiVersion: storage.k8s.io/v1
 kind: CSIDriver
-{{ include "vsphere.clusterMetadata" (list . "csi.vsphere.vmware.com") }}
+metadata:
+  name: csi.vsphere.vmware.com
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations: {{- include "vsphere.neverPrune" . | nindent 4 }}
 spec:
   attachRequired: true

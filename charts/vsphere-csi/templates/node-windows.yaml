@@ -6,7 +6,10 @@
 {{- $hostProcess := dict "windowsOptions" (dict "hostProcess" true "runAsUserName" `NT AUTHORITY\SYSTEM`) }}
 apiVersion: apps/v1
 kind: DaemonSet
-{{ include "vsphere.metadata" (list . "vsphere-csi-node-windows") }}
+metadata:
+  name: vsphere-csi-node-windows
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations:
     vsphere-install/driver-version: {{ quote .Profile.version }}
 spec:
@@ -17,22 +20,33 @@ spec:
     type: RollingUpdate
     rollingUpdate: {maxUnavailable: {{ toJson $pod.maxUnavailable }}}
   template:
-    {{- include "vsphere.podMetadata" (dict "root" . "pod" $pod "labels" $labels "checksum" (include "csi.nodeChecksum" .)) | nindent 4 }}
+    {{- include "vsphere.podMetadata" (dict
+          "root" .
+          "pod" $pod
+          "labels" $labels
+          "checksum" (include "csi.nodeChecksum" .)) | nindent 4 }}
     spec:
       serviceAccountName: vsphere-csi-node
       hostNetwork: true
-      {{- include "vsphere.podSettings" (dict "root" . "pod" $pod "os" "windows" "tolerations" (include "csi.nodeTolerations" . | fromJsonArray) "securityContext" $hostProcess) | nindent 6 }}
+      {{- include "vsphere.podSettings" (dict
+            "root" .
+            "pod" $pod
+            "os" "windows"
+            "tolerations" (include "csi.nodeTolerations" . | fromJsonArray)
+            "securityContext" $hostProcess) | nindent 6 }}
       {{- with $pod.affinity }}
       affinity: {{- toYaml . | nindent 8 }}
       {{- end }}
       containers:
         - name: vsphere-csi-node
-          {{- include "csi.driverImage" (list . "driver") | nindent 10 }}
+          {{- include "csi.driverImage" (dict "root" . "name" "driver") | nindent 10 }}
           command: [csi.exe]
           args:
             {{- include "csi.featureStateArgs" . | nindent 12 }}
-            {{- include "vsphere.args" $pod.extraArgs | indent 12 }}
-          {{- include "csi.env" (list . $pod "windows") | nindent 10 }}
+            {{- range $pod.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- include "csi.env" (dict "root" . "pod" $pod "role" "windows") | nindent 10 }}
           {{- include "vsphere.resources" $pod.resources | nindent 10 }}
           {{- include "csi.nodeHealth" . | nindent 10 }}
           {{- with $pod.securityContext }}
@@ -43,7 +57,8 @@ spec:
             - {name: pods-mount-dir, mountPath: {{ quote $kubelet }}}
 
         - name: node-driver-registrar
-          {{- include "csi.sidecar" (list . $pod "registrar" "csi-node-driver-registrar") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "registrar") | nindent 10 }}
+          {{- include "vsphere.resources" $pod.sidecarResources | nindent 10 }}
           command: [csi-node-driver-registrar.exe]
           args:
             - --v={{ int $pod.logLevel }}
@@ -55,7 +70,8 @@ spec:
             - {name: registration-dir, mountPath: /registration}
 
         - name: liveness-probe
-          {{- include "csi.sidecar" (list . $pod "livenessProbe" "livenessprobe") | nindent 10 }}
+          {{- include "csi.sidecarImage" (dict "root" . "name" "livenessProbe") | nindent 10 }}
+          {{- include "vsphere.resources" $pod.sidecarResources | nindent 10 }}
           command: [livenessprobe.exe]
           args: ["--v={{ int $pod.logLevel }}", {{ print "--csi-address=unix://" $socket | quote }}]
           volumeMounts:

@@ -1,10 +1,13 @@
 {{- if and (include "csi.enabled" .) (not .Values.csi.existingSecret) }}
 apiVersion: v1
 kind: Secret
-{{ include "vsphere.metadata" (list . .Profile.secret) }}
+metadata:
+  name: {{ .Profile.secret }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
   annotations:
-    {{ include "csi.secretChecksum" . }}
+    vsphere-install/secret-checksum: {{ include "csi.secretChecksum" . | quote }}
 type: Opaque
 data:
-  csi-vsphere.conf: {{ include "csi.config" (list . true) | b64enc | quote }}
+  csi-vsphere.conf: {{ include "csi.config" (dict "root" . "withPasswords" true) | b64enc | quote }}
 {{- end }}

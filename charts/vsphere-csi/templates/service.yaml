@@ -1,7 +1,11 @@
 {{- if include "csi.enabled" . }}
 apiVersion: v1
 kind: Service
-{{ include "vsphere.metadata" (list . "vsphere-csi-controller") }}
+metadata:
+  name: vsphere-csi-controller
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "vsphere.labels" . | nindent 4 }}
     app: vsphere-csi-controller
 spec:
   selector:

@@ -1,20 +1,27 @@
 {{- if include "csi.enabled" . }}
-{{- range .Profile.classes }}
+
+{{- /* With zones, a volume that is made before its pod is placed may end up where the pod cannot go. */}}
+{{- $defaultBindingMode := ternary "Immediate" "WaitForFirstConsumer" (empty .Profile.categories) }}
+
+{{- range .Profile.storageClasses }}
 {{- $annotations := include "vsphere.neverPrune" $ | fromYaml }}
 {{- if .default }}
-{{- $_ := set $annotations "storageclass.kubernetes.io/is-default-class" "true" }}
+  {{- $_ := set $annotations "storageclass.kubernetes.io/is-default-class" "true" }}
 {{- end }}
+
+{{- /* Only block volumes can be expanded. */}}
+{{- $canExpand := and $.Profile.resizer (not (include "csi.makesFileVolumes" .)) }}
 ---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
-{{ include "vsphere.clusterMetadata" (list $ (quote .name)) }}
+metadata:
+  name: {{ quote .name }}
+  labels: {{- include "vsphere.labels" $ | nindent 4 }}
   annotations: {{- merge $annotations (.annotations | default dict) | toYaml | nindent 4 }}
 provisioner: csi.vsphere.vmware.com
 reclaimPolicy: {{ .reclaimPolicy | default "Delete" }}
-{{- /* Only block volumes can grow. */}}
-allowVolumeExpansion: {{ dig "allowVolumeExpansion" (and $.Profile.resizer (not (hasPrefix "nfs" (.fsType | default "")))) . }}
-{{- /* With zones, a volume made before its pod is placed may end up where the pod cannot go. */}}
-volumeBindingMode: {{ .volumeBindingMode | default (ternary "Immediate" "WaitForFirstConsumer" (empty $.Profile.categories)) }}
+allowVolumeExpansion: {{ dig "allowVolumeExpansion" $canExpand . }}
+volumeBindingMode: {{ .volumeBindingMode | default $defaultBindingMode }}
 {{- if or .storagePolicy .datastoreURL .fsType }}
 parameters:
   {{- with .storagePolicy }}

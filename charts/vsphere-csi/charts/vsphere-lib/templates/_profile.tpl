@@ -1,77 +1,93 @@
 {{/*
-Sets .Profile from the cluster's version, vsphereVersion and distribution. The choices themselves are
-made in Go (package profiles) and only looked up here.
+Creates .Profile, which holds all that the templates derive from the values. Takes the root context.
+Package profiles chooses the versions, in Go, and the charts only look its answers up.
 
-A wrong value is noted with "vsphere.refuse" and replaced by a usable one, so that one run reports
-every problem.
+A wrong value is noted with "vsphere.refuse" and replaced by a usable one, so that one run reports every problem.
+
+It sets these keys, and each chart adds its own:
+
+  table             the whole look-up, from _lookup.tpl
+  problems          what "vsphere.refuse" has noted
+  kubeVersion       the cluster's version, as three numbers
+  minor             the look-up's row for that Kubernetes minor
+  distribution      the look-up's row for the distribution
+  vsphereVersion    the vSphere version as the user wrote it, or ""
+  vsphere           the look-up's row for that version
+  controlPlaneOnly  whether the pods that hold a password must run on the control plane
 */}}
-{{- define "vsphere.profile" -}}
+{{- define "vsphere.resolveProfile" -}}
   {{- $table := include "vsphere.lookup" . | fromJson -}}
   {{- $_ := set . "Profile" (dict "table" $table "problems" list) -}}
 
   {{- $kubeVersion := .Values.kubeVersion | default .Capabilities.KubeVersion.Version -}}
-  {{- $kube := include "vsphere.core" $kubeVersion -}}
-  {{- $minor := dict "rows" $table.minors "version" $kube -}}
-  {{- if not (include "vsphere.pick" $minor) -}}
-    {{- include "vsphere.refuse" (list . "kubeVersion" (printf "Kubernetes %s is not supported; upgrade it to %s or later" $kubeVersion $minor.row.name)) -}}
-  {{- end -}}
-
-  {{- $name := .Values.distribution -}}
-  {{- if not $name -}}
-    {{- $name = "unknown" -}}
-    {{- range $candidate, $d := $table.distributions -}}
-      {{- if and $d.versionSuffix (contains ($d.versionSuffix | default "") $kubeVersion) }}{{ $name = $candidate }}{{ end -}}
-    {{- end -}}
-  {{- end -}}
-  {{- $distribution := get $table.distributions $name -}}
-  {{- with $distribution.refusal -}}
-    {{- include "vsphere.refuse" (list $ "distribution" (printf "%s is not supported: %s" $distribution.title .)) -}}
-  {{- end -}}
-
-  {{- $typed := .Values.vsphereVersion | default "" | toString -}}
-  {{- $release := dict "rows" $table.releases "version" (ternary "6.7.3" (include "vsphere.core" (replace "U" "." $typed)) (has $typed (list "6.7" "6.7.0"))) -}}
-  {{- if and (not (include "vsphere.pick" $release)) $typed -}}
-    {{- include "vsphere.refuse" (list . "vsphereVersion" (printf "vSphere %s is not supported; upgrade vCenter and its hosts to %s or later" $typed $release.row.name)) -}}
-  {{- end -}}
-
-  {{- $_ = set .Profile "kube" $kube -}}
-  {{- $_ = set .Profile "minor" $minor.row -}}
-  {{- $_ = set .Profile "distribution" $distribution -}}
-  {{- $_ = set .Profile "vsphere" $typed -}}
-  {{- $_ = set .Profile "release" $release.row -}}
-  {{- $_ = set .Profile "controlPlaneOnly" (dig "controlPlaneOnly" $distribution.controlPlaneOnly .Values.AsMap) -}}
+  {{- include "vsphere.resolveKubernetes" (dict "root" . "kubeVersion" $kubeVersion) -}}
+  {{- include "vsphere.resolveDistribution" (dict "root" . "kubeVersion" $kubeVersion) -}}
+  {{- include "vsphere.resolveVSphere" . -}}
 {{- end -}}
 
-{{/* The three numbers of a version: "v1.28.14+rke2r1" gives 1.28.14, "7" gives 7.0.0. */}}
-{{- define "vsphere.core" -}}
-  {{- $parts := concat (regexFind "[0-9]+(\\.[0-9]+){0,2}" . | default "0" | splitList ".") (list "0" "0") -}}
-  {{- slice $parts 0 3 | join "." -}}
+{{/* Sets .Profile.kubeVersion and .Profile.minor. Takes root and kubeVersion, the cluster's full version. */}}
+{{- define "vsphere.resolveKubernetes" -}}
+  {{- $profile := .root.Profile -}}
+  {{- $version := include "vsphere.coreVersion" .kubeVersion -}}
+
+  {{- $minor := include "vsphere.rowFor" (dict "rows" $profile.table.minors "version" $version) | fromJson -}}
+  {{- if not $minor -}}
+    {{- $minor = first $profile.table.minors -}}
+    {{- include "vsphere.refuse" (dict "root" .root "key" "kubeVersion"
+          "cause" (printf "Kubernetes %s is not supported" .kubeVersion)
+          "fix" (printf "upgrade it to %s or later" $minor.name)) -}}
+  {{- end -}}
+
+  {{- $_ := set $profile "kubeVersion" $version -}}
+  {{- $_ = set $profile "minor" $minor -}}
 {{- end -}}
 
 {{/*
-Takes a dict with "rows" (oldest first) and "version", and sets its "row" to the last one that applies.
-If none does, it sets the first and prints nothing.
+Sets .Profile.distribution and .Profile.controlPlaneOnly.
+Takes root and kubeVersion, whose suffix tells the distribution unless the values name one.
 */}}
-{{- define "vsphere.pick" -}}
-  {{- $_ := set . "row" (first .rows) -}}
-  {{- $version := semver .version -}}
-  {{- range .rows -}}
-    {{- if ge ($version.Compare (semver .since)) 0 }}{{ $_ = set $ "row" . }}found{{ end -}}
+{{- define "vsphere.resolveDistribution" -}}
+  {{- $profile := .root.Profile -}}
+  {{- $values := .root.Values -}}
+  {{- $kubeVersion := .kubeVersion -}}
+
+  {{- $detected := "unknown" -}}
+  {{- range $name, $candidate := $profile.table.distributions -}}
+    {{- $suffix := $candidate.versionSuffix | default "" -}}
+    {{- if and $suffix (contains $suffix $kubeVersion) -}}
+      {{- $detected = $name -}}
+    {{- end -}}
   {{- end -}}
+
+  {{- $distribution := get $profile.table.distributions ($values.distribution | default $detected) -}}
+  {{- if $distribution.refusal -}}
+    {{- include "vsphere.refuse" (dict "root" .root "key" "distribution"
+          "cause" (printf "%s is not supported: %s" $distribution.title $distribution.refusal.cause)
+          "fix" $distribution.refusal.fix) -}}
+  {{- end -}}
+
+  {{- $_ := set $profile "distribution" $distribution -}}
+  {{- $_ = set $profile "controlPlaneOnly" (dig "controlPlaneOnly" $distribution.controlPlaneOnly $values.AsMap) -}}
 {{- end -}}
 
-{{/* Notes a problem: (list $ key message). The installer turns the key into a file and a line. */}}
-{{- define "vsphere.refuse" -}}
-  {{- $profile := (index . 0).Profile -}}
-  {{- $_ := set $profile "problems" (append $profile.problems (printf "- %s: %s" (index . 1) (index . 2))) -}}
-{{- end -}}
+{{/* Sets .Profile.vsphereVersion and .Profile.vsphere. Takes the root context. */}}
+{{- define "vsphere.resolveVSphere" -}}
+  {{- $typed := .Values.vsphereVersion | default "" | toString -}}
+  {{- $version := include "vsphere.coreVersion" (replace "U" "." $typed) -}}
 
-{{- define "vsphere.failOnProblems" -}}
-  {{- with .Profile.problems }}{{ fail (printf "these values cannot work:\n%s" (join "\n" .)) }}{{ end -}}
-{{- end -}}
+  {{- /* Every update of 6.7 shows itself as 6.7.0, so that means 6.7U3. */ -}}
+  {{- if has $typed (list "6.7" "6.7.0") -}}
+    {{- $version = "6.7.3" -}}
+  {{- end -}}
 
-{{/* A driver's version: (list set-version image-values default). A tag that is a version counts as set. */}}
-{{- define "vsphere.driverVersion" -}}
-  {{- $tag := regexFind "^v?[0-9]+\\.[0-9]+\\.[0-9]+" (index . 1).tag -}}
-  {{- include "vsphere.core" (coalesce (index . 0) $tag (index . 2)) -}}
+  {{- $oldest := first .Profile.table.vsphere -}}
+  {{- $row := include "vsphere.rowFor" (dict "rows" .Profile.table.vsphere "version" $version) | fromJson -}}
+  {{- if and $typed (not $row) -}}
+    {{- include "vsphere.refuse" (dict "root" . "key" "vsphereVersion"
+          "cause" (printf "vSphere %s is not supported" $typed)
+          "fix" (printf "upgrade vCenter and its hosts to %s or later" $oldest.name)) -}}
+  {{- end -}}
+
+  {{- $_ := set .Profile "vsphereVersion" $typed -}}
+  {{- $_ = set .Profile "vsphere" ($row | default $oldest) -}}
 {{- end -}}

@@ -1,12 +1,10 @@
 {{- if include "csi.enabled" . }}
 {{- $version := .Profile.version }}
-apiVersion: v1
-kind: ServiceAccount
-{{ include "vsphere.metadata" (list . "vsphere-csi-controller") }}
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-{{ include "vsphere.clusterMetadata" (list . "vsphere-csi-controller-role") }}
+metadata:
+  name: vsphere-csi-controller-role
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
 rules:
   - apiGroups: [""]
     resources: [nodes, pods, configmaps]
@@ -74,29 +72,4 @@ rules:
     resources: [volumesnapshotcontents]
     verbs: [list]
   {{- end }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-{{ include "vsphere.clusterMetadata" (list . "vsphere-csi-controller-binding") }}
-{{ include "vsphere.binds" (list . "ClusterRole" "vsphere-csi-controller-role" "vsphere-csi-controller") }}
----
-{{- /* Upstream grants these in every namespace; the driver uses them only in its own. */}}
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-{{ include "vsphere.metadata" (list . "vsphere-csi-controller-role") }}
-rules:
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [get, list, watch, create, update, delete]
-  {{- if semverCompare ">=3.0" $version }}
-  # For the ConfigMap of a generated cluster ID.
-  - apiGroups: [""]
-    resources: [configmaps]
-    verbs: [create]
-  {{- end }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-{{ include "vsphere.metadata" (list . "vsphere-csi-controller-binding") }}
-{{ include "vsphere.binds" (list . "Role" "vsphere-csi-controller-role" "vsphere-csi-controller") }}
 {{- end }}

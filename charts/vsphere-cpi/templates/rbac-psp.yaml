@@ -1,3 +1,0 @@
-{{- if include "cpi.enabled" . }}
-{{ include "vsphere.pspGrant" (list . "cloud-controller-manager") }}
-{{- end }}

@@ -1,0 +1,16 @@
+{{- if include "csi.enabled" . }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: vsphere-csi-node-binding
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "vsphere.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: vsphere-csi-node-role
+subjects:
+  - kind: ServiceAccount
+    name: vsphere-csi-node
+    namespace: {{ quote .Release.Namespace }}
+{{- end }}
