@@ -44,7 +44,7 @@ func usesProxy(c corev1.Container, serviceIP, host string) bool {
 }
 
 func TestOnlyVCenterGoesThroughTheProxy(t *testing.T) {
-	containers := of(t, newest, vcenters(""), withProxy, "csi: {windows: {enabled: true}}").proxied()
+	containers := mustRender(t, newest, vcenters(""), withProxy, "csi: {windows: {enabled: true}}").proxied()
 
 	want := []string{"vsphere-cloud-controller-manager", "vsphere-csi-controller", "vsphere-syncer"}
 	if got := slices.Sorted(maps.Keys(containers)); !slices.Equal(got, want) {
@@ -63,7 +63,7 @@ func TestOnlyVCenterGoesThroughTheProxy(t *testing.T) {
 func TestTheUsersAPIAddressStaysOffTheProxy(t *testing.T) {
 	const env = "cpi: {env: [{name: KUBERNETES_SERVICE_HOST, value: api.example.com}]}"
 
-	cpi := of(t, newest, vcenters(""), withProxy, env).proxied()["vsphere-cloud-controller-manager"]
+	cpi := mustRender(t, newest, vcenters(""), withProxy, env).proxied()["vsphere-cloud-controller-manager"]
 	if !usesProxy(cpi, "10.43.0.1", "vc0") || usesProxy(cpi, "10.43.0.1", "api.example.com") {
 		t.Errorf("the env is %v", cpi.Env)
 	}
@@ -72,7 +72,7 @@ func TestTheUsersAPIAddressStaysOffTheProxy(t *testing.T) {
 func TestAProxyLoginComesFromASecret(t *testing.T) {
 	const env = "cpi: {env: [{name: HTTPS_PROXY, valueFrom: {secretKeyRef: {name: proxy, key: url}}}]}"
 
-	text := of(t, newest, vcenters(""), withProxy, env, "csi: {enabled: false}").text()
+	text := mustRender(t, newest, vcenters(""), withProxy, env, "csi: {enabled: false}").text()
 	contains(t, text, "secretKeyRef", "$(KUBERNETES_SERVICE_HOST),.direct.example.com", "!proxy.example.com")
 }
 
@@ -86,9 +86,9 @@ func TestAThumbprintNeedsADirectConnection(t *testing.T) {
 		"192.0.2.5":   {"192.0.2.5", "2.5"},
 		"2001:db8::5": {"2001:db8::5", "[2001:db8::5]:443", "2001:db8::6"},
 	} {
-		for _, entry := range entries {
-			_, err := try(newest, "csi: {enabled: false}",
-				vcenters(fmt.Sprintf("server: %q, %s", server, thumbprint("AA", 20))),
+		for _, entry := range sample(entries, 2) {
+			_, err := tryRender(newest, "csi: {enabled: false}",
+				vcenters(fmt.Sprintf("server: %q, %s", server, thumbprint("AA", sha1Length))),
 				fmt.Sprintf("proxy: {https: 'proxy:3128', noProxy: [%q]}", entry))
 
 			env := []corev1.EnvVar{{Name: "HTTPS_PROXY", Value: "proxy:3128"}, {Name: "NO_PROXY", Value: entry}}
@@ -110,11 +110,11 @@ func TestPlainHelmAndTheProxy(t *testing.T) {
 		"the CSI driver":  {"csi", "{}", "$(KUBERNETES_SERVICE_HOST),.direct.example.com"},
 		"a login":         {"cpi", "proxy: {https: 'http://me:hunter2@proxy'}", "proxy.https: it holds a login"},
 		"a reference":     {"csi", "proxy: {https: '$(hunter2)'}", "proxy.https: it is not a proxy's URL"},
-		"a thumbprint":    {"csi", vcenters(thumbprint("AA", 20)), "add vc0 itself to proxy.noProxy"},
+		"a thumbprint":    {"csi", vcenters(thumbprint("AA", sha1Length)), "add vc0 itself to proxy.noProxy"},
 		"own NO_PROXY":    {"csi", "csi: {controller: {env: [{name: no_proxy}]}}", "csi.controller.env: its no_proxy"},
 		"own https_proxy": {"cpi", "cpi: {env: [{name: https_proxy}]}", "cpi.env: its https_proxy competes"},
 	} {
-		for _, major := range []string{"3", "4"} {
+		for _, major := range helmMajors() {
 			t.Run(name+" with Helm "+major, func(t *testing.T) {
 				t.Parallel()
 

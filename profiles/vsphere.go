@@ -15,7 +15,8 @@ import (
 // VSphereVersion is a version of vSphere, such as 7.0U3. The zero value means "not known".
 type VSphereVersion = Release
 
-// Release is the name under which VSphereVersion was first published. Elsewhere, a release is always Helm's.
+// Release is the name under which VSphereVersion was first published, which the exported signatures keep.
+// Elsewhere, a release is always Helm's.
 type Release struct {
 	Major, Minor, Update int
 }

@@ -81,10 +81,16 @@ func renderPatched(target render.Target, patches ...string) (render.Output, erro
 
 func TestPatchesThatExplodeAreRefused(t *testing.T) {
 	for name, c := range bombs() {
-		_, err := renderPatched(render.Target{Name: ".*"}, c.patches...)
-		if !strings.Contains(fmt.Sprint(err), c.want) {
-			t.Errorf("%s: got %.300v, want %q", name, err, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if testing.Short() && len(c.patches) > 1 {
+				t.Skip("it runs kustomize on large manifests")
+			}
+
+			_, err := renderPatched(render.Target{Name: ".*"}, c.patches...)
+			if !strings.Contains(fmt.Sprint(err), c.want) {
+				t.Errorf("got %.300v, want %q", err, c.want)
+			}
+		})
 	}
 }
 
