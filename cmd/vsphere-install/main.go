@@ -18,11 +18,25 @@ import (
 var version string
 
 func main() {
-	klog.SetLogger(logr.Discard()) // client-go would log the errors that it also returns
+	// Without this, client-go would log the errors that it also returns.
+	klog.SetLogger(logr.Discard())
+
+	// Rendering keeps little and discards much, so by default the garbage collector runs too often.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // rendering keeps little and discards much, so the default collects too often
+		debug.SetGCPercent(300)
 	}
+
+	// The first signal ends the context and the handling of signals, so that a second one kills the program.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
-	os.Exit(cli.Run(ctx, os.Args[1:], cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version}))
+	context.AfterFunc(ctx, stop)
+
+	env := cli.Env{
+		Stdin:   os.Stdin,
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Getenv:  os.Getenv,
+		Version: version,
+	}
+
+	os.Exit(cli.Run(ctx, os.Args[1:], env))
 }

@@ -27,6 +27,7 @@ func (v *VCenter) addAccounts() {
 		permissions: map[types.ManagedObjectReference][]types.Permission{},
 		denied:      map[denial]bool{},
 	}
+
 	v.SetPassword(Username, Password)
 	v.model.Map().SessionManager().ValidLogin = v.login
 }
@@ -36,9 +37,11 @@ func principalOf(name string) string {
 	if user, domain, found := strings.Cut(name, "@"); found {
 		return strings.ToUpper(domain) + `\` + user
 	}
+
 	if domain, user, found := strings.Cut(name, `\`); found {
 		return strings.ToUpper(domain) + `\` + user
 	}
+
 	return name
 }
 
@@ -50,6 +53,7 @@ func (v *VCenter) SetPassword(username, password string) {
 	if _, exists := v.passwords[username]; !exists {
 		v.setPermission(v.root(), types.Permission{Principal: username, RoleId: adminRole, Propagate: true})
 	}
+
 	v.passwords[username] = password
 }
 
@@ -69,7 +73,9 @@ func (v *VCenter) login(request *types.Login) bool {
 	if request.UserName == administrator {
 		return true
 	}
+
 	v.Logins.Add(1)
+
 	return v.Accepts(request.UserName, request.Password)
 }
 
@@ -87,7 +93,7 @@ func (v *VCenter) Deny(kind, privilege string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 
-	v.denied[denial{kind, privilege}] = true
+	v.denied[denial{kind: kind, privilege: privilege}] = true
 }
 
 // intercept replaces the simulator's handlers where they ignore permissions.
@@ -102,20 +108,30 @@ func (v *VCenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 	case "Logout":
 		v.Logouts.Add(1)
 
-	case "HasUserPrivilegeOnEntities", "FetchUserPrivilegeOnEntities", "RetrieveAllPermissions", "SetEntityPermissions":
+	case "HasUserPrivilegeOnEntities",
+		"FetchUserPrivilegeOnEntities",
+		"RetrieveAllPermissions",
+		"SetEntityPermissions":
 		method.This.Value = replaced
-		return &authorization{method.This, v}, nil
+		return &authorization{ManagedObjectReference: method.This, v: v}, nil
 
 	case "RetrievePropertiesEx", "ContinueRetrievePropertiesEx":
-		if ctx.Session == nil || (v.readsEverything(ctx.Session.UserName) && v.disconnected.Load() == nil) {
+		if ctx.Session == nil || v.withholdsNothing(ctx.Session.UserName) {
 			break
 		}
+
 		if collector, ok := ctx.Session.Get(method.This).(*simulator.PropertyCollector); ok {
 			method.This.Value = replaced
-			return &restrictedCollector{method.This, collector, v}, nil
+			return &restrictedCollector{ManagedObjectReference: method.This, collector: collector, v: v}, nil
 		}
 	}
+
 	return nil, nil
+}
+
+// withholdsNothing reports whether an account gets every property of every object.
+func (v *VCenter) withholdsNothing(username string) bool {
+	return v.readsEverything(username) && v.disconnected.Load() == nil
 }
 
 // refuseWithoutRole returns vCenter's answer to the right password of an account that has no role.
@@ -125,5 +141,6 @@ func (v *VCenter) refuseWithoutRole(request *types.Login) types.BaseMethodFault 
 	}
 
 	v.Logins.Add(1)
+
 	return &types.NoPermission{Object: new(v.root()), PrivilegeId: viewPrivilege}
 }

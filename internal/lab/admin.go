@@ -12,10 +12,15 @@ import (
 // administrator is the lab's own account. No test changes its password, and its logins are not counted.
 const administrator = "lab@vsphere.local"
 
+// skipVerification is for the lab's own connections to the simulator behind its front.
+const skipVerification = true
+
+// connect logs the administrator in to the simulator.
 func (v *VCenter) connect(ctx context.Context) (*govmomi.Client, error) {
 	address := *v.backend.URL
 	address.User = url.UserPassword(administrator, Password)
-	return govmomi.NewClient(ctx, &address, true)
+
+	return govmomi.NewClient(ctx, &address, skipVerification)
 }
 
 func (v *VCenter) logInToREST(ctx context.Context, client *rest.Client) error {
@@ -28,8 +33,11 @@ func (v *VCenter) EndSessions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
+	properties := []string{"sessionList", "currentSession"}
+
 	var sessions mo.SessionManager
-	err = client.RetrieveOne(ctx, *client.ServiceContent.SessionManager, []string{"sessionList", "currentSession"}, &sessions)
+	err = client.RetrieveOne(ctx, *client.ServiceContent.SessionManager, properties, &sessions)
 	if err != nil {
 		return err
 	}
@@ -40,5 +48,6 @@ func (v *VCenter) EndSessions(ctx context.Context) error {
 			others = append(others, session.Key)
 		}
 	}
+
 	return client.SessionManager.TerminateSession(ctx, others)
 }

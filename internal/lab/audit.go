@@ -33,19 +33,24 @@ func (c *Cluster) Audit() (Audit, error) {
 	defer log.Close()
 
 	var audit Audit
-	for decoder := json.NewDecoder(log); ; audit.Requests++ {
+	decoder := json.NewDecoder(log)
+	for {
 		var event struct {
 			ResponseStatus   struct{ Code int }
 			User             struct{ Username string }
 			Verb, RequestURI string
 		}
+
 		err := decoder.Decode(&event)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // the server may be writing the last line
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // The server may be writing the last line.
 			return audit, nil
 		}
+
 		if err != nil {
 			return Audit{}, fmt.Errorf("reading the audit log: %w", err)
 		}
+
+		audit.Requests++
 
 		denial := fmt.Sprintf("%s may not %s %s", event.User.Username, event.Verb, event.RequestURI)
 		if event.ResponseStatus.Code == http.StatusForbidden && !slices.Contains(audit.Denials, denial) {

@@ -2,11 +2,9 @@ package lab
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/methods"
-	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 )
@@ -33,24 +31,30 @@ func (a *authorization) HasUserPrivilegeOnEntities(request *types.HasUserPrivile
 			availability := types.PrivilegeAvailability{PrivId: id, IsGranted: slices.Contains(held, id)}
 			result.PrivAvailability = append(result.PrivAvailability, availability)
 		}
+
 		response.Returnval = append(response.Returnval, result)
 	}
+
 	return &methods.HasUserPrivilegeOnEntitiesBody{Res: response}
 }
 
 func (a *authorization) FetchUserPrivilegeOnEntities(
-	ctx *simulator.Context, request *types.FetchUserPrivilegeOnEntities,
+	ctx *simulator.Context,
+	request *types.FetchUserPrivilegeOnEntities,
 ) soap.HasFault {
-	caller, rights := a.v.rightsOf(ctx.Session.UserName), a.v.rightsOf(request.UserName)
+	caller := a.v.rightsOf(ctx.Session.UserName)
+	rights := a.v.rightsOf(request.UserName)
 
 	response := &types.FetchUserPrivilegeOnEntitiesResponse{}
 	for _, entity := range request.Entities {
 		if !caller.has(entity, viewPrivilege) {
 			return &methods.FetchUserPrivilegeOnEntitiesBody{Fault_: noPermission(entity, viewPrivilege)}
 		}
+
 		result := types.UserPrivilegeResult{Entity: entity, Privileges: rights.on(entity)}
 		response.Returnval = append(response.Returnval, result)
 	}
+
 	return &methods.FetchUserPrivilegeOnEntitiesBody{Res: response}
 }
 
@@ -66,16 +70,20 @@ func (a *authorization) RetrieveAllPermissions(ctx *simulator.Context, _ *types.
 			response.Returnval = append(response.Returnval, permissions...)
 		}
 	}
+
 	return &methods.RetrieveAllPermissionsBody{Res: response}
 }
 
 func (a *authorization) SetEntityPermissions(
-	ctx *simulator.Context, request *types.SetEntityPermissions,
+	ctx *simulator.Context,
+	request *types.SetEntityPermissions,
 ) soap.HasFault {
 	const needed = "Authorization.ModifyPermissions"
+
 	if !a.v.rightsOf(ctx.Session.UserName).has(request.Entity, needed) {
 		return &methods.SetEntityPermissionsBody{Fault_: noPermission(request.Entity, needed)}
 	}
+
 	if a.v.wholeOf(request.Entity) != request.Entity {
 		fault := &types.InvalidArgument{InvalidProperty: "entity"}
 		return &methods.SetEntityPermissionsBody{
@@ -89,69 +97,6 @@ func (a *authorization) SetEntityPermissions(
 	for _, permission := range request.Permission {
 		a.v.setPermission(request.Entity, permission)
 	}
+
 	return &methods.SetEntityPermissionsBody{Res: &types.SetEntityPermissionsResponse{}}
-}
-
-// restrictedCollector withholds from the simulator's answers what the session's account may not read.
-type restrictedCollector struct {
-	types.ManagedObjectReference
-	collector *simulator.PropertyCollector
-	v         *VCenter
-}
-
-func (c *restrictedCollector) RetrievePropertiesEx(
-	ctx *simulator.Context, request *types.RetrievePropertiesEx,
-) soap.HasFault {
-	body := c.collector.RetrievePropertiesEx(ctx, request).(*methods.RetrievePropertiesExBody)
-	if body.Res != nil && body.Res.Returnval != nil {
-		c.restrict(ctx, body.Res.Returnval)
-	}
-	return body
-}
-
-func (c *restrictedCollector) ContinueRetrievePropertiesEx(
-	ctx *simulator.Context, request *types.ContinueRetrievePropertiesEx,
-) soap.HasFault {
-	body := c.collector.ContinueRetrievePropertiesEx(ctx, request).(*methods.ContinueRetrievePropertiesExBody)
-	if body.Res != nil {
-		c.restrict(ctx, &body.Res.Returnval)
-	}
-	return body
-}
-
-func (c *restrictedCollector) restrict(ctx *simulator.Context, page *types.RetrieveResult) {
-	rights := c.v.rightsOf(ctx.Session.UserName)
-
-	var allowed []types.ObjectContent
-	for _, object := range page.Objects {
-		if disconnected := c.v.disconnected.Load(); disconnected != nil && *disconnected == object.Obj {
-			object.PropSet = slices.DeleteFunc(object.PropSet, func(p types.DynamicProperty) bool {
-				return strings.HasPrefix(p.Name, "config")
-			})
-		}
-
-		_, isEntity := ctx.Map.Get(object.Obj).(mo.Entity)
-		switch {
-		case !isEntity || rights.has(object.Obj, readPrivilege):
-			allowed = append(allowed, object)
-		case rights.has(object.Obj, viewPrivilege):
-			allowed = append(allowed, onlyNameAndParent(object))
-		}
-	}
-	page.Objects = allowed
-}
-
-func onlyNameAndParent(object types.ObjectContent) types.ObjectContent {
-	denied := types.LocalizedMethodFault{Fault: &types.NoPermission{Object: &object.Obj, PrivilegeId: readPrivilege}}
-
-	restricted := types.ObjectContent{Obj: object.Obj}
-	for _, property := range object.PropSet {
-		if property.Name == "name" || property.Name == "parent" {
-			restricted.PropSet = append(restricted.PropSet, property)
-		} else {
-			missing := types.MissingProperty{Path: property.Name, Fault: denied}
-			restricted.MissingSet = append(restricted.MissingSet, missing)
-		}
-	}
-	return restricted
 }

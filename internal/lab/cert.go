@@ -24,11 +24,18 @@ type Authority struct {
 func NewAuthority() *Authority {
 	a := &Authority{key: newKey()}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "Lab CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-		NotBefore: time.Now().AddDate(-1, 0, 0), NotAfter: time.Now().AddDate(10, 0, 0),
+		Subject:               pkix.Name{CommonName: "Lab CA"},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+		KeyUsage:              x509.KeyUsageCertSign,
+		NotBefore:             time.Now().AddDate(-1, 0, 0),
+		NotAfter:              time.Now().AddDate(10, 0, 0),
 	}
+
 	der := must(x509.CreateCertificate(rand.Reader, template, template, a.key.Public(), a.key))
-	a.cert, a.PEM = must(x509.ParseCertificate(der)), encodePEM("CERTIFICATE", der)
+	a.cert = must(x509.ParseCertificate(der))
+	a.PEM = encodePEM("CERTIFICATE", der)
+
 	return a
 }
 
@@ -36,23 +43,36 @@ func NewAuthority() *Authority {
 func (a *Authority) Intermediate() *Authority {
 	below := &Authority{key: newKey()}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "Lab intermediate CA"}, IsCA: true, BasicConstraintsValid: true,
-		KeyUsage: x509.KeyUsageCertSign, NotBefore: a.cert.NotBefore, NotAfter: a.cert.NotAfter,
+		Subject:               pkix.Name{CommonName: "Lab intermediate CA"},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+		KeyUsage:              x509.KeyUsageCertSign,
+		NotBefore:             a.cert.NotBefore,
+		NotAfter:              a.cert.NotAfter,
 	}
 
 	der := must(x509.CreateCertificate(rand.Reader, template, a.cert, below.key.Public(), a.key))
-	below.cert, below.PEM = must(x509.ParseCertificate(der)), encodePEM("CERTIFICATE", der)
+	below.cert = must(x509.ParseCertificate(der))
+	below.PEM = encodePEM("CERTIFICATE", der)
+
 	return below
 }
 
 // Issue returns a server certificate that is valid until the given time.
 func (a *Authority) Issue(until time.Time) *tls.Certificate {
 	key := newKey()
-	der := must(x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: pkix.Name{CommonName: "localhost"}, DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
-		NotBefore: time.Now().AddDate(-1, 0, 0), NotAfter: until,
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-	}, a.cert, key.Public(), a.key))
+	template := &x509.Certificate{
+		Subject:     pkix.Name{CommonName: "localhost"},
+		DNSNames:    []string{"localhost"},
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
+		NotBefore:   time.Now().AddDate(-1, 0, 0),
+		NotAfter:    until,
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}
+
+	der := must(x509.CreateCertificate(rand.Reader, template, a.cert, key.Public(), a.key))
+
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: must(x509.ParseCertificate(der))}
 }
 
@@ -66,12 +86,9 @@ func encodePEM(kind string, der []byte) string {
 
 // must is for calls on in-memory data, which fail only through a bug in the lab.
 func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
 	if err != nil {
 		panic(err)
 	}
+
+	return value
 }

@@ -20,7 +20,7 @@ func (v *VCenter) ServeRealDrivers() {
 	registry := cnssim.New()
 	simulated, _ := registry.Get(cns.CnsVolumeManagerInstance).(*cnssim.CnsVolumeManager)
 
-	registry.Put(&diskManager{simulated, v})
+	registry.Put(&diskManager{CnsVolumeManager: simulated, v: v})
 	v.model.Service.RegisterSDK(registry)
 	v.model.Service.ServeMux.HandleFunc("GET /sdk/vsanServiceVersions.xml", v.serveVSANVersion)
 
@@ -29,11 +29,12 @@ func (v *VCenter) ServeRealDrivers() {
 		datastore.Summary.Url = datastore.Info.GetDatastoreInfo().Url
 		datastore.Host = []types.DatastoreHostMount{{Key: v.host(0).Self}, {Key: v.host(1).Self}}
 	})
+
 	for _, vm := range ofType[*simulator.VirtualMachine](v, "VirtualMachine") {
-		host := all[*simulator.HostSystem](v, *vm.Runtime.Host)[0]
+		host := lookUp[*simulator.HostSystem](v, *vm.Runtime.Host)
 		editObject(v, host, func(host *simulator.HostSystem) { host.Vm = append(host.Vm, vm.Self) })
 		editObject(v, vm, func(vm *simulator.VirtualMachine) {
-			vm.ResourcePool = all[*simulator.ClusterComputeResource](v, *host.Parent)[0].ResourcePool
+			vm.ResourcePool = lookUp[*simulator.ClusterComputeResource](v, *host.Parent).ResourcePool
 		})
 	}
 }
@@ -44,8 +45,9 @@ func (v *VCenter) serveVSANVersion(w http.ResponseWriter, r *http.Request) {
 		v.model.Service.ServiceVersionsVsan(w, r)
 		return
 	}
-	fmt.Fprintf(w, `<namespaces version="1.0"><namespace><name>urn:vsan</name><version>%s</version></namespace></namespaces>`,
-		cns.ReleaseVSAN67u3)
+
+	namespace := "<namespace><name>urn:vsan</name><version>" + cns.ReleaseVSAN67u3 + "</version></namespace>"
+	fmt.Fprintf(w, `<namespaces version="1.0">%s</namespaces>`, namespace)
 }
 
 // diskManager also puts an attached disk among its VM's devices, where the driver looks for it.
@@ -58,19 +60,21 @@ func (m *diskManager) CnsAttachVolume(ctx *simulator.Context, request *cnstypes.
 	for _, spec := range request.AttachSpecs {
 		disk := &types.VirtualDisk{VDiskId: &types.ID{Id: spec.VolumeId.Id}}
 		disk.Backing = &types.VirtualDiskFlatVer2BackingInfo{Uuid: spec.VolumeId.Id}
-		editObject(m.v, all[*simulator.VirtualMachine](m.v, spec.Vm)[0], func(vm *simulator.VirtualMachine) {
+		editObject(m.v, lookUp[*simulator.VirtualMachine](m.v, spec.Vm), func(vm *simulator.VirtualMachine) {
 			vm.Config.Hardware.Device = append(vm.Config.Hardware.Device, disk)
 		})
 	}
+
 	return m.CnsVolumeManager.CnsAttachVolume(ctx, request)
 }
 
 func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.CnsDetachVolume) soap.HasFault {
 	for _, spec := range request.DetachSpecs {
-		editObject(m.v, all[*simulator.VirtualMachine](m.v, spec.Vm)[0], func(vm *simulator.VirtualMachine) {
+		editObject(m.v, lookUp[*simulator.VirtualMachine](m.v, spec.Vm), func(vm *simulator.VirtualMachine) {
 			vm.Config.Hardware.Device = slices.DeleteFunc(vm.Config.Hardware.Device, isDisk(spec.VolumeId.Id))
 		})
 	}
+
 	return m.CnsVolumeManager.CnsDetachVolume(ctx, request)
 }
 
@@ -89,21 +93,23 @@ type Disk struct {
 }
 
 // Disk returns what vCenter has under a volume's handle.
-func (v *VCenter) Disk(ctx context.Context, id string) (disk Disk, err error) {
+func (v *VCenter) Disk(ctx context.Context, id string) (Disk, error) {
 	client, err := v.connect(ctx)
 	if err != nil {
-		return disk, err
-	}
-	storage, err := cns.NewClient(ctx, client.Client)
-	if err != nil {
-		return disk, err
-	}
-	found, err := storage.QueryVolume(ctx, &cnstypes.CnsQueryFilter{VolumeIds: []cnstypes.CnsVolumeId{{Id: id}}})
-	if err != nil || len(found.Volumes) == 0 {
-		return disk, err
+		return Disk{}, err
 	}
 
-	disk.MiB = found.Volumes[0].BackingObjectDetails.GetCnsBackingObjectDetails().CapacityInMb
+	storage, err := cns.NewClient(ctx, client.Client)
+	if err != nil {
+		return Disk{}, err
+	}
+
+	found, err := storage.QueryVolume(ctx, &cnstypes.CnsQueryFilter{VolumeIds: []cnstypes.CnsVolumeId{{Id: id}}})
+	if err != nil || len(found.Volumes) == 0 {
+		return Disk{}, err
+	}
+
+	disk := Disk{MiB: found.Volumes[0].BackingObjectDetails.GetCnsBackingObjectDetails().CapacityInMb}
 	for _, vm := range ofType[*simulator.VirtualMachine](v, "VirtualMachine") {
 		editObject(v, vm, func(vm *simulator.VirtualMachine) {
 			if slices.ContainsFunc(vm.Config.Hardware.Device, isDisk(id)) {
@@ -111,5 +117,6 @@ func (v *VCenter) Disk(ctx context.Context, id string) (disk Disk, err error) {
 			}
 		})
 	}
+
 	return disk, nil
 }

@@ -20,7 +20,8 @@ const DriverName = "csi.vsphere.vmware.com"
 func (c *Cluster) RegisterPlugin(ctx context.Context, node, nodeID string, topology map[string]string) error {
 	if len(topology) > 0 {
 		patch := must(json.Marshal(map[string]metav1.ObjectMeta{"metadata": {Labels: topology}}))
-		if _, err := c.CoreV1().Nodes().Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+		_, err := c.CoreV1().Nodes().Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{})
+		if err != nil {
 			return err
 		}
 	}
@@ -29,7 +30,13 @@ func (c *Cluster) RegisterPlugin(ctx context.Context, node, nodeID string, topol
 	if err := c.DeregisterPlugin(ctx, node); err != nil {
 		return err
 	}
-	driver := storagev1.CSINodeDriver{Name: DriverName, NodeID: nodeID, TopologyKeys: slices.Sorted(maps.Keys(topology))}
+
+	driver := storagev1.CSINodeDriver{
+		Name:         DriverName,
+		NodeID:       nodeID,
+		TopologyKeys: slices.Sorted(maps.Keys(topology)),
+	}
+
 	return c.setPlugins(ctx, node, driver)
 }
 
@@ -42,13 +49,16 @@ func (c *Cluster) setPlugins(ctx context.Context, node string, drivers ...storag
 	api := c.StorageV1().CSINodes()
 	csiNode, err := api.Get(ctx, node, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		csiNode, err = api.Create(ctx, &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node}}, metav1.CreateOptions{})
+		empty := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node}}
+		csiNode, err = api.Create(ctx, empty, metav1.CreateOptions{})
 	}
+
 	if err != nil {
 		return err
 	}
 
 	csiNode.Spec.Drivers = drivers
 	_, err = api.Update(ctx, csiNode, metav1.UpdateOptions{})
+
 	return err
 }

@@ -2,13 +2,11 @@ package lab
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/simulator"
-	"github.com/vmware/govmomi/vapi/rest"
-	"github.com/vmware/govmomi/vapi/tags"
-	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 	corev1 "k8s.io/api/core/v1"
 )
@@ -35,81 +33,83 @@ func (all sessions) find(node *corev1.Node) *machine {
 		if node.Spec.ProviderID != "" {
 			return strings.EqualFold(node.Spec.ProviderID, "vsphere://"+vm.Config.Uuid)
 		}
+
 		return vm.Guest.HostName == node.Name && len(vm.Guest.Net) > 0
 	})
 }
 
-func (all sessions) findVM(name string, matches func(*simulator.VirtualMachine) bool) (found *machine) {
+// findVM returns the VM of a name if it is in a listed datacenter and matches, or else nil.
+func (all sessions) findVM(name string, matches func(*simulator.VirtualMachine) bool) *machine {
+	var found *machine
 	for _, s := range all {
 		vm := s.vcenter.vm(name)
 		if vm == nil {
 			continue
 		}
+
 		editObject(s.vcenter, vm, func(vm *simulator.VirtualMachine) {
-			datacenter := s.vcenter.datacenterOf(vm)
+			datacenter := s.vcenter.datacenterAbove(vm.Self).Name
 			listed := len(s.datacenters) == 0 || slices.Contains(s.datacenters, datacenter)
 			if listed && matches(vm) {
-				found = &machine{s, vm.Config.Uuid, datacenter, *vm.Runtime.Host}
+				found = &machine{session: s, uuid: vm.Config.Uuid, datacenter: datacenter, host: *vm.Runtime.Host}
 			}
 		})
 	}
-	return found
-}
 
-func (v *VCenter) datacenterOf(entity mo.Entity) string {
-	for entity.Reference().Type != "Datacenter" {
-		entity = all[mo.Entity](v, *entity.Entity().Parent)[0]
-	}
-	return entity.Entity().Name
+	return found
 }
 
 // tagsOf returns the tag of each category that the VM's host has or inherits, or else a category that it lacks.
 func (vm *machine) tagsOf(ctx context.Context, categories ...string) (found map[string]string, missing string) {
-	found, _ = vm.vcenter.inheritedTags(ctx, vm.host) // a driver that cannot read the tags finds none
+	found, _ = vm.vcenter.inheritedTags(ctx, vm.host) // A driver that cannot read the tags finds none.
 	for _, category := range categories {
 		if found[category] == "" {
 			return nil, category
 		}
 	}
+
 	return found, ""
 }
 
-// inheritedTags returns, by category, the nearest tags on an object and its ancestors.
-func (v *VCenter) inheritedTags(ctx context.Context, object types.ManagedObjectReference) (map[string]string, error) {
-	client, err := v.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	api := rest.NewClient(client.Client)
-	defer api.CloseIdleConnections()
-	if err := v.logInToREST(ctx, api); err != nil {
-		return nil, err
-	}
-
-	manager, found := tags.NewManager(api), map[string]string{}
-	for ref := &object; ref != nil; ref = all[mo.Entity](v, *ref)[0].Entity().Parent {
-		attached, err := manager.GetAttachedTags(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		for _, tag := range attached {
-			category, err := manager.GetCategory(ctx, tag.CategoryID)
-			if err != nil {
-				return nil, err
-			}
-			if found[category.Name] == "" {
-				found[category.Name] = tag.Name
-			}
-		}
-	}
-	return found, nil
-}
-
-func splitList(text string) (items []string) {
+// splitList returns the items of a list that is separated by commas.
+func splitList(text string) []string {
+	var items []string
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
+
 	return items
+}
+
+// login is what a driver's config says of one vCenter.
+type login struct {
+	server, user, password, thumbprint string
+	port                               int
+	datacenters                        []string
+}
+
+// rejectedLogin is vCenter's answer to a wrong password.
+const rejectedLogin = "ServerFaultCode: Cannot complete login due to an incorrect user name or password."
+
+// logIn returns the vCenter that a pod gets a session with, or the error that it gets instead.
+func (m *imitation) logIn(l login) (v *VCenter, failure string) {
+	address := fmt.Sprintf("%s:%d", l.server, l.port)
+	post := fmt.Sprintf(`Post "https://%s/sdk": `, address)
+
+	v = m.vcenters[l.port]
+	switch {
+	case l.server != "127.0.0.1" && l.server != "localhost":
+		return nil, post + "dial tcp: lookup " + l.server + ": no such host"
+	case v == nil:
+		return nil, post + "dial tcp " + address + ": connect: connection refused"
+	case len(l.thumbprint) == len(v.Thumbprint()) && l.thumbprint != v.Thumbprint():
+		return nil, fmt.Sprintf("%shost %q thumbprint does not match %q", post, address, l.thumbprint)
+	case !v.Accepts(l.user, l.password):
+		return nil, rejectedLogin
+	}
+
+	return v, ""
 }

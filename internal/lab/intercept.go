@@ -18,8 +18,8 @@ type Interceptor struct {
 // It returns the HTTP status to fail the read with, or 0. A 429 asks to be retried at once. nil ends it.
 func (i *Interceptor) Intercept(decide func(read string) int) { i.decide.Store(&decide) }
 
-// intercepts reports whether it has answered.
-func (i *Interceptor) intercepts(w http.ResponseWriter, read string) bool {
+// answerInstead fails a read if the test has decided so, and reports whether it has.
+func (i *Interceptor) answerInstead(w http.ResponseWriter, read string) bool {
 	decide := i.decide.Load()
 	if decide == nil || *decide == nil {
 		return false
@@ -33,6 +33,7 @@ func (i *Interceptor) intercepts(w http.ResponseWriter, read string) bool {
 	if status == http.StatusTooManyRequests {
 		w.Header().Set("Retry-After", "0")
 	}
+
 	http.Error(w, http.StatusText(status), status)
 
 	return true
@@ -50,7 +51,7 @@ func nameOfCall(r *http.Request) string {
 		return r.Method + " " + r.URL.RequestURI()
 	}
 
-	body, _ := io.ReadAll(r.Body) // the simulator gets what has arrived
+	body, _ := io.ReadAll(r.Body) // The simulator gets what has arrived.
 	r.Body = io.NopCloser(bytes.NewReader(body))
 
 	var words []string

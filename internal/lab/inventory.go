@@ -1,69 +1,70 @@
 package lab
 
 import (
-	"context"
-	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/simulator"
-	"github.com/vmware/govmomi/vapi/rest"
-	"github.com/vmware/govmomi/vapi/tags"
-	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/mo"
-	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-func all[T mo.Reference](v *VCenter, refs ...types.ManagedObjectReference) []T {
-	objects := make([]T, len(refs))
-	for i, ref := range refs {
-		objects[i], _ = v.model.Map().Get(ref).(T)
-	}
-	return objects
+// hostsPerCluster is the number of hosts in the one vSphere cluster of each datacenter.
+const hostsPerCluster = 2
+
+// lookUp returns the simulator's object for a reference, or the zero value if there is none of that type.
+func lookUp[T mo.Reference](v *VCenter, ref types.ManagedObjectReference) T {
+	object, _ := v.model.Map().Get(ref).(T)
+	return object
 }
 
 // ofType returns the objects of a type, sorted by their IDs, which is the order of their creation.
 func ofType[T mo.Reference](v *VCenter, kind string) []T {
-	var refs []types.ManagedObjectReference
+	var objects []T
 	for _, entity := range v.model.Map().All(kind) {
-		refs = append(refs, entity.Reference())
+		objects = append(objects, lookUp[T](v, entity.Reference()))
 	}
-	slices.SortFunc(refs, func(a, b types.ManagedObjectReference) int {
-		return strings.Compare(fmt.Sprintf("%20s", a.Value), fmt.Sprintf("%20s", b.Value))
-	})
-	return all[T](v, refs...)
+
+	// Padding sorts "host-9" before "host-10".
+	paddedID := func(object T) string { return fmt.Sprintf("%20s", object.Reference().Value) }
+	slices.SortFunc(objects, func(a, b T) int { return strings.Compare(paddedID(a), paddedID(b)) })
+
+	return objects
 }
 
+// editObject calls edit while it holds the simulator's lock on an object.
 func editObject[T mo.Reference](v *VCenter, object T, edit func(T)) {
 	v.model.Map().WithLock(&simulator.Context{Map: v.model.Map()}, object, func() { edit(object) })
 }
 
-// Hosts 0 and 1 are in Datacenter, 2 and 3 in OtherDatacenter. AddStandaloneHost adds more.
+// host returns the host of a number. Hosts 0 and 1 are in Datacenter, 2 and 3 in OtherDatacenter.
+// AddStandaloneHost adds more.
 func (v *VCenter) host(i int) *simulator.HostSystem {
 	return ofType[*simulator.HostSystem](v, "HostSystem")[i]
 }
 
+// datastore returns the datastore that the hosts of Datacenter share.
 func (v *VCenter) datastore() *simulator.Datastore {
-	return all[*simulator.Datastore](v, v.host(0).Datastore...)[0]
+	return lookUp[*simulator.Datastore](v, v.host(0).Datastore[0])
 }
 
 func (v *VCenter) nameInventory() {
-	for i, datacenter := range ofType[*simulator.Datacenter](v, "Datacenter") {
-		datacenter.Name = []string{Datacenter, OtherDatacenter}[i]
-	}
+	datacenters := ofType[*simulator.Datacenter](v, "Datacenter")
+	datacenters[0].Name = Datacenter
+	datacenters[1].Name = OtherDatacenter
+
 	shared := v.datastore()
-	shared.Name, shared.Summary.Url = "shared", DatastoreURL
+	shared.Name = "shared"
+	shared.Summary.Url = DatastoreURL
 	v.host(1).Datastore = []types.ManagedObjectReference{shared.Self}
 }
 
-// SetHostVersion sets the release of a host.
+// SetHostVersion sets the vSphere version of a host.
 func (v *VCenter) SetHostVersion(i int, name string) {
-	release, _ := ReleaseNamed(name)
+	reported, _ := ReleaseNamed(name)
 	editObject(v, v.host(i), func(host *simulator.HostSystem) {
-		host.Summary.Config.Product = &types.AboutInfo{Version: release.Version, ApiVersion: release.APIVersion}
+		host.Summary.Config.Product = &types.AboutInfo{Version: reported.Version, ApiVersion: reported.APIVersion}
 	})
 }
 
@@ -75,7 +76,7 @@ func (v *VCenter) Unmount(i int) {
 // AddStandaloneHost adds a host outside any cluster to Datacenter, with the shared datastore. It returns its number.
 func (v *VCenter) AddStandaloneHost() int {
 	i := len(v.model.Map().All("HostSystem"))
-	folder := all[*simulator.Folder](v, v.datacenterAbove(v.host(0).Self).HostFolder)[0]
+	folder := lookUp[*simulator.Folder](v, v.datacenterAbove(v.host(0).Self).HostFolder)
 
 	spec := types.HostConnectSpec{HostName: fmt.Sprintf("standalone-%d", i)}
 	host, fault := simulator.CreateStandaloneHost(v.model.Service.Context, folder, spec)
@@ -86,6 +87,7 @@ func (v *VCenter) AddStandaloneHost() int {
 	datastore := v.datastore().Self
 	editObject(v, host, func(host *simulator.HostSystem) { host.Datastore = []types.ManagedObjectReference{datastore} })
 	v.SetHostVersion(i, v.Version())
+
 	return i
 }
 
@@ -93,7 +95,8 @@ func (v *VCenter) datacenterAbove(ref types.ManagedObjectReference) *simulator.D
 	for ref.Type != "Datacenter" {
 		ref = v.parents(ref)[0]
 	}
-	return all[*simulator.Datacenter](v, ref)[0]
+
+	return lookUp[*simulator.Datacenter](v, ref)
 }
 
 // rootPoolOf returns the resource pool of a host's cluster, or of a standalone host.
@@ -101,7 +104,8 @@ func (v *VCenter) rootPoolOf(host *simulator.HostSystem) *types.ManagedObjectRef
 	if cluster, ok := v.model.Map().Get(*host.Parent).(*simulator.ClusterComputeResource); ok {
 		return cluster.ResourcePool
 	}
-	return all[*mo.ComputeResource](v, *host.Parent)[0].ResourcePool
+
+	return lookUp[*mo.ComputeResource](v, *host.Parent).ResourcePool
 }
 
 // Places are a VM and the objects around it. Compute is its host's cluster, or a standalone host's ComputeResource.
@@ -122,81 +126,4 @@ func (v *VCenter) PlacesOf(name string) Places {
 		VM:         vm.Self,
 		Datastore:  v.datastore().Self,
 	}
-}
-
-// UUID returns the BIOS UUID of the lab's VM of that name.
-func UUID(name string) string {
-	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
-	return strings.Join([]string{sum[:8], sum[8:12], sum[12:16], sum[16:20], sum[20:32]}, "-")
-}
-
-// AddVM adds a healthy VM whose guest has the same name, on the host of that number, unless it exists. It has no
-// files, which keeps thousands of them cheap.
-func (v *VCenter) AddVM(name string, host int) {
-	if v.vm(name) != nil {
-		return
-	}
-	on := v.host(host)
-	vm := &simulator.VirtualMachine{}
-	vm.Name, vm.ResourcePool = name, v.rootPoolOf(on)
-	vm.Runtime = types.VirtualMachineRuntimeInfo{Host: &on.Self, PowerState: types.VirtualMachinePowerStatePoweredOn}
-	vm.Guest = &types.GuestInfo{HostName: name, Net: []types.GuestNicInfo{{DeviceConfigId: 4000, IpAddress: []string{"192.0.2.10"}}}}
-	vm.Config = &types.VirtualMachineConfigInfo{
-		Uuid: UUID(name), Version: "vmx-15", ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "disk.enableUUID", Value: "TRUE"}},
-	}
-	vm.Summary.Runtime, vm.Summary.Config.Uuid = vm.Runtime, vm.Config.Uuid // the real drivers read these
-	folder := all[*simulator.Folder](v, v.datacenterAbove(on.Self).VmFolder)[0]
-	vm.Self = types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name}
-	v.model.Map().PutEntity(folder, vm)
-	editObject(v, folder, func(folder *simulator.Folder) { folder.ChildEntity = append(folder.ChildEntity, vm.Self) })
-}
-
-func (v *VCenter) vm(name string) *simulator.VirtualMachine {
-	return all[*simulator.VirtualMachine](v, types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name})[0]
-}
-
-// Disconnect makes vCenter answer without a VM's config, as it may when the VM's host is disconnected.
-func (v *VCenter) Disconnect(name string) { v.disconnected.Store(&v.vm(name).Self) }
-
-// EditVM changes a VM that AddVM has added.
-func (v *VCenter) EditVM(name string, edit func(*mo.VirtualMachine)) {
-	editObject(v, v.vm(name), func(vm *simulator.VirtualMachine) { edit(&vm.VirtualMachine) })
-}
-
-// Tag attaches a new tag to hosts, and creates its category if need be.
-func (v *VCenter) Tag(ctx context.Context, category, tag string, hosts ...int) error {
-	var refs []types.ManagedObjectReference
-	for _, host := range hosts {
-		refs = append(refs, v.host(host).Self)
-	}
-	return v.TagObjects(ctx, category, tag, refs...)
-}
-
-// TagObjects is Tag for objects of any type.
-func (v *VCenter) TagObjects(ctx context.Context, category, tag string, objects ...types.ManagedObjectReference) error {
-	vim, err := vim25.NewClient(ctx, soap.NewClient(v.backend.URL, true))
-	if err != nil {
-		return err
-	}
-	client := rest.NewClient(vim)
-	if err := client.Login(ctx, url.UserPassword(Username, Password)); err != nil {
-		return err
-	}
-	v.Logins.Add(-1)
-	manager := tags.NewManager(client)
-	var id string
-	if existing, notFound := manager.GetCategory(ctx, category); notFound == nil {
-		id = existing.ID
-	} else if id, err = manager.CreateCategory(ctx, &tags.Category{Name: category, Cardinality: "SINGLE"}); err != nil {
-		return err
-	}
-	if id, err = manager.CreateTag(ctx, &tags.Tag{Name: tag, CategoryID: id}); err != nil {
-		return err
-	}
-	for _, object := range objects {
-		if err := manager.AttachTag(ctx, id, object); err != nil {
-			return err
-		}
-	}
-	return nil
 }

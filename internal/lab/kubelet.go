@@ -2,16 +2,13 @@ package lab
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,16 +18,6 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 )
-
-// Runtime runs the containers of pods. The Kubelet makes one call at a time.
-type Runtime interface {
-	// Run starts what a pod lacks, and returns the pod's status. It is called again and again.
-	Run(ctx context.Context, pod *corev1.Pod) corev1.PodStatus
-	// Stop begins to end a pod's containers, and reports whether they have ended.
-	Stop(ctx context.Context, pod *corev1.Pod) bool
-	// Log returns the log of a container, or of its previous run.
-	Log(pod, container string, previous bool) string
-}
 
 // Kubelet stands in for the kubelets of all Ready nodes. It hands each bound pod to a Runtime, reports the
 // pod's status, serves the logs and finishes deletions.
@@ -50,36 +37,55 @@ type Kubelet struct {
 func startKubelet(c *Cluster) *Kubelet {
 	k := &Kubelet{cluster: c, cached: informers.NewSharedInformerFactory(c, 0), wake: make(chan struct{}, 1)}
 
-	var cert atomic.Pointer[tls.Certificate]
-	cert.Store(c.ca.Issue(nextYear()))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", k.serveLog)
-	k.server = serveTLS(&cert, mux)
+	k.server = serveTLS(c.ca, mux)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	k.wakeOnChanges()
+	k.cached.Start(ctx.Done())
+
+	var running sync.WaitGroup
+	running.Go(func() { k.keepSyncing(ctx) })
+	k.stop = func() {
+		cancel()
+		running.Wait()
+		k.cached.Shutdown()
+	}
+
+	return k
+}
+
+// wakeOnChanges caches each kind of object that a Runtime reads, and starts a round whenever one changes.
+func (k *Kubelet) wakeOnChanges() {
+	wakeUp := cache.ResourceEventHandlerFuncs{AddFunc: func(any) { k.poke() }, UpdateFunc: func(any, any) { k.poke() }}
 
 	core := k.cached.Core().V1()
-	wakeUp := cache.ResourceEventHandlerFuncs{AddFunc: func(any) { k.poke() }, UpdateFunc: func(any, any) { k.poke() }}
 	for _, informer := range []cache.SharedIndexInformer{
-		core.Pods().Informer(), core.Nodes().Informer(), core.Secrets().Informer(), core.ConfigMaps().Informer(),
-		k.cached.Storage().V1().CSINodes().Informer(), k.cached.Coordination().V1().Leases().Informer(),
+		core.Pods().Informer(),
+		core.Nodes().Informer(),
+		core.Secrets().Informer(),
+		core.ConfigMaps().Informer(),
+		k.cached.Storage().V1().CSINodes().Informer(),
+		k.cached.Coordination().V1().Leases().Informer(),
 	} {
 		must(informer.AddEventHandler(wakeUp))
 	}
+}
 
-	ctx, cancel := context.WithCancel(context.Background())
-	k.cached.Start(ctx.Done())
-	var running sync.WaitGroup
-	running.Go(func() {
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-k.wake:
-			case <-time.After(200 * time.Millisecond): // a write that failed is tried again
-			}
-			k.sync(ctx)
+// keepSyncing makes a round after each change, and also at intervals, so that a write that failed is tried again.
+func (k *Kubelet) keepSyncing(ctx context.Context) {
+	const retryInterval = 200 * time.Millisecond
+
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-k.wake:
+		case <-time.After(retryInterval):
 		}
-	})
-	k.stop = func() { cancel(); running.Wait(); k.cached.Shutdown() }
-	return k
+
+		k.sync(ctx)
+	}
 }
 
 func (k *Kubelet) close() {
@@ -87,6 +93,7 @@ func (k *Kubelet) close() {
 	k.server.Close()
 }
 
+// poke has the next round start at once.
 func (k *Kubelet) poke() {
 	select {
 	case k.wake <- struct{}{}:
@@ -98,6 +105,7 @@ func (k *Kubelet) poke() {
 func (k *Kubelet) Use(v *VCenter) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+
 	k.imitation = newImitation(k.cluster, k.cached, v)
 	k.runtime = k.imitation
 }
@@ -106,7 +114,9 @@ func (k *Kubelet) Use(v *VCenter) {
 func (k *Kubelet) RunWith(runtime Runtime) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.runtime, k.imitation = runtime, nil
+
+	k.runtime = runtime
+	k.imitation = nil
 }
 
 // Cache returns the Kubelet's view of the pods, nodes, Secrets and ConfigMaps, for a Runtime to read.
@@ -118,20 +128,24 @@ func (k *Kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
 	if k.runtime != nil {
 		log = k.runtime.Log(r.PathValue("pod"), r.PathValue("container"), r.FormValue("previous") == "true")
 	}
+
 	k.mu.Unlock()
 
 	lines := slices.Collect(strings.Lines(log))
 	if tail, err := strconv.Atoi(r.FormValue("tailLines")); err == nil {
 		lines = lines[max(len(lines)-tail, 0):]
 	}
+
 	w.Header().Set("Content-Type", "text/plain")
-	fmt.Fprint(w, strings.Join(lines, "")) //nolint:gosec // it is plain text, for tests
+	fmt.Fprint(w, strings.Join(lines, "")) //nolint:gosec // It is plain text, for tests.
 }
 
-// sync leaves errors to the next round: the pod may be gone, or the cache behind.
+// sync makes one round over the pods of the Ready nodes. It leaves errors to the next round, since the pod may be
+// gone, or the cache behind.
 func (k *Kubelet) sync(ctx context.Context) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+
 	if k.runtime == nil {
 		return
 	}
@@ -143,22 +157,30 @@ func (k *Kubelet) sync(ctx context.Context) {
 		if err != nil || !isNodeReady(node) {
 			continue
 		}
+
 		k.keepReachable(ctx, node)
+		k.syncPod(ctx, pod)
+	}
+}
 
-		api := k.cluster.CoreV1().Pods(pod.Namespace)
-		if pod.DeletionTimestamp != nil {
-			if k.runtime.Stop(ctx, pod) {
-				_ = api.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
-			}
-			continue
+// syncPod finishes the deletion of a pod once its containers have ended, or runs it and reports its status.
+func (k *Kubelet) syncPod(ctx context.Context, pod *corev1.Pod) {
+	api := k.cluster.CoreV1().Pods(pod.Namespace)
+
+	if pod.DeletionTimestamp != nil {
+		ended := k.runtime.Stop(ctx, pod)
+		if ended {
+			_ = api.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 		}
 
-		status := k.runtime.Run(ctx, pod)
-		if !equality.Semantic.DeepEqual(status.ContainerStatuses, pod.Status.ContainerStatuses) {
-			pod = pod.DeepCopy()
-			pod.Status = status
-			_, _ = api.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
-		}
+		return
+	}
+
+	status := k.runtime.Run(ctx, pod)
+	if !equality.Semantic.DeepEqual(status.ContainerStatuses, pod.Status.ContainerStatuses) {
+		pod = pod.DeepCopy()
+		pod.Status = status
+		_, _ = api.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 	}
 }
 
@@ -172,46 +194,6 @@ func (k *Kubelet) keepReachable(ctx context.Context, node *corev1.Node) {
 	}
 }
 
-// PodStatus returns the status of a pod whose containers have come to these states at the given time.
-func PodStatus(pod *corev1.Pod, containers []corev1.ContainerStatus, since time.Time) corev1.PodStatus {
-	status := corev1.PodStatus{Phase: corev1.PodRunning, QOSClass: pod.Status.QOSClass, ContainerStatuses: containers}
-	ready := corev1.ConditionTrue
-	for _, container := range containers {
-		if !container.Ready {
-			ready = corev1.ConditionFalse
-		}
-		if container.State.Waiting != nil && container.RestartCount == 0 {
-			status.Phase = corev1.PodPending
-		}
-	}
-	status.Conditions = []corev1.PodCondition{
-		{Type: corev1.PodReady, Status: ready, LastTransitionTime: metav1.NewTime(since)},
-	}
-	return status
-}
-
 func isNodeReady(node *corev1.Node) bool {
 	return node.Status.Conditions[0].Status == corev1.ConditionTrue
-}
-
-// VolumeFiles returns the files of a Secret's or a ConfigMap's volume. Other volumes have none.
-func VolumeFiles(cached informers.SharedInformerFactory, namespace string, volume corev1.VolumeSource) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	switch {
-	case volume.Secret != nil:
-		secret, err := cached.Core().V1().Secrets().Lister().Secrets(namespace).Get(volume.Secret.SecretName)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(files, secret.Data)
-	case volume.ConfigMap != nil:
-		configMap, err := cached.Core().V1().ConfigMaps().Lister().ConfigMaps(namespace).Get(volume.ConfigMap.Name)
-		if err != nil {
-			return nil, err
-		}
-		for name, text := range configMap.Data {
-			files[name] = []byte(text)
-		}
-	}
-	return files, nil
 }

@@ -26,16 +26,17 @@ func Reveals(text, password string) bool {
 	all.WriteString(text)
 
 	for _, word := range base64Word.FindAllString(text, -1) {
-		decoded, _ := base64.RawStdEncoding.DecodeString(word) // what comes before an error counts
+		decoded, _ := base64.RawStdEncoding.DecodeString(word) // What comes before an error counts.
 		all.Write(decoded)
 	}
 
 	unescaped := hexEscape.ReplaceAllStringFunc(html.UnescapeString(all.String()), func(escape string) string {
-		code, _ := strconv.ParseUint(strings.TrimLeft(escape, `\u%`), 16, 16) // the pattern has checked it
+		code, _ := strconv.ParseUint(strings.TrimLeft(escape, `\u%`), 16, 16) // The pattern has checked it.
 
 		return string(rune(code))
 	})
 
+	// Quoting and URL encoding add or replace these characters, so neither side keeps them.
 	bare := strings.NewReplacer(`\`, "", " ", "", "+", "", "'", "").Replace
 
 	return strings.Contains(bare(all.String()+unescaped), bare(password))

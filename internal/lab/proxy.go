@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 )
 
 // Proxy stands before an API server. It records writes, and can cut the connection at one, fail a read or report
@@ -23,75 +22,125 @@ type Proxy struct {
 	Interceptor
 
 	server  *httptest.Server
-	mu      sync.Mutex
-	writes  []string
-	cutAt   int
-	deliver bool
-	version string
+	forward *httputil.ReverseProxy
+
+	mu       sync.Mutex
+	writes   []string
+	cutAt    int
+	delivery Delivery
+	version  string
 }
 
-// StartProxy starts one on loopback.
-func (c *Cluster) StartProxy() (_ *Proxy, err error) {
+// Delivery says whether the API server gets the write at which the connection is cut.
+type Delivery bool
+
+// The client gets no answer in either case.
+const (
+	Delivered    Delivery = true
+	NotDelivered Delivery = false
+)
+
+// StartProxy starts a proxy on loopback.
+func (c *Cluster) StartProxy() (*Proxy, error) {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(c.ca.PEM))
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(c.Server())))
-	forward.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, ForceAttemptHTTP2: true}
-	forward.ErrorLog = log.New(io.Discard, "", 0)
 
-	p := &Proxy{}
-	var cert atomic.Pointer[tls.Certificate]
-	cert.Store(c.ca.Issue(nextYear()))
-	p.server = serveTLS(&cert, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch cut, deliver, version := p.judge(r); {
-		case !changesState(r) && p.intercepts(w, r.Method+" "+r.URL.RequestURI()):
-		case cut:
-			if deliver {
-				forward.ServeHTTP(httptest.NewRecorder(), r)
-			}
-			panic(http.ErrAbortHandler)
-		case r.URL.Path == "/version" && version != "":
-			fmt.Fprintf(w, `{"gitVersion": %q}`, version)
-		default:
-			forward.ServeHTTP(w, r)
-		}
-	}))
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(c.Server())))
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	forward.Transport = &http.Transport{
+		TLSClientConfig:   &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+		ForceAttemptHTTP2: true,
+	}
+
+	p := &Proxy{forward: forward}
+	p.server = serveTLS(c.ca, http.HandlerFunc(p.serve))
+
+	var err error
 	p.Kubeconfig, err = c.WriteKubeconfig(p.server.URL, AdminToken)
+
 	return p, err
 }
 
-func changesState(r *http.Request) bool {
-	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "accessreviews")
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	verdict := p.record(r)
+
+	if !changesState(r) {
+		answered := p.answerInstead(w, r.Method+" "+r.URL.RequestURI())
+		if answered {
+			return
+		}
+	}
+
+	switch {
+	case verdict.cut:
+		if verdict.delivery == Delivered {
+			p.forward.ServeHTTP(httptest.NewRecorder(), r)
+		}
+
+		panic(http.ErrAbortHandler) // This is how a handler drops its connection.
+	case r.URL.Path == "/version" && verdict.version != "":
+		fmt.Fprintf(w, `{"gitVersion": %q}`, verdict.version)
+	default:
+		p.forward.ServeHTTP(w, r)
+	}
 }
 
-func (p *Proxy) judge(r *http.Request) (cut, deliver bool, version string) {
+// verdict is what the proxy does with one request.
+type verdict struct {
+	cut      bool
+	delivery Delivery
+	// version is the one to report instead of the API server's, if any.
+	version string
+}
+
+// record notes a request if it is a write, and decides what happens to it.
+func (p *Proxy) record(r *http.Request) verdict {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.cutAt > 0 && len(p.writes) >= p.cutAt {
-		return true, false, ""
+
+	alreadyCut := p.cutAt > 0 && len(p.writes) >= p.cutAt
+	if alreadyCut {
+		return verdict{cut: true, delivery: NotDelivered}
 	}
+
 	// Renewing the lock and freeing a sidecar's Lease depend on time, and would make the writes of two runs differ.
 	renewal := r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/leases/")
-	if changesState(r) && !renewal {
-		p.writes = append(p.writes, r.Method+" "+r.URL.Path)
-		return len(p.writes) == p.cutAt, p.deliver, ""
+	if !changesState(r) || renewal {
+		return verdict{version: p.version}
 	}
-	return false, false, p.version
+
+	p.writes = append(p.writes, r.Method+" "+r.URL.Path)
+
+	return verdict{cut: len(p.writes) == p.cutAt, delivery: p.delivery}
 }
 
-// CutAt forgets the writes so far, and drops the nth from now and every request after it. With deliver,
-// the server still gets that write. 0 restores the connection.
-func (p *Proxy) CutAt(n int, deliver bool) {
+func changesState(r *http.Request) bool {
+	dryRun := r.URL.Query().Has("dryRun")
+	accessReview := strings.HasSuffix(r.URL.Path, "accessreviews")
+
+	return r.Method != http.MethodGet && !dryRun && !accessReview
+}
+
+// CutAt forgets the writes so far, and drops the connection at the nth write from here and at every request after it.
+// 0 restores the connection.
+func (p *Proxy) CutAt(n int, delivery Delivery) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.writes, p.cutAt, p.deliver = nil, n, deliver
+
+	p.writes = nil
+	p.cutAt = n
+	p.delivery = delivery
 }
 
-// Writes returns the writes since the last call or CutAt, as method and path.
+// Writes returns the writes since the last call or CutAt, as method and path. It also ends a cut.
 func (p *Proxy) Writes() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+
 	writes := p.writes
-	p.writes, p.cutAt = nil, 0
+	p.writes = nil
+	p.cutAt = 0
+
 	return writes
 }
 
@@ -99,6 +148,7 @@ func (p *Proxy) Writes() []string {
 func (p *Proxy) ReportVersion(version string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+
 	p.version = version
 }
 

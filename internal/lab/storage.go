@@ -33,6 +33,7 @@ type storage struct {
 func (v *VCenter) AddVolume(id, clusterID string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+
 	volume := cnstypes.CnsVolume{VolumeId: cnstypes.CnsVolumeId{Id: id}, Name: "pvc-" + id}
 	volume.Metadata.ContainerCluster.ClusterId = clusterID
 	v.volumes = append(v.volumes, volume)
@@ -51,7 +52,7 @@ func (v *VCenter) EnableFileService() {
 	datastore := v.datastore()
 	editObject(v, datastore, func(datastore *simulator.Datastore) { datastore.Summary.Type = "vsan" })
 
-	cluster := all[*simulator.ClusterComputeResource](v, *v.host(0).Parent)[0]
+	cluster := lookUp[*simulator.ClusterComputeResource](v, *v.host(0).Parent)
 	editObject(v, cluster, func(cluster *simulator.ClusterComputeResource) {
 		cluster.Datastore = []types.ManagedObjectReference{datastore.Self}
 	})
@@ -63,41 +64,57 @@ func (v *VCenter) EnableFileService() {
 }
 
 func (v *VCenter) addStorage(policies *simulator.Registry) {
-	policies.Put(&policyManager{types.ManagedObjectReference{Type: "PbmProfileProfileManager", Value: "ProfileManager"}, v})
-	policies.Put(&policyManager{types.ManagedObjectReference{Type: "PbmPlacementSolver", Value: "placementSolver"}, v})
+	for _, ref := range []types.ManagedObjectReference{
+		{Type: "PbmProfileProfileManager", Value: "ProfileManager"},
+		{Type: "PbmPlacementSolver", Value: "placementSolver"},
+	} {
+		policies.Put(&policyManager{ManagedObjectReference: ref, v: v})
+	}
+
 	health := simulator.NewRegistry()
-	health.Namespace, health.Path = cns.Namespace, cns.Path
-	health.Put(&volumeManager{cns.CnsVolumeManagerInstance, v})
-	health.Put(&volumeManager{vsan.VsanVcClusterConfigSystemInstance, v})
+	health.Namespace = cns.Namespace
+	health.Path = cns.Path
+	health.Put(&volumeManager{ManagedObjectReference: cns.CnsVolumeManagerInstance, v: v})
+	health.Put(&volumeManager{ManagedObjectReference: vsan.VsanVcClusterConfigSystemInstance, v: v})
 	v.model.Service.RegisterSDK(health)
 }
 
+// policyManager answers the calls about storage policies.
 type policyManager struct {
 	types.ManagedObjectReference
 	v *VCenter
 }
 
 func (*policyManager) PbmQueryProfile(*pbmtypes.PbmQueryProfile) soap.HasFault {
-	return &pbmmethods.PbmQueryProfileBody{Res: &pbmtypes.PbmQueryProfileResponse{Returnval: []pbmtypes.PbmProfileId{{UniqueId: Policy}, {UniqueId: UnusablePolicy}}}}
+	ids := []pbmtypes.PbmProfileId{{UniqueId: Policy}, {UniqueId: UnusablePolicy}}
+	return &pbmmethods.PbmQueryProfileBody{Res: &pbmtypes.PbmQueryProfileResponse{Returnval: ids}}
 }
 
 func (*policyManager) PbmRetrieveContent(request *pbmtypes.PbmRetrieveContent) soap.HasFault {
 	response := &pbmtypes.PbmRetrieveContentResponse{}
 	for _, id := range request.ProfileIds {
-		response.Returnval = append(response.Returnval, &pbmtypes.PbmCapabilityProfile{PbmProfile: pbmtypes.PbmProfile{ProfileId: id, Name: id.UniqueId}})
+		profile := pbmtypes.PbmProfile{ProfileId: id, Name: id.UniqueId}
+		response.Returnval = append(response.Returnval, &pbmtypes.PbmCapabilityProfile{PbmProfile: profile})
 	}
+
 	return &pbmmethods.PbmRetrieveContentBody{Res: response}
 }
 
+// PbmCheckRequirements finds the shared datastore compatible with Policy, and none with any other policy.
 func (m *policyManager) PbmCheckRequirements(request *pbmtypes.PbmCheckRequirements) soap.HasFault {
 	response := &pbmtypes.PbmCheckRequirementsResponse{}
-	if r, ok := request.PlacementSubjectRequirement[0].(*pbmtypes.PbmPlacementCapabilityProfileRequirement); ok && r.ProfileId.UniqueId == Policy {
+
+	requirement, ok := request.PlacementSubjectRequirement[0].(*pbmtypes.PbmPlacementCapabilityProfileRequirement)
+	if ok && requirement.ProfileId.UniqueId == Policy {
 		datastore := m.v.datastore().Self
-		response.Returnval = append(response.Returnval, pbmtypes.PbmPlacementCompatibilityResult{Hub: pbmtypes.PbmPlacementHub{HubType: datastore.Type, HubId: datastore.Value}})
+		hub := pbmtypes.PbmPlacementHub{HubType: datastore.Type, HubId: datastore.Value}
+		response.Returnval = append(response.Returnval, pbmtypes.PbmPlacementCompatibilityResult{Hub: hub})
 	}
+
 	return &pbmmethods.PbmCheckRequirementsBody{Res: response}
 }
 
+// volumeManager answers the calls about volumes and about vSAN.
 type volumeManager struct {
 	types.ManagedObjectReference
 	v *VCenter
@@ -126,17 +143,21 @@ func (m *volumeManager) CnsQueryVolume(request *cnstypes.CnsQueryVolume) soap.Ha
 		Volumes: found[start:end],
 		Cursor:  cnstypes.CnsCursor{Offset: end, Limit: cursor.Limit, TotalRecords: total},
 	}
+
 	return &cnsmethods.CnsQueryVolumeBody{Res: &cnstypes.CnsQueryVolumeResponse{Returnval: page}}
 }
 
 // VsanClusterGetConfig answers only about the clusters that the CSI driver would ask about.
 func (m *volumeManager) VsanClusterGetConfig(
-	ctx *simulator.Context, request *vsantypes.VsanClusterGetConfig,
+	ctx *simulator.Context,
+	request *vsantypes.VsanClusterGetConfig,
 ) soap.HasFault {
 	const needed = "Host.Config.Storage"
+
 	if !m.v.rightsOf(ctx.Session.UserName).has(request.Cluster, needed) {
 		return &vsanmethods.VsanClusterGetConfigBody{Fault_: noPermission(request.Cluster, needed)}
 	}
+
 	hasDatastore := request.Cluster == *m.v.host(0).Parent
 
 	m.v.mu.Lock()
@@ -145,5 +166,6 @@ func (m *volumeManager) VsanClusterGetConfig(
 	enabled := m.v.fileService && hasDatastore
 	settings := vsantypes.VsanConfigInfoEx{FileServiceConfig: &vsantypes.VsanFileServiceConfig{Enabled: enabled}}
 	settings.Enabled = &enabled
+
 	return &vsanmethods.VsanClusterGetConfigBody{Res: &vsantypes.VsanClusterGetConfigResponse{Returnval: settings}}
 }

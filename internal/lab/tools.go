@@ -7,19 +7,29 @@ package lab
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // Program returns the path of a program that tools.sh has fetched, such as Program("kubernetes-helm-3", "helm").
 // The package's name may end in the start of a version.
 func Program(pkg, name string) (string, error) {
-	home, _ := os.UserHomeDir() // without one, the search below finds nothing
-	tools := cmp.Or(os.Getenv("LAB_TOOLS"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "vsphere-install", "tools"))
-	found, _ := filepath.Glob(filepath.Join(tools, pkg+"*", "bin", name))
+	dir := toolsDir()
+
+	found, _ := filepath.Glob(filepath.Join(dir, pkg+"*", "bin", name))
 	if len(found) == 0 {
-		return "", fmt.Errorf("there is no %s from %s in %s; get it with: make tools", name, pkg, tools)
+		return "", problem.New("there is no %s from %s in %s", name, pkg, dir).WithFix("to get it, run:\n  make tools")
 	}
+
 	return found[len(found)-1], nil
+}
+
+// toolsDir returns the directory to which tools.sh fetches the programs.
+func toolsDir() string {
+	home, _ := os.UserHomeDir() // Without a home directory, no program is found.
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+
+	return cmp.Or(os.Getenv("LAB_TOOLS"), filepath.Join(cache, "vsphere-install", "tools"))
 }

@@ -4,13 +4,9 @@ import (
 	"archive/zip"
 	"crypto/tls"
 	"fmt"
-	"io"
-	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,13 +17,14 @@ import (
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
 // The lab's account and inventory.
 const (
 	Username   = "k8s@vsphere.local"
-	Password   = `lab "pass\word#1` // awkward on purpose
+	Password   = `lab "pass\word#1` // It needs escaping in every format.
 	Datacenter = "Lab Datacenter"
 	// OtherDatacenter is empty until a VM is put there.
 	OtherDatacenter = "Annex"
@@ -36,22 +33,25 @@ const (
 	Policy       = "Gold"
 )
 
-// Release is what a vCenter says of itself.
+// Release is what a vCenter says of its version.
 type Release struct{ Version, APIVersion, Build string }
 
-// ReleaseNamed returns what a release such as "6.7U3" reports.
+// ReleaseNamed returns what a vCenter of a version such as "6.7U3" reports, and whether the lab knows that version.
 func ReleaseNamed(name string) (Release, bool) {
-	r, ok := map[string]Release{
-		"6.5":   {"6.5.0", "6.5", "4602587"},
-		"6.7U2": {"6.7.0", "6.7.2", "13007421"},
-		"6.7U3": {"6.7.0", "6.7.3", "16046713"},
-		"7.0":   {"7.0.0", "7.0.0.0", "15952599"},
-		"7.0U2": {"7.0.2", "7.0.2.0", "17694817"},
-		"7.0U3": {"7.0.3", "7.0.3.0", "18700403"},
-		"8.0U3": {"8.0.3", "8.0.3.0", "24022515"},
-		"9.0":   {"9.0.0", "9.0.0.0", "24755230"},
-	}[name]
-	return r, ok
+	known := map[string]Release{
+		"6.5":   {Version: "6.5.0", APIVersion: "6.5", Build: "4602587"},
+		"6.7U2": {Version: "6.7.0", APIVersion: "6.7.2", Build: "13007421"},
+		"6.7U3": {Version: "6.7.0", APIVersion: "6.7.3", Build: "16046713"},
+		"7.0":   {Version: "7.0.0", APIVersion: "7.0.0.0", Build: "15952599"},
+		"7.0U2": {Version: "7.0.2", APIVersion: "7.0.2.0", Build: "17694817"},
+		"7.0U3": {Version: "7.0.3", APIVersion: "7.0.3.0", Build: "18700403"},
+		"8.0U3": {Version: "8.0.3", APIVersion: "8.0.3.0", Build: "24022515"},
+		"9.0":   {Version: "9.0.0", APIVersion: "9.0.0.0", Build: "24755230"},
+	}
+
+	reported, ok := known[name]
+
+	return reported, ok
 }
 
 // VCenter is govmomi's simulator behind a TLS front that counts requests.
@@ -60,7 +60,7 @@ type VCenter struct {
 	CA *Authority
 	// Requests, Logins and Logouts count since the start. Logins includes the failed ones.
 	Requests, Logins, Logouts atomic.Int64
-	// Latency delays each request.
+	// Latency delays each request by this many nanoseconds.
 	Latency atomic.Int64
 	Interceptor
 
@@ -75,65 +75,78 @@ type VCenter struct {
 
 	closing sync.Once
 
-	mu      sync.Mutex
-	release string
+	mu          sync.Mutex
+	versionName string
 	accounts
 	storage
 }
 
-// StartVCenter starts a vCenter of a release that ReleaseNamed knows, with two hosts and no VM.
-func StartVCenter(release string) (*VCenter, error) {
-	if _, ok := ReleaseNamed(release); !ok {
-		return nil, fmt.Errorf("the lab has no vSphere %s; use 6.7U3, 7.0, 7.0U2, 7.0U3, 8.0U3 or 9.0", release)
+// StartVCenter starts a vCenter of a version that ReleaseNamed knows, with two hosts in each datacenter and no VM.
+func StartVCenter(versionName string) (*VCenter, error) {
+	if _, ok := ReleaseNamed(versionName); !ok {
+		return nil, problem.New("the lab has no vSphere %s", versionName).
+			WithFix("use 6.7U3, 7.0, 7.0U2, 7.0U3, 8.0U3 or 9.0")
 	}
+
 	model := simulator.VPX()
-	model.Datacenter, model.Cluster, model.ClusterHost, model.Host, model.Machine, model.Portgroup = 2, 1, 2, 0, 0, 0
+	model.Datacenter = 2
+	model.Cluster = 1
+	model.ClusterHost = hostsPerCluster
+	model.Host = 0
+	model.Machine = 0
+	model.Portgroup = 0
 	if err := model.Create(); err != nil {
 		return nil, fmt.Errorf("starting the simulator: %w", err)
 	}
+
 	v := &VCenter{CA: NewAuthority(), model: model}
 	v.cert.Store(v.CA.Issue(nextYear()))
 	v.nameInventory()
-	v.SetVersion(release)
+	v.SetVersion(versionName)
 	v.addAccounts()
 	model.Map().Handler = v.intercept
 
-	service := model.Service
+	v.startBackend()
+	v.front = v.serveFront(http.HandlerFunc(v.serveRequest))
+
+	return v, nil
+}
+
+// startBackend starts the simulator's own server, with the APIs for storage policies, volumes and tags.
+func (v *VCenter) startBackend() {
+	service := v.model.Service
 	v.backend = service.NewServer()
-	service.Listen.User = url.User(Username) // with its default user, the simulator accepts any login
+
+	// With its default user, the simulator accepts any login.
+	service.Listen.User = url.User(Username)
+
 	policies := pbmsim.New()
 	v.addStorage(policies)
 	service.RegisterSDK(policies)
-	patterns, tagging := vapisim.New(service.Listen, model.Map())
+
+	patterns, tagging := vapisim.New(service.Listen, v.model.Map())
 	for _, pattern := range patterns {
 		service.Handle(pattern, tagging)
 	}
-	service.ServeMux.HandleFunc("/certs/download.zip", v.serveCA)
-	v.front = v.serveFront(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v.Requests.Add(1)
-		time.Sleep(time.Duration(v.Latency.Load()))
 
-		if !v.intercepts(w, nameOfCall(r)) {
-			service.ServeMux.ServeHTTP(w, r)
-		}
-	}))
-	return v, nil
+	service.ServeMux.HandleFunc("/certs/download.zip", v.serveCA)
+}
+
+// serveRequest counts and delays a request, and passes it to the simulator unless a test answers it.
+func (v *VCenter) serveRequest(w http.ResponseWriter, r *http.Request) {
+	v.Requests.Add(1)
+	time.Sleep(time.Duration(v.Latency.Load()))
+
+	answered := v.answerInstead(w, nameOfCall(r))
+	if !answered {
+		v.model.Service.ServeMux.ServeHTTP(w, r)
+	}
 }
 
 func (v *VCenter) serveCA(w http.ResponseWriter, _ *http.Request) {
 	archive := zip.NewWriter(w)
 	fmt.Fprint(must(archive.Create("certs/lin/lab.0")), v.CA.PEM)
-	_ = archive.Close() // the client may be gone
-}
-
-func serveTLS(cert *atomic.Pointer[tls.Certificate], handler http.Handler) *httptest.Server {
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0) // refused handshakes are what many tests are about
-	server.TLS = &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
-		return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*cert.Load()}}, nil
-	}}
-	server.StartTLS()
-	return server
+	_ = archive.Close() // The client may be gone.
 }
 
 // Close stops the vCenter, whose port then refuses connections.
@@ -149,44 +162,47 @@ func (v *VCenter) Close() {
 // Port returns its port on 127.0.0.1.
 func (v *VCenter) Port() int { return portOf(v.front.Listener) }
 
-func portOf(l net.Listener) int {
-	_, port, _ := net.SplitHostPort(l.Addr().String())
-	return must(strconv.Atoi(port))
-}
-
 // Thumbprint returns the SHA-1 thumbprint of its certificate.
 func (v *VCenter) Thumbprint() string { return soap.ThumbprintSHA1(v.cert.Load().Leaf) }
 
 // Renew gives it a new certificate from the same CA.
 func (v *VCenter) Renew(until time.Time) { v.cert.Store(v.CA.Issue(until)) }
 
-// Version returns the name of its release.
+// Version returns the name of its vSphere version, such as "7.0U3".
 func (v *VCenter) Version() string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.release
+
+	return v.versionName
 }
 
-// SetVersion upgrades vCenter and its hosts, and gives vCenter the TLS of that release.
+// SetVersion upgrades vCenter and the hosts of Datacenter, and gives vCenter the TLS of that version.
 func (v *VCenter) SetVersion(name string) {
-	release, _ := ReleaseNamed(name)
 	v.mu.Lock()
-	v.release = name
+	v.versionName = name
 	v.mu.Unlock()
+
+	reported, _ := ReleaseNamed(name)
 	v.EditAbout(func(about *types.AboutInfo) {
-		about.Version, about.ApiVersion, about.Build, about.OsType = release.Version, release.APIVersion, release.Build, "linux-x64"
+		about.Version = reported.Version
+		about.ApiVersion = reported.APIVersion
+		about.Build = reported.Build
+		about.OsType = "linux-x64"
 	})
-	for i := range 2 {
+
+	for i := range hostsPerCluster {
 		v.SetHostVersion(i, name)
 	}
 
-	v.SetExtendedMasterSecret(version.AtLeast(release.Version, "8.0"))
+	v.SetExtendedMasterSecret(version.AtLeast(reported.Version, "8.0"))
 }
 
 // EditAbout changes what vCenter says of itself.
 func (v *VCenter) EditAbout(edit func(*types.AboutInfo)) {
-	editObject(v, all[*simulator.ServiceInstance](v, types.ManagedObjectReference{Type: "ServiceInstance", Value: "ServiceInstance"})[0],
-		func(instance *simulator.ServiceInstance) { edit(&instance.Content.About) })
+	ref := types.ManagedObjectReference{Type: "ServiceInstance", Value: "ServiceInstance"}
+	editObject(v, lookUp[*simulator.ServiceInstance](v, ref), func(instance *simulator.ServiceInstance) {
+		edit(&instance.Content.About)
+	})
 }
 
 // Config returns a vsphere.yaml for this vCenter, with the password in VSPHERE_PASSWORD.

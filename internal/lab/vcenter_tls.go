@@ -15,7 +15,7 @@ import (
 // 3.6.0, can connect. By default that holds from vSphere 8.
 func (v *VCenter) OffersExtendedMasterSecret() bool { return v.extendedMasterSecret.Load() }
 
-// SetExtendedMasterSecret overrides the release's default until the next SetRelease. Without the extension,
+// SetExtendedMasterSecret overrides the version's default until the next SetVersion. Without the extension,
 // vCenter speaks only TLS 1.2. A change drops the open connections, as a restart of vCenter's proxy does.
 func (v *VCenter) SetExtendedMasterSecret(offered bool) {
 	before := v.extendedMasterSecret.Swap(offered)

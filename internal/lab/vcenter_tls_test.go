@@ -13,10 +13,10 @@ import (
 	"testing"
 )
 
-func startVCenterForTLS(t *testing.T, release string) *VCenter {
+func startVCenterForTLS(t *testing.T, versionName string) *VCenter {
 	t.Helper()
 
-	v, err := StartVCenter(release)
+	v, err := StartVCenter(versionName)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,6 +30,7 @@ func clientTrusting(caPEM string) *http.Client {
 	roots.AppendCertsFromPEM([]byte(caPEM))
 
 	config := &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}
+
 	return &http.Client{Transport: &http.Transport{TLSClientConfig: config}}
 }
 
@@ -39,27 +40,29 @@ func getAbout(t *testing.T, client *http.Client, port string) (reused bool, err 
 
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused = info.Reused }}
 	ctx := httptrace.WithClientTrace(t.Context(), trace)
-	request := must(http.NewRequestWithContext(ctx, http.MethodGet, "https://127.0.0.1:"+port+"/about", nil)) //nolint:gosec // loopback
+	address := "https://127.0.0.1:" + port + "/about"
+	request := must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)) //nolint:gosec // It is on loopback.
 
-	response, err := client.Do(request) //nolint:gosec // loopback
+	response, err := client.Do(request) //nolint:gosec // It is on loopback.
 	if err != nil {
 		return false, err
 	}
 	defer response.Body.Close()
 
 	_, err = io.Copy(io.Discard, response.Body)
+
 	return reused, err
 }
 
 func TestOrdinaryClientsKeepTheirConnection(t *testing.T) {
-	for _, release := range []string{"7.0U3", "8.0U3"} {
-		v := startVCenterForTLS(t, release)
+	for _, versionName := range []string{"7.0U3", "8.0U3"} {
+		v := startVCenterForTLS(t, versionName)
 		client := clientTrusting(v.CA.PEM)
 
 		for request, want := range []bool{false, true} {
 			reused, err := getAbout(t, client, fmt.Sprint(v.Port()))
 			if err != nil || reused != want {
-				t.Errorf("vSphere %s, request %d: reused is %t, error %v", release, request, reused, err)
+				t.Errorf("vSphere %s, request %d: reused is %t, error %v", versionName, request, reused, err)
 			}
 		}
 	}
@@ -70,10 +73,15 @@ func TestFIPSClientsNeedExtendedMasterSecret(t *testing.T) {
 	if port := os.Getenv("LAB_FIPS_PORT"); port != "" {
 		_, err := getAbout(t, clientTrusting(os.Getenv("LAB_FIPS_CA")), port)
 		fmt.Println("outcome:", err)
+
 		return
 	}
 
-	const connects, refuses = "outcome: <nil>", "tls: FIPS 140-3 requires the use of Extended Master Secret"
+	const (
+		connects = "outcome: <nil>"
+		refuses  = "tls: FIPS 140-3 requires the use of Extended Master Secret"
+	)
+
 	v := startVCenterForTLS(t, "7.0U3")
 
 	for _, step := range []struct {
@@ -91,6 +99,7 @@ func TestFIPSClientsNeedExtendedMasterSecret(t *testing.T) {
 
 		client := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^"+t.Name()+"$")
 		client.Env = []string{"GODEBUG=fips140=on", fmt.Sprint("LAB_FIPS_PORT=", v.Port()), "LAB_FIPS_CA=" + v.CA.PEM}
+
 		out, err := client.CombinedOutput()
 		if err != nil || !strings.Contains(string(out), step.want) {
 			t.Errorf("%s: want %q, got %v:\n%s", step.name, step.want, err, out)

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -34,6 +33,7 @@ type container struct {
 func newContainer(p *pod, spec corev1.Container) *container {
 	c := &container{pod: p, spec: spec, status: corev1.ContainerStatus{Name: spec.Name, Image: spec.Image}}
 	c.status.State = waiting("ContainerCreating", "")
+
 	return c
 }
 
@@ -44,12 +44,14 @@ func waiting(reason, message string) corev1.ContainerState {
 func (c *container) update(change func(*corev1.ContainerStatus)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
 	change(&c.status)
 }
 
 func (c *container) currentStatus() corev1.ContainerStatus {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
 	return c.status
 }
 
@@ -58,6 +60,7 @@ func (c *container) keepRunning(ctx context.Context) {
 	if err := c.pod.runtime.Require(c.spec.Image); err != nil {
 		c.pod.runtime.report(err)
 		c.update(func(s *corev1.ContainerStatus) { s.State = waiting("ImagePullBackOff", err.Error()) })
+
 		return
 	}
 
@@ -66,15 +69,20 @@ func (c *container) keepRunning(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			c.pod.runtime.report(fmt.Errorf("starting %s of %s: %w", c.spec.Name, c.pod.Name, err))
 		}
+
+		exit := &corev1.ContainerStateTerminated{ExitCode: int32(code)} //nolint:gosec // An exit code fits.
 		c.update(func(s *corev1.ContainerStatus) {
 			s.RestartCount++
-			s.Ready, s.State = false, waiting("CrashLoopBackOff", "")
-			s.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: int32(code)} //nolint:gosec // it fits
+			s.Ready = false
+			s.State = waiting("CrashLoopBackOff", "")
+			s.LastTerminationState.Terminated = exit
 		})
+
 		pause(ctx, backOff)
 	}
 }
 
+// runOnce runs the program until it exits, and returns its exit code.
 func (c *container) runOnce(ctx context.Context) (int, error) {
 	var log *os.File
 	var err error
@@ -93,46 +101,63 @@ func (c *container) runOnce(ctx context.Context) (int, error) {
 	var probing sync.WaitGroup
 	defer probing.Wait()
 	defer stopProbing()
+
 	if probe := c.spec.ReadinessProbe; probe != nil {
 		probing.Go(func() { c.probe(probeCtx, probe) })
 	}
+
 	return c.pod.execute(ctx, c.spec, log)
 }
 
 // probe runs an HTTP readiness probe until the context ends.
 func (c *container) probe(ctx context.Context, probe *corev1.Probe) {
-	port := probe.HTTPGet.Port.IntVal
-	named := func(p corev1.ContainerPort) bool { return p.Name == probe.HTTPGet.Port.StrVal }
-	if i := slices.IndexFunc(c.spec.Ports, named); i >= 0 {
-		port = c.spec.Ports[i].ContainerPort
-	}
-	url := fmt.Sprintf("http://127.0.0.1:%d%s", port, probe.HTTPGet.Path)
+	url := fmt.Sprintf("http://127.0.0.1:%d%s", c.portOf(probe.HTTPGet), probe.HTTPGet.Path)
 	client := &http.Client{
 		Timeout:   time.Duration(probe.TimeoutSeconds) * time.Second,
 		Transport: &http.Transport{DialContext: c.pod.network.dial, DisableKeepAlives: true},
 	}
 
-	for failures := int32(0); ctx.Err() == nil; pause(ctx, time.Duration(probe.PeriodSeconds)*time.Second) {
-		failures++
-		if answers(ctx, client, url) {
+	var failures int32
+	for ctx.Err() == nil {
+		ready := answers(ctx, client, url)
+		if ready {
 			failures = 0
+		} else {
+			failures++
 		}
-		if failures == 0 || failures >= probe.FailureThreshold {
-			c.update(func(s *corev1.ContainerStatus) { s.Ready = failures == 0 })
+
+		if ready || failures >= probe.FailureThreshold {
+			c.update(func(s *corev1.ContainerStatus) { s.Ready = ready })
 		}
+
+		pause(ctx, time.Duration(probe.PeriodSeconds)*time.Second)
 	}
 }
 
+// portOf returns the port of a probe, which may go by the name of one of the container's ports.
+func (c *container) portOf(get *corev1.HTTPGetAction) int32 {
+	for _, port := range c.spec.Ports {
+		if port.Name == get.Port.StrVal {
+			return port.ContainerPort
+		}
+	}
+
+	return get.Port.IntVal
+}
+
+// answers reports whether a GET has the status 200.
 func answers(ctx context.Context, client *http.Client, url string) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return false
 	}
+
 	response, err := client.Do(request)
 	if err != nil {
 		return false
 	}
 	defer response.Body.Close()
+
 	return response.StatusCode == http.StatusOK
 }
 
@@ -144,11 +169,14 @@ func (c *container) logPath(run int) string {
 func (c *container) log(previous bool) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
 	run := c.runs
 	if previous && c.status.State.Running != nil {
 		run--
 	}
-	text, _ := os.ReadFile(c.logPath(run)) // a run that has not begun has an empty log
+
+	text, _ := os.ReadFile(c.logPath(run)) // A run that has not begun has an empty log.
+
 	return string(text)
 }
 

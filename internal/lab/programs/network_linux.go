@@ -2,7 +2,6 @@ package programs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -25,6 +24,7 @@ func onOwnThread(do func() error) error {
 		runtime.LockOSThread()
 		done <- do()
 	}()
+
 	return <-done
 }
 
@@ -35,20 +35,29 @@ func newNetwork(ctx context.Context, ports []int) (*network, error) {
 		if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
 			return fmt.Errorf("making a network namespace, which needs root: %w", err)
 		}
+
 		n.namespace, err = os.Open("/proc/thread-self/ns/net")
-		if err := errors.Join(err, raiseLoopback()); err != nil {
+		if err != nil {
 			return err
 		}
+
+		if err := raiseLoopback(); err != nil {
+			return err
+		}
+
 		for _, port := range ports {
 			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
 			if err != nil {
 				return err
 			}
+
 			n.listeners = append(n.listeners, listener)
 			go forward(ctx, listener)
 		}
+
 		return nil
 	})
+
 	return n, err
 }
 
@@ -57,13 +66,15 @@ func raiseLoopback() error {
 	if err != nil {
 		return err
 	}
-	defer unix.Close(socket) //nolint:errcheck // nothing was written to it
+	defer unix.Close(socket) //nolint:errcheck // Nothing was written to it.
 
 	loopback, err := unix.NewIfreq("lo")
 	if err != nil {
 		return err
 	}
+
 	loopback.SetUint16(unix.IFF_UP)
+
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback)
 }
 
@@ -74,19 +85,26 @@ func forward(ctx context.Context, listener net.Listener) {
 		if err != nil {
 			return
 		}
-		go func() {
-			defer inside.Close()
-			outside, err := new(net.Dialer).DialContext(ctx, "tcp", listener.Addr().String())
-			if err != nil {
-				return
-			}
-			go func() {
-				_, _ = io.Copy(outside, inside) // any error ends the connection
-				outside.Close()
-			}()
-			_, _ = io.Copy(inside, outside)
-		}()
+
+		go relay(ctx, inside, listener.Addr().String())
 	}
+}
+
+// relay copies in both directions between a connection and an address, until either side ends or fails.
+func relay(ctx context.Context, inside net.Conn, address string) {
+	defer inside.Close()
+
+	outside, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return
+	}
+
+	go func() {
+		_, _ = io.Copy(outside, inside)
+		outside.Close()
+	}()
+
+	_, _ = io.Copy(inside, outside)
 }
 
 // join moves the calling thread into the network.
@@ -100,9 +118,12 @@ func (n *network) dial(ctx context.Context, protocol, address string) (conn net.
 		if err := n.join(); err != nil {
 			return err
 		}
+
 		conn, err = new(net.Dialer).DialContext(ctx, protocol, address)
+
 		return err
 	})
+
 	return conn, err
 }
 
@@ -110,5 +131,6 @@ func (n *network) close() {
 	for _, listener := range n.listeners {
 		listener.Close()
 	}
+
 	n.namespace.Close()
 }

@@ -32,16 +32,19 @@ func (p *pod) isNodePlugin() bool {
 // takes the driver out of the CSINode when the pod ends.
 func (p *pod) keepRegistered(ctx context.Context) {
 	socket := p.hostPath(filepath.Join(registry, lab.DriverName+"-reg.sock"))
+
 	var answered time.Time
 	for ; ctx.Err() == nil; pause(ctx, 200*time.Millisecond) {
 		info, err := os.Stat(socket)
 		if err != nil || info.ModTime().Equal(answered) {
 			continue
 		}
-		if p.answerRegistrar(ctx, socket) == nil {
+
+		if err := p.answerRegistrar(ctx, socket); err == nil {
 			answered = info.ModTime()
 		}
 	}
+
 	p.runtime.report(p.runtime.cluster.DeregisterPlugin(context.WithoutCancel(ctx), p.Spec.NodeName))
 }
 
@@ -52,7 +55,9 @@ func (p *pod) answerRegistrar(ctx context.Context, socket string) error {
 		return err
 	}
 	defer conn.Close()
+
 	registrar := registration.NewRegistrationClient(conn)
+
 	plugin, err := registrar.GetInfo(ctx, &registration.InfoRequest{})
 	if err != nil {
 		return err
@@ -60,9 +65,12 @@ func (p *pod) answerRegistrar(ctx context.Context, socket string) error {
 
 	status := &registration.RegistrationStatus{PluginRegistered: true}
 	if err := p.register(ctx, p.hostPath(plugin.GetEndpoint())); err != nil {
-		status = &registration.RegistrationStatus{Error: "RegisterPlugin error -- plugin registration failed with err: " + err.Error()}
+		message := "RegisterPlugin error -- plugin registration failed with err: " + err.Error()
+		status = &registration.RegistrationStatus{Error: message}
 	}
+
 	_, err = registrar.NotifyRegistrationStatus(ctx, status)
+
 	return err
 }
 
@@ -72,11 +80,15 @@ func (p *pod) register(ctx context.Context, socket string) error {
 		return err
 	}
 	defer conn.Close()
+
 	node, err := csi.NewNodeClient(conn).NodeGetInfo(ctx, &csi.NodeGetInfoRequest{})
 	if err != nil {
 		return err
 	}
-	return p.runtime.cluster.RegisterPlugin(ctx, p.Spec.NodeName, node.GetNodeId(), node.GetAccessibleTopology().GetSegments())
+
+	topology := node.GetAccessibleTopology().GetSegments()
+
+	return p.runtime.cluster.RegisterPlugin(ctx, p.Spec.NodeName, node.GetNodeId(), topology)
 }
 
 // connect reaches a socket through its open directory, since its whole path is longer than a socket's may be.
@@ -86,10 +98,15 @@ func connect(socket string) (*grpc.ClientConn, error) {
 		if err != nil {
 			return nil, err
 		}
+
 		short := fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), filepath.Base(socket))
 		conn, err := new(net.Dialer).DialContext(ctx, "unix", short)
+
 		return conn, errors.Join(err, dir.Close())
 	}
+
 	return grpc.NewClient("passthrough:///localhost",
-		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()))
+		grpc.WithContextDialer(dial),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+	)
 }

@@ -34,6 +34,7 @@ func newPod(r *Runtime, spec *corev1.Pod) *pod {
 	for _, container := range spec.Spec.Containers {
 		p.containers = append(p.containers, newContainer(p, container))
 	}
+
 	return p
 }
 
@@ -46,10 +47,12 @@ func (p *pod) start(ctx context.Context) (err error) {
 	}
 
 	ctx, p.stop = context.WithCancel(ctx)
+
 	var running sync.WaitGroup
 	for _, c := range p.containers {
 		running.Go(func() { c.keepRunning(ctx) })
 	}
+
 	if p.isNodePlugin() {
 		running.Go(func() { p.keepRegistered(ctx) })
 	}
@@ -60,6 +63,7 @@ func (p *pod) start(ctx context.Context) (err error) {
 		p.network.close()
 		close(p.ended)
 	}()
+
 	return nil
 }
 
@@ -71,7 +75,9 @@ func (p *pod) status() corev1.PodStatus {
 
 	ready := !slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return !c.Ready })
 	if ready != p.ready {
-		p.ready, p.readySince = ready, time.Now()
+		p.ready = ready
+		p.readySince = time.Now()
 	}
+
 	return lab.PodStatus(p.Pod, containers, p.readySince)
 }

@@ -28,21 +28,22 @@ func (p *pod) execute(ctx context.Context, container corev1.Container, log io.Wr
 	if err != nil {
 		return 0, err
 	}
-	var args []string
-	for _, arg := range slices.Concat(container.Command[min(len(container.Command), 1):], container.Args) {
-		args = append(args, env.expand(arg))
-	}
 
 	root := filepath.Join(p.dir, "roots", container.Name)
 	uid, gid := userOf(p.Pod, container)
-	command := exec.CommandContext(ctx, programPath, args...)
-	command.Env, command.Dir, command.Stdout, command.Stderr = env.list(), "/", log, log
+
+	command := exec.CommandContext(ctx, programPath, argumentsOf(container, env)...)
+	command.Env = env.list()
+	command.Dir = "/"
+	command.Stdout = log
+	command.Stderr = log
 	command.SysProcAttr = &syscall.SysProcAttr{
 		Chroot:     root,
-		Cloneflags: syscall.CLONE_NEWPID, // so that a program that runs as root can signal no other
+		Cloneflags: syscall.CLONE_NEWPID, // A program that runs as root can then signal no other.
 		Credential: &syscall.Credential{Uid: uid, Gid: gid},
 		Pdeathsig:  syscall.SIGKILL,
 	}
+
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = time.Duration(*p.Spec.TerminationGracePeriodSeconds) * time.Second
 
@@ -51,15 +52,34 @@ func (p *pod) execute(ctx context.Context, container corev1.Container, log io.Wr
 		if err := p.isolate(); err != nil {
 			return fmt.Errorf("making namespaces: %w", err)
 		}
+
 		if err := p.furnish(root, container); err != nil {
 			return fmt.Errorf("mounting: %w", err)
 		}
+
 		return command.Run()
 	})
+
 	if command.ProcessState == nil {
 		return 0, err
 	}
+
 	return command.ProcessState.ExitCode(), nil
+}
+
+// argumentsOf returns a container's command line without its first word, for which programPath stands.
+func argumentsOf(container corev1.Container, env environment) []string {
+	words := container.Args
+	if len(container.Command) > 0 {
+		words = slices.Concat(container.Command[1:], container.Args)
+	}
+
+	var args []string
+	for _, word := range words {
+		args = append(args, env.expand(word))
+	}
+
+	return args
 }
 
 // isolate gives the calling thread the pod's network and host name, and mounts of its own.
@@ -67,9 +87,11 @@ func (p *pod) isolate() error {
 	if err := p.network.join(); err != nil {
 		return err
 	}
+
 	if err := unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_NEWUTS); err != nil {
 		return err
 	}
+
 	return errors.Join(
 		unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""),
 		unix.Sethostname([]byte(hostname(p.Pod))),
@@ -91,10 +113,13 @@ func (p *pod) furnish(root string, container corev1.Container) error {
 		target := filepath.Join(root, filepath.Clean("/"+mount.MountPath))
 		err = errors.Join(err,
 			os.MkdirAll(target, 0o755),
-			unix.Mount(p.volumeDir(p.Spec.Volumes[i]), target, "", unix.MS_BIND, ""))
+			unix.Mount(p.volumeDir(p.Spec.Volumes[i]), target, "", unix.MS_BIND, ""),
+		)
+
 		if mount.ReadOnly {
 			err = errors.Join(err, unix.Mount("", target, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY, ""))
 		}
 	}
+
 	return err
 }

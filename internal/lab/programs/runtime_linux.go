@@ -44,17 +44,25 @@ func Start(c *lab.Cluster, v *lab.VCenter, options Options) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	apiPort, err := strconv.Atoi(server.Port())
 	if err != nil {
 		return nil, err
 	}
 
 	r := &Runtime{
-		cluster: c, programs: options.Programs, dir: options.Scratch, logs: options.Logs,
-		apiPort: apiPort, vcenterPort: v.Port(), pods: map[string]*pod{},
+		cluster:     c,
+		programs:    options.Programs,
+		dir:         options.Scratch,
+		logs:        options.Logs,
+		apiPort:     apiPort,
+		vcenterPort: v.Port(),
+		pods:        map[string]*pod{},
 	}
+
 	v.ServeRealDrivers()
 	c.Kubelet.RunWith(r)
+
 	return r, nil
 }
 
@@ -68,6 +76,7 @@ func (r *Runtime) Require(images ...string) error {
 			missing = append(missing, fmt.Errorf("%s is missing; it is the entrypoint of %s", r.program(image), image))
 		}
 	}
+
 	return errors.Join(missing...)
 }
 
@@ -75,6 +84,7 @@ func (r *Runtime) Require(images ...string) error {
 func (r *Runtime) report(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+
 	known := func(other error) bool { return other.Error() == err.Error() }
 	if err != nil && !slices.ContainsFunc(r.problems, known) {
 		r.problems = append(r.problems, err)
@@ -86,6 +96,7 @@ func (r *Runtime) Run(ctx context.Context, spec *corev1.Pod) corev1.PodStatus {
 	if spec.Spec.Containers[0].Image == IdleImage {
 		return spec.Status
 	}
+
 	p := r.pods[spec.Name]
 	if p == nil {
 		p = newPod(r, spec)
@@ -94,7 +105,9 @@ func (r *Runtime) Run(ctx context.Context, spec *corev1.Pod) corev1.PodStatus {
 
 	err := p.syncVolumes(ctx)
 	switch {
-	case p.started(): // a pod keeps the files that it has
+	case p.started():
+
+		// A pod that runs keeps the files that it has.
 	case err != nil:
 		for _, c := range p.containers {
 			c.update(func(s *corev1.ContainerStatus) { s.State = waiting("ContainerCreating", err.Error()) })
@@ -102,6 +115,7 @@ func (r *Runtime) Run(ctx context.Context, spec *corev1.Pod) corev1.PodStatus {
 	default:
 		r.report(p.start(ctx))
 	}
+
 	return p.status()
 }
 
@@ -111,7 +125,9 @@ func (r *Runtime) Stop(_ context.Context, spec *corev1.Pod) bool {
 	if p == nil || !p.started() {
 		return true
 	}
+
 	p.stop()
+
 	select {
 	case <-p.ended:
 		return true
@@ -126,18 +142,22 @@ func (r *Runtime) Log(pod, name string, previous bool) string {
 	if p == nil {
 		return ""
 	}
+
 	i := slices.IndexFunc(p.containers, func(c *container) bool { return c.spec.Name == name })
+
 	return p.containers[i].log(previous)
 }
 
 // Close ends every program. It returns what has kept the lab from running one.
 func (r *Runtime) Close() error {
 	r.cluster.Kubelet.RunWith(nil)
+
 	for _, p := range r.pods {
 		if p.started() {
 			p.stop()
 			<-p.ended
 		}
 	}
+
 	return errors.Join(r.problems...)
 }

@@ -28,6 +28,7 @@ func TestSwapIntoReplacesTheFilesAndRemovesTheOldVersion(t *testing.T) {
 		if err := (files{"config": []byte(text)}).swapInto(dir); err != nil {
 			t.Fatal(err)
 		}
+
 		if got, err := os.ReadFile(filepath.Join(dir, "config")); string(got) != text {
 			t.Errorf("the file has %q (%v), want %q", got, err, text)
 		}

@@ -27,17 +27,21 @@ func environmentOf(pod *corev1.Pod, container corev1.Container, apiPort int) (en
 		"KUBERNETES_SERVICE_HOST": "127.0.0.1",
 		"KUBERNETES_SERVICE_PORT": fmt.Sprint(apiPort),
 	}
+
 	for _, variable := range container.Env {
 		if variable.ValueFrom == nil {
 			env[variable.Name] = env.expand(variable.Value)
 			continue
 		}
+
 		value, err := field(pod, variable.ValueFrom.FieldRef)
 		if err != nil {
 			return nil, fmt.Errorf("the variable %s: %w", variable.Name, err)
 		}
+
 		env[variable.Name] = value
 	}
+
 	return env, nil
 }
 
@@ -49,20 +53,26 @@ func (env environment) expand(text string) string {
 		if match == "$$" {
 			return "$"
 		}
-		if value, known := env[match[2:len(match)-1]]; known {
+
+		name := strings.TrimSuffix(strings.TrimPrefix(match, "$("), ")")
+		if value, known := env[name]; known {
 			return value
 		}
+
 		return match
 	})
 }
 
-func (env environment) list() (all []string) {
+func (env environment) list() []string {
+	var all []string
 	for name, value := range env {
 		all = append(all, name+"="+value)
 	}
+
 	return all
 }
 
+// field returns the value of a variable that refers to a field of its pod.
 func field(pod *corev1.Pod, selector *corev1.ObjectFieldSelector) (string, error) {
 	if selector != nil {
 		switch selector.FieldPath {
@@ -74,6 +84,7 @@ func field(pod *corev1.Pod, selector *corev1.ObjectFieldSelector) (string, error
 			return pod.Spec.NodeName, nil
 		}
 	}
+
 	return "", fmt.Errorf("the lab knows only a pod's name, namespace and node, not %v", selector)
 }
 
@@ -81,6 +92,7 @@ func hostname(pod *corev1.Pod) string {
 	if pod.Spec.HostNetwork {
 		return pod.Spec.NodeName
 	}
+
 	return pod.Name
 }
 
@@ -89,8 +101,11 @@ func userOf(pod *corev1.Pod, container corev1.Container) (uid, gid uint32) {
 	own := cmp.Or(container.SecurityContext, &corev1.SecurityContext{})
 	shared := cmp.Or(pod.Spec.SecurityContext, &corev1.PodSecurityContext{})
 	root := new(int64)
-	user, group := cmp.Or(own.RunAsUser, shared.RunAsUser, root), cmp.Or(own.RunAsGroup, shared.RunAsGroup, root)
-	return uint32(*user), uint32(*group) //nolint:gosec // the API server has checked their range
+
+	user := cmp.Or(own.RunAsUser, shared.RunAsUser, root)
+	group := cmp.Or(own.RunAsGroup, shared.RunAsGroup, root)
+
+	return uint32(*user), uint32(*group) //nolint:gosec // The API server has checked their range.
 }
 
 // serialNumber is a VM's BIOS UUID as its guest shows it in /sys/class/dmi/id/product_serial.
@@ -100,5 +115,6 @@ func serialNumber(uuid string) string {
 	for i := 0; i < len(digits); i += 2 {
 		bytes = append(bytes, digits[i:i+2])
 	}
+
 	return "VMware-" + strings.Join(bytes[:8], " ") + "-" + strings.Join(bytes[8:], " ") + "\n"
 }

@@ -25,6 +25,7 @@ func (p *pod) volumeDir(volume corev1.Volume) string {
 	if volume.HostPath != nil {
 		return p.hostPath(volume.HostPath.Path)
 	}
+
 	return filepath.Join(p.dir, "volumes", volume.Name)
 }
 
@@ -37,7 +38,11 @@ func (p *pod) hostPath(path string) string {
 func (p *pod) syncVolumes(ctx context.Context) error {
 	for _, volume := range p.Spec.Volumes {
 		dir := p.volumeDir(volume)
-		if err := errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o777)); err != nil { //nolint:gosec // as an emptyDir is
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+
+		if err := os.Chmod(dir, 0o777); err != nil { //nolint:gosec // An emptyDir is open to all users too.
 			return err
 		}
 
@@ -45,14 +50,18 @@ func (p *pod) syncVolumes(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("MountVolume.SetUp failed for volume %q : %w", volume.Name, err)
 		}
+
 		if maps.EqualFunc(content, p.written[volume.Name], bytes.Equal) {
 			continue
 		}
+
 		if err := content.swapInto(dir); err != nil {
 			return err
 		}
+
 		p.written[volume.Name] = content
 	}
+
 	return nil
 }
 
@@ -60,9 +69,10 @@ func (p *pod) contentOf(ctx context.Context, volume corev1.Volume) (files, error
 	switch {
 	case volume.Projected == nil:
 		return lab.VolumeFiles(p.runtime.cluster.Kubelet.Cache(), p.Namespace, volume.VolumeSource)
-	case p.written[volume.Name] == nil: // the only projected volume is the one that the API server adds
+	case p.written[volume.Name] == nil: // The only projected volume is the one that the API server adds.
 		return p.serviceAccount(ctx)
 	}
+
 	return p.written[volume.Name], nil
 }
 
@@ -73,12 +83,16 @@ func (p *pod) serviceAccount(ctx context.Context) (files, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	request, err := p.runtime.cluster.CoreV1().ServiceAccounts(p.Namespace).
 		CreateToken(ctx, p.Spec.ServiceAccountName, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	if err != nil {
 		return nil, err
 	}
-	content["token"], content["namespace"] = []byte(request.Status.Token), []byte(p.Namespace)
+
+	content["token"] = []byte(request.Status.Token)
+	content["namespace"] = []byte(p.Namespace)
+
 	return content, nil
 }
 
@@ -89,19 +103,26 @@ func (content files) swapInto(dir string) error {
 	if err != nil {
 		return err
 	}
-	errs := []error{os.Chmod(version, 0o755)} //nolint:gosec // the containers run as other users
+
+	errs := []error{os.Chmod(version, 0o755)} //nolint:gosec // The containers run as other users.
 	for name, data := range content {
 		errs = append(errs, os.WriteFile(filepath.Join(version, name), data, 0o644))
-		if err := os.Symlink(filepath.Join("..data", name), filepath.Join(dir, name)); !errors.Is(err, fs.ErrExist) {
+
+		err := os.Symlink(filepath.Join("..data", name), filepath.Join(dir, name))
+		if !errors.Is(err, fs.ErrExist) {
 			errs = append(errs, err)
 		}
 	}
 
-	current, next := filepath.Join(dir, "..data"), filepath.Join(dir, "..data_tmp")
-	previous, noPrevious := os.Readlink(current)
+	current := filepath.Join(dir, "..data")
+	next := filepath.Join(dir, "..data_tmp")
+	previous, err := os.Readlink(current)
+	hasPrevious := err == nil
+
 	errs = append(errs, os.Symlink(filepath.Base(version), next), os.Rename(next, current))
-	if noPrevious == nil {
+	if hasPrevious {
 		errs = append(errs, os.RemoveAll(filepath.Join(dir, previous)))
 	}
+
 	return errors.Join(errs...)
 }

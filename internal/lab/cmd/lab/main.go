@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
@@ -19,21 +20,25 @@ import (
 )
 
 func main() {
-	release := flag.String("vsphere", "7.0U3", "the vSphere release to simulate")
+	version := flag.String("vsphere", "7.0U3", "the vSphere version to simulate")
 	dir := flag.String("dir", ".lab", "where to write vsphere.yaml and the settings for a shell")
 	program := flag.String("demo", "", "run the demo with this vsphere-install, and stop")
 	flag.Parse()
+
 	log.SetFlags(0)
 	klog.SetLogger(logr.Discard())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+
 	var err error
 	if *program != "" {
 		err = demo(ctx, *program)
 	} else {
-		err = serve(ctx, *release, *dir)
+		err = serve(ctx, *version, *dir)
 	}
-	if stop(); err != nil {
+
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -52,29 +57,48 @@ To start from nothing instead, run "vsphere-install init". The server is 127.0.0
 user is %[4]s. Ctrl-C stops the lab.
 `
 
-func serve(ctx context.Context, release, dir string) error {
-	vcenter, err := lab.StartVCenter(release)
+// serve keeps a lab running until the context ends.
+func serve(ctx context.Context, version, dir string) error {
+	vcenter, err := lab.StartVCenter(version)
 	if err != nil {
 		return err
 	}
 	defer vcenter.Close()
+
 	cluster, err := lab.StartCluster(ctx, lab.Options{Minor: "1.34"})
 	if err != nil {
 		return err
 	}
 	defer cluster.Close()
+
+	if err := cluster.Populate(ctx, vcenter, "kubeadm", 1, 2); err != nil {
+		return err
+	}
+
+	if err := writeSettings(dir, vcenter, cluster); err != nil {
+		return err
+	}
+
+	fmt.Printf(instructions, version, dir, vcenter.Port(), lab.Username)
+	<-ctx.Done()
+
+	return nil
+}
+
+// writeSettings writes vsphere.yaml, and the file "env", which points a shell at the lab.
+func writeSettings(dir string, vcenter *lab.VCenter, cluster *lab.Cluster) error {
 	bin, err := filepath.Abs("bin")
 	if err != nil {
 		return err
 	}
-	env := fmt.Sprintf("export KUBECONFIG='%s'\nexport VSPHERE_PASSWORD='%s'\nexport PATH='%s':\"$PATH\"\n", cluster.Kubeconfig, lab.Password, bin)
-	err = errors.Join(
-		cluster.Populate(ctx, vcenter, "kubeadm", 1, 2), os.MkdirAll(dir, 0o700),
-		os.WriteFile(filepath.Join(dir, "vsphere.yaml"), []byte(vcenter.Config()), 0o600), os.WriteFile(filepath.Join(dir, "env"), []byte(env), 0o600))
-	if err != nil {
-		return err
-	}
-	fmt.Printf(instructions, release, dir, vcenter.Port(), lab.Username)
-	<-ctx.Done()
-	return nil
+
+	env := "export KUBECONFIG=" + shellescape.Quote(cluster.Kubeconfig) + "\n" +
+		"export VSPHERE_PASSWORD=" + shellescape.Quote(lab.Password) + "\n" +
+		"export PATH=" + shellescape.Quote(bin) + `:"$PATH"` + "\n"
+
+	return errors.Join(
+		os.MkdirAll(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, "vsphere.yaml"), []byte(vcenter.Config()), 0o600),
+		os.WriteFile(filepath.Join(dir, "env"), []byte(env), 0o600),
+	)
 }

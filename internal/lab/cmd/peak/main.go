@@ -15,14 +15,17 @@ import (
 )
 
 func main() {
-	command := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...) //nolint:gosec // running its arguments is its job
+	//nolint:gosec // Running its arguments is its job.
+	command := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...)
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
 		log.Fatal(err)
 	}
+
 	usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
 	if runtime.GOOS != "darwin" {
-		usage.Maxrss *= 1024
+		usage.Maxrss *= 1024 // Only macOS counts in bytes.
 	}
+
 	fmt.Print(usage.Maxrss)
 }

@@ -1,0 +1,67 @@
+package lab
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+// UUID returns the BIOS UUID of the lab's VM of that name.
+func UUID(name string) string {
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+	return strings.Join([]string{sum[:8], sum[8:12], sum[12:16], sum[16:20], sum[20:32]}, "-")
+}
+
+// AddVM adds a healthy VM whose guest has the same name, on the host of that number, unless it exists. It has no
+// files, which keeps thousands of them cheap.
+func (v *VCenter) AddVM(name string, host int) {
+	if v.vm(name) != nil {
+		return
+	}
+
+	on := v.host(host)
+	vm := &simulator.VirtualMachine{}
+	vm.Self = vmReference(name)
+	vm.Name = name
+	vm.ResourcePool = v.rootPoolOf(on)
+	vm.Runtime = types.VirtualMachineRuntimeInfo{Host: &on.Self, PowerState: types.VirtualMachinePowerStatePoweredOn}
+	vm.Guest = &types.GuestInfo{
+		HostName: name,
+		Net:      []types.GuestNicInfo{{DeviceConfigId: 4000, IpAddress: []string{"192.0.2.10"}}},
+	}
+
+	vm.Config = &types.VirtualMachineConfigInfo{
+		Uuid:        UUID(name),
+		Version:     "vmx-15",
+		ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "disk.enableUUID", Value: "TRUE"}},
+	}
+
+	// The real drivers read the summary.
+	vm.Summary.Runtime = vm.Runtime
+	vm.Summary.Config.Uuid = vm.Config.Uuid
+
+	folder := lookUp[*simulator.Folder](v, v.datacenterAbove(on.Self).VmFolder)
+	v.model.Map().PutEntity(folder, vm)
+	editObject(v, folder, func(folder *simulator.Folder) { folder.ChildEntity = append(folder.ChildEntity, vm.Self) })
+}
+
+func vmReference(name string) types.ManagedObjectReference {
+	return types.ManagedObjectReference{Type: "VirtualMachine", Value: "vm-" + name}
+}
+
+// vm returns a VM that AddVM has added, or nil.
+func (v *VCenter) vm(name string) *simulator.VirtualMachine {
+	return lookUp[*simulator.VirtualMachine](v, vmReference(name))
+}
+
+// Disconnect makes vCenter answer without a VM's config, as it may when the VM's host is disconnected.
+func (v *VCenter) Disconnect(name string) { v.disconnected.Store(&v.vm(name).Self) }
+
+// EditVM changes a VM that AddVM has added.
+func (v *VCenter) EditVM(name string, edit func(*mo.VirtualMachine)) {
+	editObject(v, v.vm(name), func(vm *simulator.VirtualMachine) { edit(&vm.VirtualMachine) })
+}
