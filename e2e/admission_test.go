@@ -19,6 +19,10 @@ import (
 // The API server forgets a policy or a webhook only some time after it is deleted. So each acts in one namespace,
 // which no other test uses.
 
+func dryRunOnly() metav1.CreateOptions {
+	return metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+}
+
 // policy is a ValidatingAdmissionPolicy with its default reason, which gives status 422.
 type policy struct {
 	namespace, resource, operations string
@@ -53,15 +57,19 @@ spec: {policyName: %[1]s, validationActions: [Deny]}
 
 	inForce := func() bool {
 		trial := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		_, err := e.CoreV1().ConfigMaps(p.namespace).Create(e.Context(), trial, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		_, err := e.CoreV1().ConfigMaps(p.namespace).Create(e.Context(), trial, dryRunOnly())
 
 		return err != nil
 	}
+
 	e.eventually("the policy is in force", inForce)
 
 	remove := func() {
-		ctx, policies := context.WithoutCancel(e.Context()), e.AdmissionregistrationV1()
-		_ = policies.ValidatingAdmissionPolicyBindings().Delete(ctx, name, metav1.DeleteOptions{}) // it may have been lifted
+		ctx := context.WithoutCancel(e.Context())
+		policies := e.AdmissionregistrationV1()
+
+		// These fail if the policy has been lifted already.
+		_ = policies.ValidatingAdmissionPolicyBindings().Delete(ctx, name, metav1.DeleteOptions{})
 		_ = policies.ValidatingAdmissionPolicies().Delete(ctx, name, metav1.DeleteOptions{})
 	}
 	e.Cleanup(remove)
@@ -78,15 +86,19 @@ func (e *env) narrowDaemonSets(namespace, label, value string) {
 
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
-		if json.NewDecoder(r.Body).Decode(&review) != nil {
+		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
 			return
 		}
 
+		const addLabel = `[{"op": "add", "path": "/spec/template/spec/nodeSelector/%s", "value": %q}]`
 		review.Response = &admissionv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
-			Patch: fmt.Appendf(nil, `[{"op": "add", "path": "/spec/template/spec/nodeSelector/%s", "value": %q}]`, label, value),
+			UID:       review.Request.UID,
+			Allowed:   true,
+			PatchType: new(admissionv1.PatchTypeJSONPatch),
+			Patch:     fmt.Appendf(nil, addLabel, label, value),
 		}
-		_ = json.NewEncoder(w).Encode(review) // the server may be gone
+
+		_ = json.NewEncoder(w).Encode(review) // The API server may be gone.
 	}))
 	e.Cleanup(server.Close)
 
@@ -105,8 +117,12 @@ webhooks:
 `, label, server.URL, base64.StdEncoding.EncodeToString(ca), namespace))
 
 	e.eventually("the webhook is called", func() bool {
-		set := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Name: "trial"}, Spec: e.daemonSet(namespace, "vsphere-csi-node").Spec}
-		set, err := e.AppsV1().DaemonSets(namespace).Create(e.Context(), set, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		set := &appsv1.DaemonSet{
+			ObjectMeta: metav1.ObjectMeta{Name: "trial"},
+			Spec:       e.daemonSet(namespace, "vsphere-csi-node").Spec,
+		}
+
+		set, err := e.AppsV1().DaemonSets(namespace).Create(e.Context(), set, dryRunOnly())
 
 		return err == nil && set.Spec.Template.Spec.NodeSelector[label] == value
 	})

@@ -14,7 +14,8 @@ func TestEachReadIsRetriedAfterA429(t *testing.T) {
 
 	var throttled sync.Map
 	e.proxy.Intercept(func(read string) int {
-		if _, before := throttled.LoadOrStore(read, true); before {
+		_, before := throttled.LoadOrStore(read, struct{}{})
+		if before {
 			return 0
 		}
 
@@ -34,6 +35,7 @@ func TestEachReadIsRetriedAfterA429(t *testing.T) {
 // admission does from then on.
 func (e *env) limitSecrets(namespace string, room int) {
 	e.Helper()
+
 	e.create(fmt.Sprintf(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: secrets, namespace: %s},
 		spec: {hard: {secrets: "9"}}, status: {hard: {secrets: "9"}, used: {secrets: "%d"}}}`, namespace, 9-room))
 }
@@ -49,7 +51,10 @@ func TestAFullQuotaLeavesNoPendingRevision(t *testing.T) {
 
 	// Each record fits by itself, but not both.
 	e.limitSecrets("limited", 1)
-	e.run(upgrade).exits(1).has("exceeded quota: secrets", "raise that ResourceQuota", "No driver was changed").lacks("cluster-admin", "unfinished")
+	e.run(upgrade).exits(1).
+		has("exceeded quota: secrets", "raise that ResourceQuota", "No driver was changed").
+		lacks("cluster-admin", "unfinished")
+
 	e.refuses(upgrade, "exceeded quota: secrets", "raise that ResourceQuota").lacks("cluster-admin")
 
 	e.remove("resourcequotas.v1./limited/secrets")
@@ -61,8 +66,11 @@ func TestATerminatingNamespaceIsNamed(t *testing.T) {
 
 	e := installed(t, setup{})
 	e.ok("install --set csi.controller.logLevel=2")
-	e.remove("namespaces.v1.//" + csiNamespace) // no controller empties it in the lab
 
-	e.refuses("install --set csi.controller.logLevel=2", "the namespace "+csiNamespace+" is Terminating").lacks("cluster-admin")
+	e.remove("namespaces.v1.//" + csiNamespace) // No controller empties it in the lab.
+
+	e.refuses("install --set csi.controller.logLevel=2", "the namespace "+csiNamespace+" is Terminating").
+		lacks("cluster-admin")
+
 	e.refuses("rollback", "because it is being terminated", "wait until the namespace is gone").lacks("cluster-admin")
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,83 +12,183 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
-func silentPort(t *testing.T) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+// silentPort returns a port of loopback that accepts connections and never answers.
+func silentPort(tb testing.TB) string {
+	tb.Helper()
+
+	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	t.Cleanup(func() { listener.Close() })
+	tb.Cleanup(func() { listener.Close() })
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
+
 	return port
 }
 
+// closedPort refuses connections on loopback.
 const closedPort = "1"
 
-func TestBadInputWritesNothing(t *testing.T) {
-	port := func(e *env) string { return fmt.Sprint("port: ", e.vc.Port()) }
-	for name, c := range map[string]struct {
-		prepare func(*testing.T, *env) (flags string)
-		want    []string
-		logins  int64
-	}{
-		"missing file":   {func(*testing.T, *env) string { return "-f nowhere.yaml" }, []string{"cannot read nowhere.yaml"}, 0},
-		"malformed file": {func(_ *testing.T, e *env) string { e.configure("csi: [\n"); return "" }, []string{"vsphere.yaml:9: not valid YAML"}, 0},
-		"unknown key":    {func(_ *testing.T, e *env) string { e.configure("topolgy: {}\n"); return "" }, []string{"vsphere.yaml:9: topolgy", `did you mean "topology"`}, 0},
-		"no password":    {func(_ *testing.T, e *env) string { clear(e.vars); return "" }, []string{"vsphere.yaml:7", "VSPHERE_PASSWORD is not set"}, 0},
-		"user without a domain": {
-			func(_ *testing.T, e *env) string { e.configure("", "@vsphere.local", ""); return "" },
-			[]string{"vsphere.yaml:6", "CSI 3.7.3 would exit at start; write k8s@vsphere.local"}, 0,
+// badInput is one thing that install must refuse.
+type badInput struct {
+	name string
+	// prepare, if set, changes the lab. flags, if set, returns more flags for install.
+	prepare func(*env)
+	flags   func(*env) string
+	// want holds parts of the error.
+	want []string
+	// logins is how often install may log in to vCenter before it refuses.
+	logins int64
+}
+
+func badConfigs() []badInput {
+	return []badInput{
+		{
+			name:  "missing file",
+			flags: func(*env) string { return "-f nowhere.yaml" },
+			want:  []string{"cannot read nowhere.yaml"},
 		},
-		"wrong password": {func(_ *testing.T, e *env) string { e.vars["VSPHERE_PASSWORD"] = "n0t-this"; return "" }, []string{"rejected the login of k8s@vsphere.local"}, 1},
-		"untrusted certificate": {
-			func(_ *testing.T, e *env) string { e.configure("", "    thumbprint:", "    #"); return "" }, []string{"is not trusted", `thumbprint: "`}, 0,
+		{
+			name:    "malformed file",
+			prepare: func(e *env) { e.configure("csi: [\n") },
+			want:    []string{"vsphere.yaml:9: not valid YAML"},
 		},
-		"wrong thumbprint": {func(_ *testing.T, e *env) string { e.vc.Renew(nextYear()); return "" }, []string{"does not match the configured thumbprint"}, 0},
-		"unknown datacenter": {
-			func(_ *testing.T, e *env) string { e.configure("", lab.Datacenter, "Lab"); return "" }, []string{"datacenter 'Lab'", "'Annex', 'Lab Datacenter'"}, 1,
+		{
+			name:    "unknown key",
+			prepare: func(e *env) { e.configure("topolgy: {}\n") },
+			want:    []string{"vsphere.yaml:9: topolgy", `did you mean "topology"`},
 		},
-		"ESXi host": {func(_ *testing.T, e *env) string {
-			e.vc.EditAbout(func(about *types.AboutInfo) { about.ApiType = "HostAgent" })
-			return ""
-		}, []string{"is an ESXi host"}, 0},
-		"vCenter refuses": {func(_ *testing.T, e *env) string { e.configure("", port(e), "port: "+closedPort); return "" }, []string{"cannot reach vCenter", "refused"}, 0},
-		"vCenter is silent": {
-			func(t *testing.T, e *env) string {
-				t.Helper()
-				e.configure("", port(e), "port: "+silentPort(t))
-				return "--timeout 1s"
+		{
+			name:    "no password",
+			prepare: func(e *env) { clear(e.vars) },
+			want:    []string{"vsphere.yaml:7", "VSPHERE_PASSWORD is not set"},
+		},
+		{
+			name:    "user without a domain",
+			prepare: func(e *env) { e.configure("", "@vsphere.local", "") },
+			want:    []string{"vsphere.yaml:6", "CSI 3.7.3 would exit at start; write k8s@vsphere.local"},
+		},
+	}
+}
+
+func badVCenters() []badInput {
+	usePort := func(e *env, port string) { e.configure("", fmt.Sprint("port: ", e.vc.Port()), "port: "+port) }
+
+	return []badInput{
+		{
+			name:    "wrong password",
+			prepare: func(e *env) { e.vars["VSPHERE_PASSWORD"] = "n0t-this" },
+			want:    []string{"rejected the login of k8s@vsphere.local"},
+			logins:  1,
+		},
+		{
+			name:    "untrusted certificate",
+			prepare: func(e *env) { e.configure("", "    thumbprint:", "    #") },
+			want:    []string{"is not trusted", `thumbprint: "`},
+		},
+		{
+			name:    "wrong thumbprint",
+			prepare: func(e *env) { e.vc.Renew(nextYear()) },
+			want:    []string{"does not match the configured thumbprint"},
+		},
+		{
+			name:    "unknown datacenter",
+			prepare: func(e *env) { e.configure("", lab.Datacenter, "Lab") },
+			want:    []string{"datacenter 'Lab'", "'Annex', 'Lab Datacenter'"},
+			logins:  1,
+		},
+		{
+			name:    "ESXi host",
+			prepare: func(e *env) { e.vc.EditAbout(func(about *types.AboutInfo) { about.ApiType = "HostAgent" }) },
+			want:    []string{"is an ESXi host"},
+		},
+		{
+			name:    "vCenter refuses",
+			prepare: func(e *env) { usePort(e, closedPort) },
+			want:    []string{"cannot reach vCenter", "refused"},
+		},
+		{
+			name:    "vCenter is silent",
+			prepare: func(e *env) { usePort(e, silentPort(e)) },
+			flags:   func(*env) string { return "--timeout 1s" },
+			want:    []string{"vCenter 127.0.0.1", "did not answer within 1s"},
+		},
+		{
+			name:    "old vSphere",
+			prepare: func(e *env) { e.vc.SetVersion("6.7U2") },
+			want:    []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"},
+		},
+	}
+}
+
+func badClusters() []badInput {
+	atPort := func(e *env, port string) string {
+		return "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+port, lab.AdminToken))(e)
+	}
+
+	return []badInput{
+		{
+			name:  "cluster refuses",
+			flags: func(e *env) string { return atPort(e, closedPort) },
+			want:  []string{"cannot reach the cluster", "refused"},
+		},
+		{
+			name:  "cluster is silent",
+			flags: func(e *env) string { return "--timeout 1s " + atPort(e, silentPort(e)) },
+			want:  []string{"the cluster at", "did not answer within 1s"},
+		},
+		{
+			name:  "wrong token",
+			flags: func(e *env) string { return "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), "x"))(e) },
+			want:  []string{"rejected the kubeconfig's credentials"},
+		},
+		{
+			name:    "old Kubernetes",
+			prepare: func(e *env) { e.proxy.ReportVersion("v1.19.16") },
+			want:    []string{"Kubernetes 1.19 is not supported", "1.20 or later"},
+		},
+		{
+			name:    "foreign providerID",
+			prepare: func(e *env) { e.patch("nodes.v1.//worker-1", `{"spec":{"providerID":"rke2://worker-1"}}`) },
+			want:    []string{"rke2://worker-1", "cpi.enabled: false"},
+			logins:  1,
+		},
+		{
+			name: "patch that the server refuses",
+			prepare: func(e *env) {
+				const patch = `[{"op": "add", "path": "/spec/replica", "value": 2}]`
+				e.configure(`patches: [{target: {kind: Deployment}, patch: '` + patch + `'}]`)
 			},
-			[]string{"vCenter 127.0.0.1", "did not answer within 1s"}, 0,
+			want:   []string{"would refuse Deployment", "replica"},
+			logins: 1,
 		},
-		"cluster refuses": {func(_ *testing.T, e *env) string {
-			return "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)
-		}, []string{"cannot reach the cluster", "refused"}, 0},
-		"cluster is silent": {func(t *testing.T, e *env) string {
-			t.Helper()
-			return "--timeout 1s --kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+silentPort(t), lab.AdminToken))(e)
-		}, []string{"the cluster at", "did not answer within 1s"}, 0},
-		"wrong token": {func(_ *testing.T, e *env) string { return "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), "x"))(e) }, []string{"rejected the kubeconfig's credentials"}, 0},
-		"old vSphere": {func(_ *testing.T, e *env) string { e.vc.SetVersion("6.7U2"); return "" }, []string{"vSphere 6.7U2 is not supported", "6.7U3 or later"}, 0},
-		"old Kubernetes": {
-			func(_ *testing.T, e *env) string { e.proxy.ReportVersion("v1.19.16"); return "" }, []string{"Kubernetes 1.19 is not supported", "1.20 or later"}, 0,
+		{
+			name:   "kind that the cluster lacks",
+			flags:  func(*env) string { return "--set csi.snapshots.enabled=true" },
+			want:   []string{"external-snapshotter", "install its CRD first"},
+			logins: 1,
 		},
-		"foreign providerID": {func(_ *testing.T, e *env) string {
-			e.patch("nodes.v1.//worker-1", `{"spec":{"providerID":"rke2://worker-1"}}`)
-			return ""
-		}, []string{"rke2://worker-1", "cpi.enabled: false"}, 1},
-		"patch that the server refuses": {func(_ *testing.T, e *env) string {
-			e.configure(`patches: [{target: {kind: Deployment}, patch: '[{"op": "add", "path": "/spec/replica", "value": 2}]'}]`)
-			return ""
-		}, []string{"would refuse Deployment", "replica"}, 1},
-		"kind that the cluster lacks": {func(*testing.T, *env) string { return "--set csi.snapshots.enabled=true" }, []string{"external-snapshotter", "install its CRD first"}, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
+	}
+}
+
+func TestBadInputWritesNothing(t *testing.T) {
+	for _, c := range slices.Concat(badConfigs(), badVCenters(), badClusters()) {
+		t.Run(c.name, func(t *testing.T) {
 			e := newEnv(t, setup{})
-			r := e.refuses("install "+c.prepare(t, e), c.want...)
+			if c.prepare != nil {
+				c.prepare(e)
+			}
+
+			line := "install"
+			if c.flags != nil {
+				line += " " + c.flags(e)
+			}
+
+			r := e.refuses(line, c.want...)
 			if n := strings.Count("\n"+r.stderr, "\nerror:"); n != 1 || r.stdout != "" {
 				t.Errorf("want one error and no data:\n%s", r)
 			}
+
 			if n := e.vc.Logins.Load(); n != c.logins {
 				t.Errorf("%d logins, want %d", n, c.logins)
 			}

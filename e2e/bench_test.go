@@ -24,39 +24,56 @@ type side struct {
 	peak func() float64
 }
 
-func (s side) ready() side {
+// measure returns the time of one run, in milliseconds.
+func (s side) measure() float64 {
 	if s.prepare != nil {
 		s.prepare()
 	}
-	return s
+
+	start := time.Now()
+	s.run()
+
+	return float64(time.Since(start).Microseconds()) / 1000
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // compare reports the medians of interleaved runs, and the memory of one more.
 func compare(b *testing.B, rounds int, ours, baseline side) {
 	b.Helper()
-	var times [2][]float64
+
+	var ourTimes, baselineTimes []float64
 	for range rounds {
-		for i, s := range []side{ours, baseline} {
-			run, start := s.ready().run, time.Now()
-			run()
-			times[i] = append(times[i], float64(time.Since(start).Microseconds())/1000)
-		}
+		ourTimes = append(ourTimes, ours.measure())
+		baselineTimes = append(baselineTimes, baseline.measure())
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[rounds/2] }
+
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0), "ms")
-	b.ReportMetric(median(1), "baseline-ms")
-	b.ReportMetric(median(0)/median(1), "ratio")
-	b.ReportMetric(ours.ready().peak()/1e6, "peak-MB")
+	b.ReportMetric(median(ourTimes), "ms")
+	b.ReportMetric(median(baselineTimes), "baseline-ms")
+	b.ReportMetric(median(ourTimes)/median(baselineTimes), "ratio")
+
+	if ours.prepare != nil {
+		ours.prepare()
+	}
+
+	b.ReportMetric(ours.peak()/1e6, "peak-MB")
 }
 
+// ours returns the side that runs a command line of the built program.
 func (e *env) ours(line string) side {
-	program, args := e.program(), strings.Fields(line)
+	program := e.program()
+	args := strings.Fields(line)
+
 	return side{
 		run: func() { e.exec(e.command(program, args...)).exits(0) },
 		peak: func() float64 {
-			e.exec(exec.CommandContext(e.Context(), "go", "build", "-o", e.path("peak"), "../internal/lab/cmd/peak")).exits(0)
-			return decode[float64](e.exec(e.command(e.path("peak"), append([]string{program}, args...)...)).exits(0))
+			peak := e.path("peak")
+			e.exec(exec.CommandContext(e.Context(), "go", "build", "-o", peak, "../internal/lab/cmd/peak")).exits(0)
+
+			command := e.command(peak, append([]string{program}, args...)...)
+
+			return decode[float64](e.exec(command).exits(0))
 		},
 	}
 }
@@ -68,25 +85,34 @@ func (e *env) helmOnBoth(line string) {
 	}
 }
 
+// offline returns an env with no cluster and no vCenter, whose directory has a base.yaml.
 func offline(b *testing.B) *env {
 	b.Helper()
+
 	e := &env{TB: b, Cluster: &lab.Cluster{Kubeconfig: os.DevNull}, dir: b.TempDir()}
 	e.write("base.yaml", string(get(os.ReadFile(repoPath("golden/testdata/base.yaml")))(e)))
+
 	return e
 }
 
 // fleet writes clusters that differ in their ID and versions, and returns a first render of them.
 func (e *env) fleet(name string, size int) side {
+	vsphereVersions := []string{"7.0U2", "7.0U3", "8.0U3"}
+	distributions := []string{"kubeadm", "rke2"}
 	for i := range size {
-		e.write(fmt.Sprintf("%s/c%d/vsphere.yaml", name, i), fmt.Sprintf("{clusterID: c%d, vsphereVersion: %s, kubeVersion: '1.%d', distribution: %s}",
-			i, []string{"7.0U2", "7.0U3", "8.0U3"}[i%3], 26+i%10, []string{"kubeadm", "rke2"}[i/10%2]))
+		config := fmt.Sprintf("{clusterID: c%d, vsphereVersion: %s, kubeVersion: '1.%d', distribution: %s}",
+			i, vsphereVersions[i%3], 26+i%10, distributions[i/10%2])
+
+		e.write(fmt.Sprintf("%s/c%d/vsphere.yaml", name, i), config)
 	}
+
 	s := e.ours("render -f base.yaml --fleet " + name)
 	s.prepare = func() {
 		for i := range size {
 			e.must(os.RemoveAll(e.path(fmt.Sprintf("%s/c%d/manifests", name, i))))
 		}
 	}
+
 	return s
 }
 
@@ -94,6 +120,7 @@ func BenchmarkRender(b *testing.B) {
 	e := offline(b)
 	e.fleet("fleet", 1)
 	const files = " -f base.yaml -f fleet/c0/vsphere.yaml"
+
 	compare(b, 21, e.ours("render --secrets inline"+files), side{run: func() { e.helmOnBoth("template" + files) }})
 }
 
@@ -113,34 +140,56 @@ func BenchmarkFleet1000(b *testing.B) {
 
 func BenchmarkDoctor(b *testing.B) {
 	const nodes, vms = 500, 2000
+
 	e := newEnv(b, setup{controlPlanes: -1, workers: -1})
-	e.grow(nodes, vms)
+	e.addVMsAndNodes(vms, nodes)
 	e.vc.Latency.Store(int64(50 * time.Millisecond))
-	doctor := e.ours("doctor")
-	requests := e.requestsOf(doctor.run)
-	compare(b, 3, doctor, side{run: func() {
-		address := &url.URL{Scheme: "https", Host: fmt.Sprint("127.0.0.1:", e.vc.Port()), Path: "/sdk", User: url.UserPassword(lab.Username, lab.Password)}
-		index := object.NewSearchIndex(get(govmomi.NewClient(b.Context(), address, true))(e).Client)
+
+	// The baseline looks up one VM after the other.
+	lookUpEach := func() {
+		const insecure, onlyVMs = true, true
+
+		address := &url.URL{
+			Scheme: "https",
+			Host:   fmt.Sprint("127.0.0.1:", e.vc.Port()),
+			Path:   "/sdk",
+			User:   url.UserPassword(lab.Username, lab.Password),
+		}
+
+		client := get(govmomi.NewClient(b.Context(), address, insecure))(e)
+		index := object.NewSearchIndex(client.Client)
+
+		byInstanceUUID := false
 		for i := vms - nodes; i < vms; i++ {
-			if get(index.FindByUuid(b.Context(), nil, lab.UUID(bigNode(i)), true, new(false)))(e) == nil {
+			vm := get(index.FindByUuid(b.Context(), nil, lab.UUID(bigNode(i)), onlyVMs, &byInstanceUUID))(e)
+			if vm == nil {
 				b.Fatalf("%s has no VM", bigNode(i))
 			}
 		}
-	}})
+	}
+
+	doctor := e.ours("doctor")
+	requests := e.requestsOf(doctor.run)
+	compare(b, 3, doctor, side{run: lookUpEach})
 	b.ReportMetric(float64(requests), "requests")
 }
 
 func BenchmarkUnchangedInstall(b *testing.B) {
 	e := newEnv(b, setup{workers: 2})
 	e.ok("install")
+
 	// Helm needs releases of its own, and so a cluster of its own. It keeps ten revisions, as we do.
 	other := *e
 	other.Cluster = get(lab.StartCluster(b.Context(), current))(e)
 	defer other.Close()
+
 	e.must(other.Populate(b.Context(), e.vc, "kubeadm", 1, 2))
-	e.write("values.yaml", strings.Replace(e.vc.Config(), "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'", 1)+"vsphereVersion: 7.0U3\n")
+
+	values := strings.Replace(e.vc.Config(), "passwordEnv: VSPHERE_PASSWORD", "password: '"+lab.Password+"'", 1)
+	e.write("values.yaml", values+"vsphereVersion: 7.0U3\n")
 	upgrade := side{run: func() { other.helmOnBoth("upgrade --install --create-namespace -f values.yaml") }}
 	upgrade.run()
-	other.settle(true)
+	other.settle(untilReady)
+
 	compare(b, 11, e.ours("install"), upgrade)
 }

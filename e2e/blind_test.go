@@ -16,6 +16,7 @@ import (
 // node whose providerID matches no VM.
 func (e *env) withStaleNodeAndNoDeletion() {
 	e.Helper()
+
 	e.ok("install")
 	e.ok("install --set cpi.nodeDeletion=false")
 	addingNode("replaced", 0, "vsphere://"+lab.UUID("its earlier VM"))(e)
@@ -39,10 +40,11 @@ func TestNodeDeletionIsNotTurnedOnBlind(t *testing.T) {
 func TestAnAutomaticRollbackDoesNotTurnNodeDeletionOn(t *testing.T) {
 	e := installed(t, setup{})
 	addingNode("replaced", 0, "vsphere://"+lab.UUID("its earlier VM"))(e)
-	e.settle(true)
+	e.settle(untilReady)
 
-	e.run("install --timeout 2s --skip-checks provider-id --set cpi.nodeDeletion=false --set images.syncer.tag="+lab.MissingImage).
-		exits(1).has("The upgrade was rolled back", "node deletion stays off")
+	const failing = "install --timeout 2s --set images.syncer.tag=" + lab.MissingImage
+	e.run(failing+" --skip-checks provider-id --set cpi.nodeDeletion=false").exits(1).
+		has("The upgrade was rolled back", "node deletion stays off")
 
 	if e.deletesNodes() {
 		t.Error("the CPI deletes nodes again")
@@ -85,6 +87,7 @@ func TestTheClusterIDOutlivesTheReleaseAndTheSecret(t *testing.T) {
 // withEarlyNodeOnAnUntaggedHost has a CPI with zones, which could not initialize the node "early".
 func (e *env) withEarlyNodeOnAnUntaggedHost() {
 	e.Helper()
+
 	e.must(e.vc.Tag(e.Context(), "region", "r", 0))
 	e.must(e.vc.Tag(e.Context(), "zone", "a", 0))
 	e.configure(zones)
@@ -111,7 +114,9 @@ func TestAVMWhoseHostIsDisconnectedIsNotTakenForDeleted(t *testing.T) {
 	e.vc.Disconnect("worker-1")
 	e.vc.EditVM("cp-1", func(vm *mo.VirtualMachine) { vm.Config.Version = "vmx-13" })
 
-	e.run("doctor").has("vCenter has the VM of node worker-1, but not its settings", "VM cp-1: it has hardware version 13").lacks("stale", "delete node")
+	e.run("doctor").
+		has("vCenter has the VM of node worker-1, but not its settings", "VM cp-1: it has hardware version 13").
+		lacks("stale", "delete node")
 
 	// It holds up nothing but turning node deletion on.
 	e.rotatePassword("s3cond")

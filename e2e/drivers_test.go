@@ -36,6 +36,7 @@ func TestRealFirstInstall(t *testing.T) {
 			if c.expands {
 				data.expanded()
 			}
+
 			data.deleted()
 		})
 	}
@@ -43,6 +44,7 @@ func TestRealFirstInstall(t *testing.T) {
 
 func TestRealUpgradeFrom312(t *testing.T) {
 	const old = "--set csi.version=3.1.2"
+
 	e := newRealEnv(t, setup{})
 	e.requirePrograms("", old)
 	e.install(old).exits(0)
@@ -55,11 +57,13 @@ func TestRealUpgradeFrom312(t *testing.T) {
 	t.Logf("a volume was attached %s after the upgrade", time.Since(began).Round(time.Second))
 
 	// The old driver has seen the new ConfigMap, and has kept its features.
-	log := e.runtime.Log(oldPod, "vsphere-csi-controller", false)
+	const previousRun = false
+	log := e.runtime.Log(oldPod, "vsphere-csi-controller", previousRun)
 	_, states, updated := strings.Cut(log, "configMapUpdated")
 	if !updated || !strings.Contains(states, "block-volume-snapshot:true") {
 		t.Errorf("the old driver's log has, after the update of its feature states:\n%s", states)
 	}
+
 	before.expanded().deleted()
 	after.deleted()
 }
@@ -67,10 +71,12 @@ func TestRealUpgradeFrom312(t *testing.T) {
 // failLogin changes the password in vCenter, and has the driver try the old one.
 func (e *realEnv) failLogin(password string) volume {
 	e.Helper()
+
 	e.rotatePassword(password)
 	e.must(e.vc.EndSessions(e.Context()))
 	waiting := e.requestVolume("waiting")
 	waiting.failsWith("Login failure")
+
 	return waiting
 }
 
@@ -117,7 +123,9 @@ func TestRealBadUpgrade(t *testing.T) {
 	good := e.pods("role=vsphere-csi")
 
 	e.install("--timeout 45s --set csi.node.logLevel=2 --set csi.controller.sidecarArgs.attacher[0]=--no-such-flag").
-		exits(1).has("container csi-attacher", "rolled back")
+		exits(1).
+		has("container csi-attacher", "rolled back")
+
 	e.requestVolume("after-a-bad-flag").attached()
 
 	// This machine resolves the name, and the pods do not.
@@ -139,12 +147,16 @@ func TestRealTopologyTurnedOnLater(t *testing.T) {
 	e.configure(zones)
 	e.install("").exits(0).has("WARN [zone-labels]")
 	e.requireTopologyKeys("topology.csi.vmware.com/region", "topology.csi.vmware.com/zone")
-	if e.requestVolume("zonal").attached().pv().Spec.NodeAffinity == nil {
+
+	zonal := e.requestVolume("zonal").attached()
+	if zonal.pv().Spec.NodeAffinity == nil {
 		t.Error("the PV is bound to no zone")
 	}
 
 	e.join("worker-3")
-	e.eventually("the CPI has labelled a new node", func() bool { return e.node("worker-3").Labels[corev1.LabelTopologyZone] == "a" })
+	e.eventually("the CPI has labelled a new node", func() bool {
+		return e.node("worker-3").Labels[corev1.LabelTopologyZone] == "a"
+	})
 
 	e.addLostNode()
 	e.eventually("the CPI has deleted the lost node", func() bool { return !e.hasNode("lost") })
@@ -152,6 +164,7 @@ func TestRealTopologyTurnedOnLater(t *testing.T) {
 
 func TestRealSyncerWithoutExtendedMasterSecret(t *testing.T) {
 	const pinned = "--set csi.version=3.7.3"
+
 	e := newRealEnv(t, setup{vsphere: "7.0U3"})
 	e.requirePrograms("", pinned)
 	e.install("--timeout 40s "+pinned).exits(1).

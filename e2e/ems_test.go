@@ -2,14 +2,12 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/cli"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -29,6 +27,7 @@ func (e *env) crashNewSyncers(line string) {
 		if isNewSyncer(c) {
 			return line
 		}
+
 		return ""
 	})
 }
@@ -63,19 +62,30 @@ func (e *env) requireSyncer(version string) {
 
 func tlsFaults() []fault {
 	return []fault{
-		{"extended-master-secret", "127.0.0.1 does not offer Extended Master Secret", func(e *env) {
-			crashing("vsphere-syncer", "panic: of an unknown kind")(e)
-			e.vc.SetExtendedMasterSecret(false)
-		}},
-		{"extended-master-secret", "its syncer refuses vCenter's TLS", (*env).loseEMS},
-		{"extended-master-secret", "offers the extension to this machine", func(e *env) {
-			e.vc.SetExtendedMasterSecret(true)
-		}},
+		{
+			check: "extended-master-secret",
+			want:  "127.0.0.1 does not offer Extended Master Secret",
+			cause: func(e *env) {
+				crashing("vsphere-syncer", "panic: of an unknown kind")(e)
+				e.vc.SetExtendedMasterSecret(false)
+			},
+		},
+		{
+			check: "extended-master-secret",
+			want:  "its syncer refuses vCenter's TLS",
+			cause: (*env).loseEMS,
+		},
+		{
+			check: "extended-master-secret",
+			want:  "offers the extension to this machine",
+			cause: func(e *env) { e.vc.SetExtendedMasterSecret(true) },
+		},
 	}
 }
 
 func TestVSphere7GetsADriverThatConnects(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{vsphere: "7.0U3"})
 	e.ok("install").has("vsphere-csi 3.6.0", "the newest driver that can connect").lacks("warning")
 	e.ok("status").has("No upgrade is due")
@@ -88,18 +98,21 @@ func TestVSphere7GetsADriverThatConnects(t *testing.T) {
 
 func TestTheHandshakeDecidesOnVSphere8(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	for _, offered := range []bool{true, false} {
 		e.vc.SetExtendedMasterSecret(offered)
 		stored := e.ok("detect -o yaml").has(fmt.Sprint("extendedMasterSecret: ", offered)).stdout
 		e.write(fmt.Sprintf("facts-%t.yaml", offered), stored)
 	}
+
 	e.ok("detect").has("its TLS lacks Extended Master Secret")
 	e.ok("render --facts " + e.path("facts-true.yaml")).has("syncer:v3.7.3")
 	e.ok("render --facts " + e.path("facts-false.yaml")).has("syncer:v3.6.0")
 
-	// Neither a given release nor stale facts keep a command that writes from looking.
+	// Neither a given vSphere version nor stale facts keep a command that writes from looking.
 	e.ok("install --dry-run --facts " + e.path("facts-true.yaml")).has("syncer:v3.6.0").lacks("syncer:v3.7.3")
+
 	e.configure("vsphereVersion: '8.0'\n")
 	e.ok("install").has("vsphere-csi 3.6.0", "vCenter does not offer the TLS extension")
 	e.ok("diff")
@@ -111,13 +124,14 @@ func TestTheHandshakeDecidesOnVSphere8(t *testing.T) {
 
 func TestOneVCenterWithoutEMSDecidesForAll(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	second := get(lab.StartVCenter("8.0U3"))(e)
 	defer second.Close()
+
 	second.SetExtendedMasterSecret(false)
 
-	entry := strings.NewReplacer("clusterID: lab\nvcenters:\n", "", "127.0.0.1", "localhost").Replace(second.Config())
-	e.configure(entry + "topology: {zone: zone}\n")
+	e.configure(asSecondVCenter(second) + "topology: {zone: zone}\n")
 
 	e.ok("images").has("syncer:v3.6.0")
 }
@@ -157,6 +171,7 @@ func TestALiveDriverThatCannotConnectMovesDown(t *testing.T) {
 
 	const goesBack = "warning: this goes back to CSI 3.7.3, whose syncer cannot connect"
 	e.ok("rollback --dry-run").has(goesBack)
+
 	e.vc.SetVersion("8.0U3")
 	e.ok("rollback --dry-run").lacks(goesBack)
 }
@@ -168,9 +183,10 @@ func TestAMoveDownToAMirrorWithOnlyTheOldTag(t *testing.T) {
 	const mirror = "mirror.example.com/" + lab.MissingImage + "/syncer"
 	e.run("install --timeout 2s --set images.syncer.repository="+mirror).exits(1).
 		has(movesDown, "your registry needs the driver and the syncer of CSI 3.6.0", "this goes back to CSI 3.7.3")
+
 	e.requireSyncer("3.7.3")
 
-	e.settle(false)
+	e.settle(untilCalm)
 	e.ok("install").has("vsphere-csi 3.6.0")
 }
 
@@ -181,11 +197,11 @@ func TestAnInterruptedMoveDownIsFinished(t *testing.T) {
 	writes := e.ok("install").writes
 	controllerWrite := slices.IndexFunc(writes, func(w string) bool { return strings.Contains(w, "/deployments/") })
 
-	e.must(e.Reset(t.Context()))
-	e.must(e.Populate(t.Context(), e.vc, "kubeadm", 1, 1))
+	e.emptyCluster()
 	e.vc.SetExtendedMasterSecret(true)
 	e.addVolume("data")
 	e.ok("install --set csi.version=3.7.3")
+
 	e.loseEMS()
 
 	// The first run has shown which write changes the controller. No new pod comes up after the cut.
@@ -199,31 +215,35 @@ func TestAnInterruptedMoveDownIsFinished(t *testing.T) {
 			return ""
 		}
 	})
-	e.proxy.CutAt(controllerWrite+1, true)
+
+	e.proxy.CutAt(controllerWrite+1, lab.Delivered)
 	e.run("install").exits(1)
+
 	e.expireLock()
 	e.requireSyncer("3.6.0")
 
 	e.ok("detect").has("3.6.0").lacks("3.7.3")
+
 	e.Kubelet.Crash(nil)
 	e.ok("install").has("vsphere-csi 3.6.0")
 }
 
 func TestAnotherInstallersSyncerThatCannotConnect(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{vsphere: "7.0U3"})
 	e.installOld(upstreamCPI)
 	e.installOld(upstreamCSI.with(func(o *old) { o.Version = "3.7.3" }))
 
 	// The usual workaround, an older syncer, is neither a fault nor replaced without consent.
 	editingContainer(controllerKey, `{"name":"vsphere-syncer","image":"registry.k8s.io/csi-vsphere/syncer:v3.6.0"}`)(e)
-	e.settle(true)
+	e.settle(untilReady)
 	e.run("doctor").lacks("[extended-master-secret]")
 	e.refuses("install --adopt", "set images.syncer.tag to keep 3.7.3")
 
 	editingContainer(controllerKey, `{"name":"vsphere-syncer","image":"registry.k8s.io/csi-vsphere/syncer:v3.7.3"}`)(e)
 	e.crashNewSyncers(emsError)
-	e.settle(false)
+	e.settle(untilCalm)
 
 	e.withoutConfig()
 	e.run("doctor").exits(2).has("FAIL [extended-master-secret]", emsError, "with the tool that installed them")
@@ -233,24 +253,12 @@ func TestAnotherInstallersSyncerThatCannotConnect(t *testing.T) {
 }
 
 func TestAReleasedDirectoryMovesDown(t *testing.T) {
-	e := &env{TB: t, dir: t.TempDir()}
-	e.must(os.CopyFS(e.dir, os.DirFS("testdata/released/6513195/vsphere-7.0")))
+	e := recording("6513195").copySite(t, recordedSite70)
+	render := "render --out-dir " + e.path("manifests")
 
-	render := func(more ...string) result {
-		var stdout, stderr strings.Builder
-		args := []string{
-			"render", "-f", e.path("vsphere.yaml"), "--facts", e.path("facts.yaml"), "--out-dir", e.path("manifests"),
-		}
-		code := cli.Run(t.Context(), append(args, more...), cli.Env{
-			Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Getenv: func(string) string { return "" },
-		})
-
-		return result{TB: t, code: code, stdout: stdout.String(), stderr: stderr.String()}
-	}
-
-	render("--check").exits(2).has(movesDown, "syncer:v3.6.0")
-	render().exits(0).has(movesDown).lacks("is immutable")
-	render("--check").exits(0).lacks("moves down")
+	e.runFromFacts(render+" --check").exits(2).has(movesDown, "syncer:v3.6.0")
+	e.runFromFacts(render).exits(0).has(movesDown).lacks("is immutable")
+	e.runFromFacts(render + " --check").exits(0).lacks("moves down")
 
 	for _, name := range []string{"deployment-vsphere-csi-controller.yaml", "daemonset-vsphere-csi-node.yaml"} {
 		text := e.read("manifests/" + name)

@@ -9,14 +9,15 @@ import (
 
 func TestDirectoryAppliesInOnePass(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	e.ok("render --out-dir " + e.path("out")).writesNothing()
 	e.kubectl("", "apply", "-k", "out").exits(0)
-	e.settle(false)
+	e.settle(untilCalm)
 	e.run("doctor").exits(2).has("[config-present]", "render --secrets only")
 
 	e.kubectl(e.ok("render --secrets only").stdout, "apply", "--server-side", "-f", "-").exits(0)
-	e.settle(true)
+	e.settle(untilReady)
 	e.requireWorking("cp-1", "worker-1")
 	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
 	e.kubectl("", "get", "secrets", "-A", "-o", "yaml").exits(0).lacks("last-applied")
@@ -26,7 +27,9 @@ func TestDirectoryAppliesInOnePass(t *testing.T) {
 
 	// The step that it prints is the one that the server needs.
 	e.configure("storageClasses: [{name: vsphere-csi, fsType: xfs}]\n", "[Lab Datacenter]", "[Lab Datacenter, Annex]")
-	e.ok("render --out-dir "+e.path("out")).has("kubectl delete storageclass vsphere-csi", "Apply the Secrets again first")
+	e.ok("render --out-dir "+e.path("out")).
+		has("kubectl delete storageclass vsphere-csi", "Apply the Secrets again first")
+
 	e.kubectl("", "apply", "-k", "out").exits(1).has("parameters")
 	e.kubectl("", "delete", "storageclass", "vsphere-csi").exits(0)
 	e.kubectl("", "apply", "-k", "out").exits(0)
@@ -41,14 +44,21 @@ func TestBootstrapFromOneFile(t *testing.T) {
 			for _, name := range []string{"cp-1", "worker-1"} {
 				e.kubectl("", "taint", "node", name, "node.kubernetes.io/not-ready:NoSchedule").exits(0)
 			}
-			manifests := e.ok("render --secrets inline --vsphere-version 7.0U3 --kube-version 1.29 --distribution " + distribution).stdout
+
+			const render = "render --secrets inline --vsphere-version 7.0U3 --kube-version 1.29"
+			manifests := e.ok(render + " --distribution " + distribution).stdout
 			e.kubectl(manifests, "create", "-f", "-").exits(0)
-			e.eventually("the CPI has initialized the nodes", func() bool { return e.node("worker-1").Spec.ProviderID != "" && e.node("cp-1").Spec.ProviderID != "" })
-			if pod := e.daemonSet("kube-system", cpiName).Spec.Template.Spec; !pod.HostNetwork || pod.DNSPolicy != "Default" {
+			e.eventually("the CPI has initialized the nodes", func() bool {
+				return e.node("worker-1").Spec.ProviderID != "" && e.node("cp-1").Spec.ProviderID != ""
+			})
+
+			pod := e.daemonSet("kube-system", cpiName).Spec.Template.Spec
+			if !pod.HostNetwork || pod.DNSPolicy != "Default" {
 				t.Errorf("the CPI needs the cluster's network: %v, %s", pod.HostNetwork, pod.DNSPolicy)
 			}
+
 			e.kubectl("", "taint", "nodes", "--all", "node.kubernetes.io/not-ready-").exits(0)
-			e.settle(true)
+			e.settle(untilReady)
 			e.requireWorking("cp-1", "worker-1")
 		})
 	}
@@ -56,7 +66,9 @@ func TestBootstrapFromOneFile(t *testing.T) {
 
 func TestExampleFleetIsCurrent(t *testing.T) {
 	e := &env{TB: t, Cluster: &lab.Cluster{}, dir: t.TempDir()}
-	command := e.command(e.program(), "render", "-f", repoPath("examples/fleet/base.yaml"), "--fleet", repoPath("examples/fleet"), "--check")
+	fleet := repoPath("examples/fleet")
+
+	command := e.command(e.program(), "render", "-f", fleet+"/base.yaml", "--fleet", fleet, "--check")
 	command.Env = []string{"KUBECONFIG=" + os.DevNull}
 	e.exec(command).exits(0).has("2 up to date")
 }

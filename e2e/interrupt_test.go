@@ -17,50 +17,78 @@ import (
 // expireLock stands in for the 20 seconds that TestSignals really waits.
 func (e *env) expireLock() {
 	e.Helper()
-	if err := e.CoordinationV1().Leases("kube-system").Delete(e.Context(), release.LockName, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+
+	err := e.CoordinationV1().Leases("kube-system").Delete(e.Context(), release.LockName, metav1.DeleteOptions{})
+	if !apierrors.IsNotFound(err) {
 		e.must(err)
 	}
 }
 
 func TestACutAtEachWrite(t *testing.T) {
 	t.Parallel()
-	const upgrade = "install --set cpi.logLevel=3 --set csi.controller.logLevel=3 --set storageClasses[0].name=vsphere-csi --set storageClasses[0].fsType=xfs"
+
+	const upgrade = "install --set cpi.logLevel=3 --set csi.controller.logLevel=3" +
+		" --set storageClasses[0].name=vsphere-csi --set storageClasses[0].fsType=xfs"
+
 	for name, c := range map[string]struct {
 		prepare func(*env)
 		command string
 	}{
-		"install": {func(*env) {}, "install"},
-		"upgrade": {func(e *env) {
-			e.ok("install --set storageClasses[0].name=vsphere-csi --set storageClasses[1].name=old")
-		}, upgrade},
-		"adoption": {func(e *env) {
-			e.installOld(upstreamManifestsCPI)
-			e.installOld(tmmCSI)
-		}, "install --adopt"},
-		"rollback": {func(e *env) { e.ok("install"); e.ok(upgrade) }, "rollback"},
+		"install": {
+			prepare: func(*env) {},
+			command: "install",
+		},
+		"upgrade": {
+			prepare: func(e *env) {
+				e.ok("install --set storageClasses[0].name=vsphere-csi --set storageClasses[1].name=old")
+			},
+			command: upgrade,
+		},
+		"adoption": {
+			prepare: func(e *env) {
+				e.installOld(upstreamManifestsCPI)
+				e.installOld(tmmCSI)
+			},
+			command: "install --adopt",
+		},
+		"rollback": {
+			prepare: func(e *env) {
+				e.ok("install")
+				e.ok(upgrade)
+			},
+			command: "rollback",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+
 			e := newEnv(t, setup{})
+
 			// One vCenter serves every round, so that its port and thumbprint are the same in each.
-			round := func() {
-				e.must(e.Reset(t.Context()))
-				e.must(e.Populate(t.Context(), e.vc, "kubeadm", 1, 1))
+			startRound := func() {
+				e.emptyCluster()
 				e.addVolume("data")
 				c.prepare(e)
 			}
-			round()
+
+			startRound()
 			writes := e.ok(c.command).writes
 			want := e.snapshot()
+
 			// The last write only frees the lock, after the command has succeeded.
 			for n := 1; n < len(writes) && !t.Failed(); n++ {
-				round()
-				delivered := n%2 == 0 && n < len(writes)-1
-				e.proxy.CutAt(n, delivered)
+				delivery := lab.NotDelivered
+				if n%2 == 0 && n < len(writes)-1 {
+					delivery = lab.Delivered
+				}
+
+				startRound()
+				e.proxy.CutAt(n, delivery)
 				e.run(c.command).exits(1)
+
 				e.expireLock()
 				e.ok(c.command)
-				e.sameAs(want, fmt.Sprintf("after a cut at write %d, %s (delivered: %v)", n, writes[n-1], delivered))
+				e.sameAs(want, fmt.Sprintf("after a cut at write %d, %s (delivered: %v)", n, writes[n-1], delivery))
 			}
 		})
 	}
@@ -68,8 +96,11 @@ func TestACutAtEachWrite(t *testing.T) {
 
 func TestSignals(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	stuck := e.args("install --set images.syncer.tag=" + lab.MissingImage)
+
+	// start returns once the run holds the lock and waits for a pod that cannot come up.
 	start := func() (process *os.Process, wait func() result) {
 		command := e.command(e.program(), stuck...)
 		var stderr strings.Builder
@@ -77,11 +108,13 @@ func TestSignals(t *testing.T) {
 		e.must(command.Start())
 		e.eventually("it waits for the controller", func() bool {
 			_, err := e.CoordinationV1().Leases("kube-system").Get(t.Context(), release.LockName, metav1.GetOptions{})
-			return err == nil && len(e.pods("app=vsphere-csi-controller")) == 2
+			return err == nil && len(e.pods(controllerPods)) == 2
 		})
+
 		return command.Process, func() result {
-			_ = command.Wait() // the exit code is checked
+			_ = command.Wait() // The caller checks the exit code.
 			e.proxy.Writes()
+
 			return result{TB: t, code: command.ProcessState.ExitCode(), stderr: stderr.String()}
 		}
 	}
@@ -89,6 +122,7 @@ func TestSignals(t *testing.T) {
 	process, wait := start()
 	e.proxy.Writes()
 	e.run("install --set cpi.logLevel=3").exits(1).has("another run", "is changing this cluster")
+
 	e.must(process.Signal(syscall.SIGINT))
 	wait().exits(1).has("interrupted; run the same command again")
 	e.ok("install").lacks("has the lock")

@@ -25,18 +25,22 @@ const (
 	restartCommand = "-n " + csiNamespace + " rollout restart deployment vsphere-csi-controller"
 )
 
+// tagHosts puts both hosts in the region and the zone that zones names.
 func (e *env) tagHosts() {
 	e.Helper()
+
 	e.must(e.vc.Tag(e.Context(), "region", "r", 0, 1))
 	e.must(e.vc.Tag(e.Context(), "zone", "a", 0, 1))
 }
 
+// join adds a tainted node with a healthy VM.
 func (e *env) join(name string) { joining(name, func(*mo.VirtualMachine) {})(e) }
 
 // addLostNode adds a NotReady node whose providerID matches no VM.
 func (e *env) addLostNode() {
 	e.Helper()
-	lost := lab.Node("lost", "kubeadm", false)
+
+	lost := lab.Node("lost", "kubeadm", lab.Worker)
 	lost.Spec = corev1.NodeSpec{ProviderID: "vsphere://" + lab.UUID("lost")}
 	lost.Status.Conditions[0].Status = corev1.ConditionUnknown
 	e.must(e.AddNode(e.Context(), lost))
@@ -49,18 +53,20 @@ func (e *env) hasNode(name string) bool {
 
 func (e *env) requireTopologyKeys(keys ...string) {
 	e.Helper()
+
 	nodes := get(e.StorageV1().CSINodes().List(e.Context(), metav1.ListOptions{}))(e).Items
 	for _, node := range nodes {
 		if drivers := node.Spec.Drivers; len(drivers) != 1 || !slices.Equal(drivers[0].TopologyKeys, keys) {
 			e.Errorf("the CSINode %s has %v, want the keys %v", node.Name, drivers, keys)
 		}
 	}
+
 	if len(nodes) == 0 {
 		e.Error("there is no CSINode")
 	}
 }
 
-// log returns that of a container in the first pod with a label.
+// log returns the log of a container in the first pod with a label.
 func (e *env) log(namespace, label, container string) string {
 	options := &corev1.PodLogOptions{Container: container}
 	return string(get(e.CoreV1().Pods(namespace).GetLogs(e.pods(label)[0], options).DoRaw(e.Context()))(e))
@@ -75,12 +81,16 @@ func (e *env) controllerLog() string {
 // lockOut changes the password in vCenter, and waits until the CSI controller has tried the old one.
 func (e *env) lockOut(password string) {
 	e.Helper()
+
 	e.rotatePassword(password)
-	e.eventually("a login has failed", func() bool { return strings.Contains(e.controllerLog(), "Cannot complete login") })
+	e.eventually("a login has failed", func() bool {
+		return strings.Contains(e.controllerLog(), "Cannot complete login")
+	})
 }
 
 func (e *env) requireRestarted(old []string) {
 	e.Helper()
+
 	if now := e.pods(controllerPods); slices.Equal(now, old) {
 		e.Errorf("the controller still has the pods %v", old)
 	}
@@ -88,9 +98,12 @@ func (e *env) requireRestarted(old []string) {
 
 func TestANewPasswordRestartsTheController(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	for i, command := range []string{"install", "install --credentials-only"} {
-		controller, nodes := e.pods(controllerPods), e.pods(nodePods)
+		controller := e.pods(controllerPods)
+		nodes := e.pods(nodePods)
+
 		e.lockOut(fmt.Sprint("passw0rd-", i))
 		e.run("diff").exits(2).has("update Deployment")
 		e.ok(command)
@@ -99,9 +112,12 @@ func TestANewPasswordRestartsTheController(t *testing.T) {
 		if !slices.Equal(e.pods(nodePods), nodes) {
 			t.Errorf("%s restarted the node plugin", command)
 		}
-		if got := e.controller(csiNamespace).Spec.Template.Annotations["vsphere-install/password-change"]; got != fmt.Sprint(i+1) {
+
+		got := e.controller(csiNamespace).Spec.Template.Annotations["vsphere-install/password-change"]
+		if got != fmt.Sprint(i+1) {
 			t.Errorf("after change %d the annotation is %q; it must be a count, and no hash", i+1, got)
 		}
+
 		e.ok("doctor")
 		e.ok("install").has("Nothing to change")
 	}
@@ -109,13 +125,17 @@ func TestANewPasswordRestartsTheController(t *testing.T) {
 
 func TestARunCutAfterTheSecretStillRestartsTheController(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	e.rotatePassword("s3cond")
-	secret := slices.IndexFunc(e.ok("install").writes, func(w string) bool { return strings.HasSuffix(w, "/vsphere-config-secret") })
+	writes := e.ok("install").writes
+	secretWrite := slices.IndexFunc(writes, func(w string) bool {
+		return strings.HasSuffix(w, "/vsphere-config-secret")
+	})
 
 	controller := e.pods(controllerPods)
 	e.lockOut("th1rd")
-	e.proxy.CutAt(secret+1, true)
+	e.proxy.CutAt(secretWrite+1, lab.Delivered)
 	e.run("install").exits(1)
 	e.requirePassword("th1rd")
 	e.eventually("the driver is stuck", func() bool { return strings.Contains(e.controllerLog(), "not authenticated") })
@@ -129,7 +149,9 @@ func TestARunCutAfterTheSecretStillRestartsTheController(t *testing.T) {
 
 func TestANewPasswordInAnExistingSecretRestartsTheController(t *testing.T) {
 	t.Parallel()
+
 	const theirs = " --set csi.existingSecret=vsphere-config-secret"
+
 	e := installed(t, setup{})
 	e.ok("install" + theirs)
 	rotate := func(from, to string) {
@@ -148,12 +170,13 @@ func TestANewPasswordInAnExistingSecretRestartsTheController(t *testing.T) {
 	// A user who restarts it needs no second restart.
 	rotate("s3cond", "th1rd")
 	e.kubectl("", strings.Fields(restartCommand)...).exits(0)
-	e.settle(true)
+	e.settle(untilReady)
 	e.ok("install" + theirs).lacks("updated Deployment")
 }
 
 func TestTopologyIsNotTurnedOnOverVolumes(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{workers: 2})
 	e.tagHosts()
 	e.configure(zones)
@@ -166,7 +189,9 @@ func TestTopologyIsNotTurnedOnOverVolumes(t *testing.T) {
 	e.ok("install").has("Nothing to change")
 
 	e.must(e.RegisterPlugin(t.Context(), "worker-2", lab.UUID("worker-2"), nil))
+
 	const fix = "-n " + csiNamespace + " rollout restart daemonset -l app.kubernetes.io/name=vsphere-csi"
+
 	e.run("install").exits(2).has("the CSINode of worker-2 differ", fix).writesNothing()
 	e.kubectl("", strings.Fields(fix)...).exits(0)
 	e.ok("install")
@@ -176,19 +201,27 @@ func TestAPodThatIsReadyForAMomentDoesNotReplaceAGoodOne(t *testing.T) {
 	e := installed(t, setup{})
 	good := e.pods("role=vsphere-csi")
 	e.Kubelet.KeepRealTime()
+
 	var started time.Time
 	e.Kubelet.Crash(func(_ *corev1.Pod, c corev1.Container) string {
 		if !slices.Contains(c.Args, "--no-such-flag") {
 			return ""
 		}
+
 		if started.IsZero() {
 			started = time.Now()
 		}
-		return map[bool]string{true: "flag provided but not defined"}[time.Since(started) > time.Second]
+
+		if time.Since(started) > time.Second {
+			return "flag provided but not defined"
+		}
+
+		return ""
 	})
 
 	e.run("install --timeout 3s --set csi.node.logLevel=2 --set csi.controller.sidecarArgs.attacher[0]=--no-such-flag").
 		exits(1).has("The upgrade was rolled back")
+
 	if now := e.pods("role=vsphere-csi"); !slices.Equal(now, good) {
 		t.Errorf("the pods were %v, and are %v", good, now)
 	}
@@ -196,6 +229,7 @@ func TestAPodThatIsReadyForAMomentDoesNotReplaceAGoodOne(t *testing.T) {
 
 func TestANewServerIsAnnounced(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	e.configure("", "127.0.0.1", "localhost")
 	e.ok("install --dry-run").has("exits on the new server localhost")
@@ -204,15 +238,18 @@ func TestANewServerIsAnnounced(t *testing.T) {
 
 func TestAnUpgradeTurnsNoFeatureOffForTheOldPods(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	states := func() map[string]string {
 		const name = "internal-feature-states.csi.vsphere.vmware.com"
 		return get(e.CoreV1().ConfigMaps(csiNamespace).Get(t.Context(), name, metav1.GetOptions{}))(e).Data
 	}
+
 	e.ok("install --set csi.version=3.1.2 --set csi.snapshots.enabled=false")
 	if log := e.controllerLog(); strings.Contains(log, "forbidden") {
 		t.Errorf("without the snapshotter, the driver lacks a right:\n%s", log)
 	}
+
 	before := states()
 
 	e.ok("install")
@@ -226,10 +263,13 @@ func TestAnUpgradeTurnsNoFeatureOffForTheOldPods(t *testing.T) {
 
 func TestLeasesOfTheOldController(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	attacher := func() string {
 		const name = "external-attacher-leader-csi-vsphere-vmware-com"
-		return *get(e.CoordinationV1().Leases(csiNamespace).Get(t.Context(), name, metav1.GetOptions{}))(e).Spec.HolderIdentity
+		lease := get(e.CoordinationV1().Leases(csiNamespace).Get(t.Context(), name, metav1.GetOptions{}))(e)
+
+		return *lease.Spec.HolderIdentity
 	}
 
 	e.ok("install --set csi.controller.logLevel=2").lacks("Leases")
@@ -240,38 +280,49 @@ func TestLeasesOfTheOldController(t *testing.T) {
 	// It has not seen this pod end, so it only says how long the Leases will last.
 	holder := attacher()
 	e.kubectl("", strings.Fields(restartCommand)...).exits(0)
-	e.settle(true)
-	r := e.ok("install --set csi.controller.logLevel=2").has("has not yet taken over the Leases of", "csi-attacher", "for up to 2m")
-	if r.writesNothing(); attacher() != holder {
+	e.settle(untilReady)
+	r := e.ok("install --set csi.controller.logLevel=2").
+		has("has not yet taken over the Leases of", "csi-attacher", "for up to 2m")
+	r.writesNothing()
+	if attacher() != holder {
 		t.Errorf("the holder was %s, and is %s", holder, attacher())
 	}
 
 	// A new pod waits just as long for a Lease that ran out long ago.
 	long := time.Now().Add(-time.Hour)
-	e.Kubelet.RunWith(nil) // so that the times stay as they are set here
-	e.patch("leases.v1.coordination.k8s.io/"+csiNamespace+"/vsphere-syncer", `{"spec":{"renewTime":"`+long.Format(metav1.RFC3339Micro)+`"}}`)
+	e.Kubelet.RunWith(nil) // No pod runs, so the times stay as they are set here.
+	e.patch(
+		"leases.v1.coordination.k8s.io/"+csiNamespace+"/vsphere-syncer",
+		`{"spec":{"renewTime":"`+long.Format(metav1.RFC3339Micro)+`"}}`,
+	)
+
 	e.ok("install --set csi.controller.logLevel=2").has("has not yet taken over the Leases of", "vsphere-syncer")
 
 	pod := get(e.CoreV1().Pods(csiNamespace).Get(t.Context(), e.pods(controllerPods)[0], metav1.GetOptions{}))(e)
 	for _, status := range pod.Status.ContainerStatuses {
 		status.State.Running.StartedAt.Time = long
 	}
+
 	get(e.CoreV1().Pods(csiNamespace).UpdateStatus(t.Context(), pod, metav1.UpdateOptions{}))(e)
 	e.run("install --set csi.controller.logLevel=2").exits(2).has("vsphere-syncer does nothing")
 }
 
 func TestACPIThatCannotReachVCenter(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
 	e.Kubelet.Route(e.vc.Port(), nil)
 	e.eventually("the CPI has tried", func() bool { return strings.Contains(e.cpiLog(), "Cannot connect to vCenter") })
 
 	// No node is tainted, and its pod is ready.
 	e.run("doctor").exits(2).has("FAIL [pod-network]", "its pods cannot reach 127.0.0.1")
-	cpi := decode[ops.Result](e.run("install -o json").exits(2).lacks("CPI 1.34.0 is running")).Releases[0]
+
+	r := e.run("install -o json").exits(2).lacks("CPI 1.34.0 is running")
+	cpi := decode[ops.Result](r).Releases[0]
 	if cpi.Verified || len(cpi.Faults) != 1 {
 		t.Errorf("the CPI's result is %+v", cpi)
 	}
+
 	e.run("install --set cpi.logLevel=3").exits(1).has("cannot connect to vCenter", "The upgrade was rolled back")
 
 	e.Kubelet.Route(e.vc.Port(), e.vc)
@@ -280,13 +331,15 @@ func TestACPIThatCannotReachVCenter(t *testing.T) {
 
 func TestACPIThatLogsNoSuccessIsNotBlamedForAnOldFailure(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	e.configure("cpi: {logLevel: 1}\n")
 	e.ok("install")
+
 	e.Kubelet.Route(e.vc.Port(), nil)
 	e.eventually("the CPI has tried", func() bool { return strings.Contains(e.cpiLog(), "Cannot connect to vCenter") })
 	e.Kubelet.Route(e.vc.Port(), e.vc)
-	e.settle(true)
+	e.settle(untilReady)
 
 	e.ok("install").has("may have recovered")
 	e.ok("doctor").has("WARN [pod-network]")
@@ -294,6 +347,7 @@ func TestACPIThatLogsNoSuccessIsNotBlamedForAnOldFailure(t *testing.T) {
 
 func TestTheCPINeedsItsTagsAndDeletesLostNodes(t *testing.T) {
 	t.Parallel()
+
 	e := newEnv(t, setup{})
 	e.configure(zones + "csi: {enabled: false}\n")
 	e.run("install --timeout 2s --skip-checks topology-tags").exits(1).has("keeps its taint")
@@ -308,7 +362,10 @@ func TestTheCPINeedsItsTagsAndDeletesLostNodes(t *testing.T) {
 
 	e.addLostNode()
 	e.join("worker-2")
-	e.eventually("the CPI has looked at the nodes again", func() bool { return e.node("worker-2").Spec.ProviderID != "" })
+	e.eventually("the CPI has looked at the nodes again", func() bool {
+		return e.node("worker-2").Spec.ProviderID != ""
+	})
+
 	if !e.hasNode("lost") {
 		t.Error("with cpi.nodeDeletion false, the lost node was deleted")
 	}

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"helm.sh/helm/v3/pkg/storage"
-	"helm.sh/helm/v3/pkg/storage/driver"
 )
 
 // These tests hold the rule that we change and delete only what the user meant.
@@ -14,6 +11,7 @@ import (
 // hostTenant adds the CPI and the CSI controller of another cluster, as a management cluster runs them.
 func (e *env) hostTenant(namespace string) {
 	e.Helper()
+
 	e.create(strings.ReplaceAll(`
 {apiVersion: v1, kind: Namespace, metadata: {name: TENANT}}
 ---
@@ -21,7 +19,8 @@ apiVersion: v1
 kind: Secret
 metadata: {name: kubeconfig, namespace: TENANT}
 stringData:
-  value: '{"apiVersion": "v1", "kind": "Config", "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+  value: '{"apiVersion": "v1", "kind": "Config", "current-context": "c",
+    "contexts": [{"name": "c", "context": {"cluster": "c"}}],
     "clusters": [{"name": "c", "cluster": {"server": "https://127.0.0.1:1"}}]}'
 ---
 apiVersion: apps/v1
@@ -91,17 +90,19 @@ func TestTheDriversOfHostedClustersAreLeftAlone(t *testing.T) {
 
 	e.installOld(upstreamManifestsCPI)
 	e.refuses("install", "install --adopt").lacks("tenant-a")
-	e.ok("install --adopt").has("are left alone: Deployment tenant-a/cloud-controller-manager", "vsphere-csi 3.7.3 in "+csiNamespace)
+	e.ok("install --adopt").
+		has("are left alone: Deployment tenant-a/cloud-controller-manager", "vsphere-csi 3.7.3 in "+csiNamespace)
 
 	e.rotatePassword("s3cond")
 	e.ok("install --credentials-only")
-	e.settle(true)
+	e.settle(untilReady)
 	e.ok("doctor").has("0 failed, 0 warned")
 	e.ok("uninstall --yes")
 	e.requireUnchanged(before, "deployments/tenant-a/", "secrets/tenant-a/kubeconfig")
 
 	// With a kubeconfig for this very cluster, it is this cluster's.
-	own := strings.ReplaceAll(string(e.secret("tenant-a", "kubeconfig").Data["value"]), "127.0.0.1:1", "kubernetes.default.svc")
+	hosted := string(e.secret("tenant-a", "kubeconfig").Data["value"])
+	own := strings.ReplaceAll(hosted, "127.0.0.1:1", "kubernetes.default.svc")
 	e.patch("secrets.v1./tenant-a/kubeconfig", fmt.Sprintf(`{"stringData":{"value":%q}}`, own))
 	e.ok("detect").has("1.35.0 in tenant-a")
 }
@@ -109,9 +110,10 @@ func TestTheDriversOfHostedClustersAreLeftAlone(t *testing.T) {
 // addToRelease makes more objects part of another installer's release, as a wrapper chart does.
 func (e *env) addToRelease(o old, manifest string) {
 	e.Helper()
+
 	e.create(manifest)
 
-	records := storage.Init(driver.NewSecrets(e.CoreV1().Secrets(o.Namespace)))
+	records := e.helmRecords(o.Namespace)
 	record := get(records.Last(o.Release))(e)
 	record.Manifest += "\n---\n" + manifest
 	e.must(records.Update(record))
@@ -134,27 +136,51 @@ func TestAdoptionDeletesOnlyWhatServedTheOldDriver(t *testing.T) {
 {apiVersion: v1, kind: Secret, metadata: {name: shared-token, namespace: kube-system}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: storage-team},
- roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, subjects: [{kind: Group, name: storage}]}`)
-	e.patch("secrets.v1./kube-system/vsphere-cpi-creds", keep)
-	e.patch("deployments.v1.apps/kube-system/vsphere-csi-controller", `{"spec":{"template":{"spec":{"imagePullSecrets":[{"name":"shared-token"}]}}}}`)
-	e.settle(true)
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view},
+ subjects: [{kind: Group, name: storage}]}`)
 
-	uid := e.kubectl("", "-n", "kube-system", "get", "externalsecret", "vsphere", "-o", "jsonpath={.metadata.uid}").exits(0).stdout
+	e.patch("secrets.v1./kube-system/vsphere-cpi-creds", keep)
+	e.patch(
+		"deployments.v1.apps/kube-system/vsphere-csi-controller",
+		`{"spec":{"template":{"spec":{"imagePullSecrets":[{"name":"shared-token"}]}}}}`,
+	)
+
+	e.settle(untilReady)
+
+	const getUID = "-n kube-system get externalsecret vsphere -o jsonpath={.metadata.uid}"
+	uid := e.kubectl("", strings.Fields(getUID)...).exits(0).stdout
+
 	e.patch("secrets.v1./kube-system/vsphere-config-secret", `{"metadata":{"ownerReferences":[
-		{"apiVersion":"external-secrets.io/v1","kind":"ExternalSecret","name":"vsphere","uid":"`+uid+`","controller":true}]}}`)
+		{"apiVersion":"external-secrets.io/v1","kind":"ExternalSecret","name":"vsphere",
+		"uid":"`+uid+`","controller":true}]}}`)
+
 	before := e.snapshot()
 
-	e.refuses("install --adopt", "the ExternalSecret vsphere manages Secret kube-system/vsphere-config-secret", "csi.existingSecret")
+	e.refuses(
+		"install --adopt",
+		"the ExternalSecret vsphere manages Secret kube-system/vsphere-config-secret",
+		"csi.existingSecret",
+	)
 
 	e.configure("csi: {existingSecret: vsphere-config-secret}\n")
 	e.ok("install --adopt").has(
-		"stay, outside any release: ", "ExternalSecret kube-system/vsphere,",
+		"stay, outside any release: ",
+		"ExternalSecret kube-system/vsphere,",
 		"Secret kube-system/vsphere-cpi-creds stays, because it has helm.sh/resource-policy: keep",
-		"deleted ServiceAccount kube-system/rancher-vsphere-cpi", "deleted ClusterRole system:rancher-vsphere-cpi",
-		"deleted RoleBinding kube-system/servicecatalog")
+		"deleted ServiceAccount kube-system/rancher-vsphere-cpi",
+		"deleted ClusterRole system:rancher-vsphere-cpi",
+		"deleted RoleBinding kube-system/servicecatalog",
+	)
 
 	e.kubectl("", "-n", "kube-system", "get", "externalsecret", "vsphere").exits(0)
-	e.requireUnchanged(before, "/dashboard", "/shared-token", "/storage-team", "/vsphere-cpi-creds", "/vsphere-config-secret")
+	e.requireUnchanged(
+		before,
+		"/dashboard",
+		"/shared-token",
+		"/storage-team",
+		"/vsphere-cpi-creds",
+		"/vsphere-config-secret",
+	)
 
 	// The policy holds for our own objects too.
 	e.patch("storageclasses.v1.storage.k8s.io//vsphere-csi", keep)
@@ -168,7 +194,8 @@ func TestAdoptionDeletesOnlyWhatServedTheOldDriver(t *testing.T) {
 func TestLeavingAPrivateRegistryIsAnnounced(t *testing.T) {
 	t.Parallel()
 
-	const warning = "the CPI's images come from the private registry harbor.example.com, and would now come from the public registry.k8s.io"
+	const warning = "the CPI's images come from the private registry harbor.example.com, " +
+		"and would now come from the public registry.k8s.io"
 
 	e := newEnv(t, setup{})
 	e.configure("csi: {enabled: false}\n")
@@ -179,7 +206,8 @@ func TestLeavingAPrivateRegistryIsAnnounced(t *testing.T) {
 	e.ok("install --adopt --set images.registry=harbor.example.com").lacks("private registry")
 	e.ok("install --dry-run").has(warning)
 
-	editingContainer(cpiKey, `{"name":"`+cpiName+`","env":[{"name":"HTTPS_PROXY","value":"http://me:pr0xy-login@127.0.0.1:1"}]}`)(e)
+	const proxy = `{"name":"HTTPS_PROXY","value":"http://me:pr0xy-login@127.0.0.1:1"}`
+	editingContainer(cpiKey, `{"name":"`+cpiName+`","env":[`+proxy+`]}`)(e)
 	e.run("diff").exits(2).has("me:(hidden)@").lacks("pr0xy-login")
 }
 
@@ -188,10 +216,13 @@ func TestAdoptingWhatCannotBeReadOrIsAnOperators(t *testing.T) {
 
 	e := newEnv(t, setup{})
 	e.installOld(upstreamCPI)
-	e.patch(cpiKey, `{"spec":{"template":{"spec":{"volumes":[{"name":"config","configMap":null,"hostPath":{"path":"/etc/kubernetes"}}]}}}}`)
+	e.patch(cpiKey, `{"spec":{"template":{"spec":{"volumes":[
+		{"name":"config","configMap":null,"hostPath":{"path":"/etc/kubernetes"}}]}}}}`)
+
 	e.run("diff --adopt").exits(2).has("the live CPI reads its config from no Secret or ConfigMap")
 
 	e.patch(cpiKey, `{"metadata":{"ownerReferences":[
 		{"apiVersion":"example.com/v1","kind":"Drivers","name":"vsphere","uid":"1","controller":true}]}}`)
+
 	e.refuses("install --adopt", "the Drivers vsphere manages DaemonSet", "--cascade=orphan")
 }

@@ -21,44 +21,64 @@ func (e *env) command(program string, args ...string) *exec.Cmd {
 	for name, value := range e.vars {
 		command.Env = append(command.Env, name+"="+value)
 	}
+
 	return command
 }
 
+// exec runs a program. It fails the test only if the program does not start; the caller checks the exit code.
 func (e *env) exec(command *exec.Cmd) result {
 	e.Helper()
+
 	var stdout, stderr bytes.Buffer
-	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
+	command.Stdout = &stdout
+	command.Stderr = &stderr
+
+	err := command.Run()
+	if command.ProcessState == nil {
 		e.Fatal(err)
 	}
+
 	return result{TB: e.TB, code: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
 }
 
 func (e *env) helm(major string, args ...string) result {
 	e.Helper()
+
 	return e.exec(e.command(get(lab.Program("kubernetes-helm-"+major, "helm"))(e), args...))
 }
 
 func (e *env) kubectl(stdin string, args ...string) result {
 	e.Helper()
+
 	command := e.command(get(lab.Program("kubernetes-client", "kubectl"))(e), args...)
 	command.Stdin = strings.NewReader(stdin)
+
 	return e.exec(command)
 }
 
+// repoPath returns the absolute path of a file in the repository.
 func repoPath(name string) string {
 	path, _ := filepath.Abs(filepath.Join("..", name))
 	return path
 }
 
-var buildProgram = sync.OnceValues(func() (path string, err error) {
-	if buildDir, err = os.MkdirTemp("", "vsphere-install-e2e-"); err != nil {
+// buildProgram builds the program once for all tests, in buildDir, which TestMain removes.
+var buildProgram = sync.OnceValues(func() (string, error) {
+	dir, err := os.MkdirTemp("", "vsphere-install-e2e-")
+	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(buildDir, "vsphere-install")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-ldflags", "-s -w", "-o", path, "../cmd/vsphere-install").CombinedOutput(); err != nil {
+
+	buildDir = dir
+
+	path := filepath.Join(dir, "vsphere-install")
+	args := []string{"build", "-ldflags", "-s -w", "-o", path, "../cmd/vsphere-install"}
+
+	out, err := exec.CommandContext(context.Background(), "go", args...).CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
+
 	return path, nil
 })
 

@@ -67,6 +67,7 @@ func (s surface) addGoType(name string, named types.Type) {
 	}
 
 	s.add("go", name, "type struct")
+
 	for field := range structure.Fields() {
 		switch {
 		case !field.Exported():

@@ -66,6 +66,7 @@ func TestReleasedDirectoryUpgrades(t *testing.T) {
 
 			// A stale file is removed only if the recorded index is known to list it.
 			const dropped = "storageclass-gold.yaml"
+
 			e = r.copySite(t, recordedSite70)
 			before := e.readDirectory("manifests")
 
@@ -83,6 +84,7 @@ func TestReleasedSOPSDirectoryUpgrades(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	t.Setenv("PATH", filepath.Dir(sops))
 
 	for _, r := range recordings(t) {

@@ -34,8 +34,7 @@ func TestReleasedInstallIsRead(t *testing.T) {
 			// This renders the recorded charts, so it has nothing to do however much today's charts differ.
 			e.ok("install --credentials-only").writesNothing()
 
-			e.vc.SetPassword(lab.Username, "s3cond")
-			e.vars["VSPHERE_PASSWORD"] = "s3cond"
+			e.rotatePassword("s3cond")
 			e.ok("install --credentials-only")
 			e.requireIdentity(recordedNamespace, "s3cond")
 		})
@@ -48,17 +47,19 @@ func TestReleasedInstallUpgradesAndRollsBack(t *testing.T) {
 	for _, r := range recordings(t) {
 		t.Run(string(r), func(t *testing.T) {
 			e := r.restoreInstall(t)
-			released, uids := e.snapshot(), e.lastingUIDs()
+			released := e.snapshot()
+			uids := e.lastingUIDs()
 
 			// The settings give both releases a new revision, even while today's charts equal the recorded ones.
 			const settings = " --set cpi.logLevel=3 --set csi.controller.logLevel=3"
+
 			e.ok("install" + settings)
 			e.requireDeployed(2)
 			e.requireWorking("cp-1", "worker-1")
 			e.requireIdentity(recordedNamespace, lab.Password)
 			e.requireNotRecreated(uids)
 
-			config := string(e.secret(recordedNamespace, "vsphere-config-secret").Data["csi-vsphere.conf"])
+			config := e.csiConfigText(recordedNamespace)
 			result{TB: t, stdout: config}.has("topology-categories", "k8s-region", "k8s-zone")
 
 			e.ok("diff" + settings)
@@ -116,6 +117,7 @@ func TestReleasedAdoptionIsUndone(t *testing.T) {
 
 			e.run("install --adopt --timeout 2s --set images.cpi.tag=" + lab.MissingImage).exits(1)
 			e.sameInstallAs(before, "after the failed adoption")
+
 			for key := range e.snapshot() {
 				if strings.Contains(key, "/sh.helm.release.v1.vsphere-") {
 					t.Errorf("after the failed adoption, our record %s is left over", key)
@@ -130,7 +132,7 @@ func (r recording) restoreInterruptedAdoption(e *env) {
 
 	e.addVolume("data")
 	r.restore(e, "adoption/interrupted.yaml")
-	e.settle(true)
+	e.settle(untilReady)
 }
 
 // sameInstallAs is sameAs for what an installer writes. It passes over our release records, which tell of the runs in
@@ -168,6 +170,7 @@ func (e *env) requireDeployed(revision int) {
 		Ready             bool
 		History           []json.RawMessage
 	}
+
 	r := e.ok("status -o json")
 	releases := decode[struct{ Releases []releaseStatus }](r).Releases
 
@@ -203,10 +206,9 @@ func (e *env) requireIdentity(namespace, password string) {
 func (e *env) lastingUIDs() map[string]types.UID {
 	e.Helper()
 
-	passing := []string{"Pod", "ReplicaSet", "ControllerRevision", "Event", "Lease", "CSINode"}
 	uids := map[string]types.UID{}
 	for _, object := range get(e.Objects(e.Context()))(e) {
-		if !slices.Contains(passing, object.GetKind()) {
+		if !isTransient(object) && object.GetKind() != "CSINode" {
 			uids[object.Key()] = object.GetUID()
 		}
 	}

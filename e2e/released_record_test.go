@@ -36,10 +36,12 @@ func TestRecordRelease(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	t.Setenv("PATH", filepath.Dir(sops)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 
 	// Mkdir fails on a directory that exists, so a recording is never overwritten.
 	r := recording(*releasedCommit)
+
 	err = os.Mkdir(r.path(), 0o755)
 	if err != nil {
 		t.Fatal(err)
@@ -97,6 +99,7 @@ func (r recording) recordConfigAndFacts(e *env, site string) {
 	e.withoutConfig()
 	login := fmt.Sprintf("--server 127.0.0.1:%d --thumbprint %s --username %s",
 		e.vc.Port(), e.vc.Thumbprint(), lab.Username)
+
 	e.released("init " + login + " --cluster-id lab --storage-policy " + lab.Policy).exits(0)
 	e.write("facts.yaml", e.released("detect -o yaml").exits(0).stdout)
 
@@ -146,7 +149,7 @@ func (r recording) recordAdoption(e *env) {
 	prepare()
 	r.recordObjects(e, "adoption/before.yaml")
 
-	e.proxy.CutAt(first+1, true)
+	e.proxy.CutAt(first+1, lab.Delivered)
 	e.released("install --adopt").exits(1)
 	e.proxy.Writes()
 	r.recordObjects(e, "adoption/interrupted.yaml")
@@ -194,6 +197,7 @@ func (e *env) asWritten(object *unstructured.Unstructured) render.Object {
 			text := string(get(base64.StdEncoding.DecodeString(encoded))(e))
 			e.must(unstructured.SetNestedField(object.Object, text, "stringData", key))
 		}
+
 		delete(object.Object, "data")
 	}
 

@@ -33,7 +33,7 @@ func (r recording) restoreInstall(t *testing.T) *env {
 	e.tagRecordedZone()
 
 	r.restore(e, "install/objects.yaml")
-	e.settle(true)
+	e.settle(untilReady)
 	e.addZonalVolume()
 
 	return e

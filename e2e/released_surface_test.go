@@ -58,7 +58,7 @@ type surveyor struct {
 func surveySurface(t *testing.T, program func(e *env, args ...string) result) surface {
 	t.Helper()
 
-	// The profile for vSphere 6.7U3 has warnings, which the JSON of other releases leaves out.
+	// The profile for vSphere 6.7U3 has warnings, which the JSON of other vSphere versions leaves out.
 	s := surveyor{surface: surface{}, e: newRecordingLab(t, "6.7U3"), program: program}
 
 	s.addCommandsAndFlags()
@@ -237,11 +237,11 @@ func (s surveyor) addJSONOfAnInstall() {
 	survey("rollback --dry-run", "", 0)
 	survey("rollback", "", 0)
 
-	// Now an upgrade is due, the controller is not ready, and its crash is the symptom of a rejected login.
+	// After this an upgrade is due, the controller is not ready, and its crash is the symptom of a rejected login.
 	s.e.vc.SetVersion("8.0U3")
 	s.e.vc.SetPassword(lab.Username, "s3cond")
 	crashing("vsphere-csi-controller", "Cannot complete login due to an incorrect user name or password.")(s.e)
-	s.e.settle(false)
+	s.e.settle(untilCalm)
 
 	survey("status", "", 0)
 	survey("doctor", "", 2)
@@ -268,6 +268,7 @@ func (s surveyor) addJSONField(command, path string, value any) {
 		}
 	case []any:
 		s.add("json", command, path, "array")
+
 		for _, item := range value {
 			s.addJSONField(command, path+"[]", item)
 		}

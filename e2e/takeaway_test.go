@@ -9,8 +9,10 @@ import (
 
 // These tests hold the rule that only uninstall takes a driver away.
 
+// attachTo adds a VolumeAttachment of the PV "pv-data" to a node.
 func (e *env) attachTo(node string) {
 	e.Helper()
+
 	e.create(`{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: to-` + node + `},
 		spec: {attacher: csi.vsphere.vmware.com, nodeName: ` + node + `, source: {persistentVolumeName: pv-data}}}`)
 }
@@ -19,24 +21,45 @@ func TestNoSettingLeavesADriverWithoutPods(t *testing.T) {
 	t.Parallel()
 
 	e := installed(t, setup{workers: 2})
-	for key, role := range map[string]string{"cpi": "CPI", "csi.controller": "CSI controller", "csi.node": "CSI node plugin"} {
+	for key, role := range map[string]string{
+		"cpi":            "CPI",
+		"csi.controller": "CSI controller",
+		"csi.node":       "CSI node plugin",
+	} {
 		e.refuses("install --set "+key+".nodeSelector.pool=typo", "without the "+role+", since no node could run")
 	}
 
-	e.refuses("install --skip-checks placement --set csi.node.nodeSelector.pool=typo", "Only uninstall removes a driver")
+	e.refuses(
+		"install --skip-checks placement --set csi.node.nodeSelector.pool=typo",
+		"Only uninstall removes a driver",
+	)
+
 	e.refuses("diff --set cpi.nodeSelector.pool=typo", "without the CPI")
 
-	for patch, want := range map[string]string{
-		`{"op": "add", "path": "/spec/template/spec/nodeName", "value": "gone"}`:    "no node could run",
-		`{"op": "replace", "path": "/spec/template/spec/tolerations", "value": []}`: "does not tolerate the taint node-role",
-		`{"op": "replace", "path": "/spec/replicas", "value": 0}`:                   "would have 0 replicas",
+	for _, c := range []struct{ patch, want string }{
+		{
+			patch: `{"op": "add", "path": "/spec/template/spec/nodeName", "value": "gone"}`,
+			want:  "no node could run",
+		},
+		{
+			patch: `{"op": "replace", "path": "/spec/template/spec/tolerations", "value": []}`,
+			want:  "does not tolerate the taint node-role",
+		},
+		{
+			patch: `{"op": "replace", "path": "/spec/replicas", "value": 0}`,
+			want:  "would have 0 replicas",
+		},
 	} {
-		e.configure(`patches: [{target: {kind: Deployment}, patch: '[` + patch + `]'}]`)
-		e.refuses("install", want)
+		e.configure(`patches: [{target: {kind: Deployment}, patch: '[` + c.patch + `]'}]`)
+		e.refuses("install", c.want)
 	}
 
 	e.configure("")
-	e.refuses("install --set cpi.priorityClassName=typo", "would refuse the new ones", "no PriorityClass with name typo").lacks("cluster-admin")
+	e.refuses(
+		"install --set cpi.priorityClassName=typo",
+		"would refuse the new ones",
+		"no PriorityClass with name typo",
+	).lacks("cluster-admin")
 
 	// The pod that runs could not be made again.
 	e.kubectl("", "taint", "node", "cp-1", "dedicated=etcd:NoSchedule").exits(0)
@@ -47,7 +70,8 @@ func TestNoSettingLeavesADriverWithoutPods(t *testing.T) {
 	e.patch("nodes.v1.//worker-1", `{"metadata":{"labels":{"pool":"old"}}}`)
 	e.ok("install --set cpi.nodeSelector.pool=old")
 	e.ok("install")
-	e.patch("nodes.v1.//worker-1", `{"status":{"conditions":[{"type":"Ready","status":"False"}]}}`, "status")
+
+	e.patch("nodes.v1.//worker-1", notReadyStatus, "status")
 	e.refuses("rollback", "only nodes that are not Ready could run")
 }
 
@@ -90,23 +114,46 @@ func TestAPolicyThatDeniesAWriteDeletesNothing(t *testing.T) {
 	pods := e.pods(nodePods)
 
 	// Its words are those of the server for an immutable field.
-	frozen := policy{namespace: "guarded", resource: "daemonsets", operations: "UPDATE", says: "'this field is immutable'",
-		allows: "object.spec == oldObject.spec"}
+	frozen := policy{
+		namespace:  "guarded",
+		resource:   "daemonsets",
+		operations: "UPDATE",
+		says:       "'this field is immutable'",
+		allows:     "object.spec == oldObject.spec",
+	}
+
 	lift := e.enforce(frozen)
-	e.refuses("install --set csi.node.logLevel=2", "would refuse DaemonSet guarded/vsphere-csi-node", "satisfy that policy")
+	e.refuses(
+		"install --set csi.node.logLevel=2",
+		"would refuse DaemonSet guarded/vsphere-csi-node",
+		"satisfy that policy",
+	)
+
 	e.refuses("diff --set csi.node.logLevel=2", "ValidatingAdmissionPolicy")
 	lift()
 
 	// Here a field is immutable, but the object could not be created again under its name.
-	lift = e.enforce(policy{namespace: "guarded", resource: "daemonsets", operations: "CREATE", says: "'not that one'",
-		allows: "object.metadata.name != 'vsphere-csi-node'"})
+	lift = e.enforce(policy{
+		namespace:  "guarded",
+		resource:   "daemonsets",
+		operations: "CREATE",
+		says:       "'not that one'",
+		allows:     "object.metadata.name != 'vsphere-csi-node'",
+	})
+
 	e.configure(newSelector)
 	e.refuses("install", "would refuse DaemonSet guarded/vsphere-csi-node", "not that one").lacks("cluster-admin")
 	lift()
 
 	// One that lets in only that name is no obstacle.
-	lift = e.enforce(policy{namespace: "guarded", resource: "daemonsets", operations: "CREATE", says: "'only that one'",
-		allows: "object.metadata.name == 'vsphere-csi-node'"})
+	lift = e.enforce(policy{
+		namespace:  "guarded",
+		resource:   "daemonsets",
+		operations: "CREATE",
+		says:       "'only that one'",
+		allows:     "object.metadata.name == 'vsphere-csi-node'",
+	})
+
 	e.run("diff").exits(2).has("replace DaemonSet")
 	lift()
 
@@ -119,8 +166,14 @@ func TestAPolicyThatDeniesAWriteDeletesNothing(t *testing.T) {
 
 	// A policy may quote what it refuses.
 	e.configure("")
-	e.enforce(policy{namespace: "guarded", resource: "secrets", operations: "CREATE, UPDATE", allows: "object.metadata.name != 'vsphere-config-secret'",
-		says: "'no: ' + object.data['csi-vsphere.conf']"})
+	e.enforce(policy{
+		namespace:  "guarded",
+		resource:   "secrets",
+		operations: "CREATE, UPDATE",
+		allows:     "object.metadata.name != 'vsphere-config-secret'",
+		says:       "'no: ' + object.data['csi-vsphere.conf']",
+	})
+
 	e.refuses("install", "denied request: no: (hidden)")
 }
 
@@ -134,14 +187,18 @@ func TestUninstallSeesAllThatNeedsTheDriver(t *testing.T) {
 
 	e.addVolume("old", csiSource, "vsphereVolume: {volumePath: ")
 	e.refuses("uninstall csi --yes", "has volumes (1, such as pv-old)")
+
 	e.remove("persistentvolumes.v1.//pv-old")
 
 	e.attachTo("worker-1")
 	e.refuses("uninstall csi --yes", "VolumeAttachments (1, such as one to node worker-1)")
+
 	e.remove("volumeattachments.v1.storage.k8s.io//to-worker-1")
 
 	e.addSnapshotCRDs()
-	e.create("{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, metadata: {name: s}, spec: {driver: csi.vsphere.vmware.com}}")
+	e.create(`{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent,
+		metadata: {name: s}, spec: {driver: csi.vsphere.vmware.com}}`)
+
 	e.refuses("uninstall csi --yes", "VolumeSnapshotContents")
 	e.ok("uninstall cpi --yes")
 }

@@ -23,7 +23,10 @@ func (e *env) removeNode(name string) {
 	onNode := metav1.ListOptions{FieldSelector: "spec.nodeName=" + name}
 	atOnce := metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}
 
-	err := errors.Join(e.CoreV1().Nodes().Delete(e.Context(), name, atOnce), e.CoreV1().Pods(csiNamespace).DeleteCollection(e.Context(), atOnce, onNode))
+	err := errors.Join(
+		e.CoreV1().Nodes().Delete(e.Context(), name, atOnce),
+		e.CoreV1().Pods(csiNamespace).DeleteCollection(e.Context(), atOnce, onNode),
+	)
 	if err != nil {
 		e.Error(err)
 	}
@@ -50,6 +53,7 @@ func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 			seen[pod.Name] = time.Now()
 			done <- pod.Spec.NodeName
 		}
+
 		if time.Since(seen[pod.Name]) < start {
 			return "still starting"
 		}
@@ -77,7 +81,8 @@ func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 	autoscaler.Wait()
 	r.exits(0).has("revision 2: ready")
 
-	if left := get(e.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{}))(e).Items; len(left) > 2 {
+	left := get(e.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{}))(e).Items
+	if len(left) > 2 {
 		t.Errorf("%d nodes are left", len(left))
 	}
 }
@@ -85,23 +90,35 @@ func TestARolloutOutlastsTheNodesThatAreRemoved(t *testing.T) {
 func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
 	e := installed(t, setup{workers: 2})
 	e.Kubelet.Crash(func(pod *corev1.Pod, c corev1.Container) string {
-		return map[string]string{"worker-2 vsphere-csi-node": "this node is broken"}[pod.Spec.NodeName+" "+c.Name]
+		if pod.Spec.NodeName == "worker-2" && c.Name == "vsphere-csi-node" {
+			return "this node is broken"
+		}
+
+		return ""
 	})
-	e.eventually("the pod is down", func() bool { return e.daemonSet(csiNamespace, "vsphere-csi-node").Status.NumberReady == 2 })
+
+	e.eventually("the pod is down", func() bool {
+		return e.daemonSet(csiNamespace, "vsphere-csi-node").Status.NumberReady == 2
+	})
 
 	// With this timeout the test could not end if the pod were waited for.
 	r := e.run("install -o json --timeout 24h --set csi.controller.logLevel=2").exits(2).lacks("rolling back")
-	if csi := decode[ops.Result](r).Releases[1]; csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
+	csi := decode[ops.Result](r).Releases[1]
+	if csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
 		t.Errorf("the result is %+v", csi)
 	}
+
 	e.ok("diff --set csi.controller.logLevel=2")
 
 	// A change that does fail is rolled back, and that is done although the pod still fails.
-	e.run("install --timeout 2s --set images.syncer.tag=" + lab.MissingImage).exits(1).has("The upgrade was rolled back")
+	e.run("install --timeout 2s --set images.syncer.tag=" + lab.MissingImage).exits(1).
+		has("The upgrade was rolled back")
 
 	// A change of the node plugin gets stuck behind that node, which says nothing about the change.
 	e.configure("csi: {controller: {logLevel: 2}}\n")
-	e.run("install --timeout 2s --set csi.node.logLevel=2").exits(2).has("the failing pod on node worker-2 holds up the rollout").lacks("rolling back")
+	e.run("install --timeout 2s --set csi.node.logLevel=2").exits(2).
+		has("the failing pod on node worker-2 holds up the rollout").
+		lacks("rolling back")
 
 	e.Kubelet.Crash(nil)
 	e.ok("install --set csi.node.logLevel=2").has("CSI 3.7.3 is running")
@@ -112,6 +129,7 @@ func TestAWebhookThatNarrowsTheNodes(t *testing.T) {
 
 	e := newEnv(t, setup{workers: 2})
 	e.ok("install --set csi.namespace=narrowed")
+
 	e.patch("nodes.v1.//worker-1", `{"metadata":{"labels":{"pool":"storage"}}}`)
 
 	e.narrowDaemonSets("narrowed", "pool", "storage")
@@ -134,7 +152,8 @@ func TestAnObjectThatIsBeingDeleted(t *testing.T) {
 		e.refuses("install", "is being deleted", lab.Finalizer)
 		e.refuses("diff", "is being deleted")
 		if key == nodePluginKey {
-			e.ok("status").has("vsphere-csi is not ready: DaemonSet vmware-system-csi/vsphere-csi-node is being deleted")
+			e.ok("status").
+				has("vsphere-csi is not ready: DaemonSet vmware-system-csi/vsphere-csi-node is being deleted")
 		}
 
 		e.patch(key, `{"metadata":{"finalizers":null}}`)
