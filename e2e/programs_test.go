@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
@@ -83,4 +84,12 @@ var buildProgram = sync.OnceValues(func() (string, error) {
 })
 
 // program returns the built program, for the tests that need a process of its own.
-func (e *env) program() string { return get(buildProgram())(e) }
+func (e *env) program() string {
+	e.Helper()
+
+	if testing.Short() {
+		e.Skip("building the program takes seconds")
+	}
+
+	return get(buildProgram())(e)
+}

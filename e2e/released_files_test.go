@@ -80,6 +80,10 @@ func TestReleasedDirectoryUpgrades(t *testing.T) {
 }
 
 func TestReleasedSOPSDirectoryUpgrades(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs sops")
+	}
+
 	sops, err := lab.Program("go-sops", "sops")
 	if err != nil {
 		t.Fatal(err)
