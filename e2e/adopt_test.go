@@ -256,13 +256,13 @@ func TestAdoptionReplacesNoStorageClass(t *testing.T) {
 	e.installOld(upstreamCSI)
 	e.create(class("vsphere-csi", "storagepolicyname", lab.Policy))
 	e.create("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs}, provisioner: nfs.csi.k8s.io}")
-	e.refuses("install --adopt --set storageClasses[0].name=nfs", "StorageClass nfs is a class of nfs.csi.k8s.io")
+	e.refuses("install --adopt --set storageClasses[0].name=nfs", "StorageClass nfs belongs to the provisioner nfs.csi.k8s.io")
 	e.refuses("install --adopt --set storageClasses[0].name=vsphere-csi", "the settings of StorageClass vsphere-csi")
 
 	e.create(class("blank", "storagepolicyname", ""))
-	e.ok("import --from-cluster").has("StorageClass blank: the whole class").lacks("name: blank")
+	e.ok("import --from-cluster").has("StorageClass blank: all of it").lacks("name: blank")
 	before := e.class("vsphere-csi").ResourceVersion
-	e.ok("install --adopt").has("the driver already has a class vsphere-csi")
+	e.ok("install --adopt").has("the driver already has a StorageClass vsphere-csi")
 	e.ok("diff")
 	if e.class("vsphere-csi").ResourceVersion != before {
 		t.Error("the built-in StorageClass has replaced the old one")

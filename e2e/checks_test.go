@@ -22,7 +22,7 @@ type fault struct {
 }
 
 func patching(key, patch string) func(*env) {
-	return func(e *env) { e.patch(key, patch); e.settle(false) }
+	return func(e *env) { e.patch(key, patch); e.settle(untilCalm) }
 }
 
 func creating(manifest string) func(*env) { return func(e *env) { e.create(manifest) } }
@@ -52,13 +52,13 @@ func joining(name string, edit func(*mo.VirtualMachine)) func(*env) {
 			e.vc.AddVM(name, 0)
 			e.vc.EditVM(name, edit)
 		}
-		e.must(e.AddNode(e.Context(), lab.Node(name, "kubeadm", false)))
+		e.must(e.AddNode(e.Context(), lab.Node(name, "kubeadm", lab.Worker)))
 	}
 }
 
 func addingNode(name string, host int, providerID string) func(*env) {
 	return func(e *env) {
-		node := lab.Node(name, "kubeadm", false)
+		node := lab.Node(name, "kubeadm", lab.Worker)
 		node.Spec = corev1.NodeSpec{ProviderID: providerID}
 		e.vc.AddVM(name, host)
 		e.must(e.AddNode(e.Context(), node))
@@ -102,7 +102,13 @@ func (e *env) diagnose(flags string) doctor.Report {
 	e.Helper()
 	r := e.run("doctor -o json " + flags)
 	report := decode[doctor.Report](r)
-	r.exits(map[bool]int{true: 2}[report.Has("", doctor.Fail)])
+
+	if report.Has("", doctor.Fail) {
+		r.exits(2)
+	} else {
+		r.exits(0)
+	}
+
 	return report
 }
 
@@ -136,10 +142,10 @@ func TestEachCheckIsQuietThenFires(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := installed(t, setup{})
-			e.settle(true)
+			e.settle(untilReady)
 			before := e.diagnose("")
-			if passed := before.Only(func(f *doctor.Finding) bool { return f.Status == doctor.Pass }); len(passed.Checks) != len(doctor.Checks()) {
-				t.Fatalf("%d checks pass on a healthy install:\n%s", len(passed.Checks), said(before, ""))
+			if before.Reaches(doctor.Unknown) {
+				t.Fatalf("a healthy install has findings:\n%s", e.run("doctor"))
 			}
 			for _, f := range run {
 				f.cause(e)

@@ -73,7 +73,7 @@ func TestUpgradesFollowTheFacts(t *testing.T) {
 	}
 
 	e.ok("install").has(
-		"the resizer and the classes' expansion are added (vSphere was 6.7U3 and is now 7.0)",
+		"the resizer and the StorageClasses' expansion are added (vSphere was 6.7U3 and is now 7.0)",
 		"vsphere-cpi 1.26.2 in kube-system, revision 1",
 	)
 

@@ -36,11 +36,13 @@ func TestCaseResizerAndCPIOn67(t *testing.T) {
 		[2]string{"authentication-reader", "--serviceaccount=vsphere:cloud-controller-manager"},
 		[2]string{"resizer", "unknown service csi.v1.Node"})
 
-	e.run("doctor").has("import --from-cluster > imported.yaml\n      vsphere-install install --adopt -f imported.yaml", "and kubectl --kubeconfig ")
+	onCluster := " --kubeconfig " + e.proxy.Kubeconfig
+	e.run("doctor").has("\n      vsphere-install import --from-cluster" + onCluster + " > imported.yaml" +
+		"\n      vsphere-install install --adopt -f imported.yaml" + onCluster + "\n")
 
 	e.configure("")
 	e.ok("install --adopt")
-	e.settle(true)
+	e.settle(untilReady)
 	e.requireFailures()
 }
 
@@ -56,7 +58,7 @@ func TestCaseFoldedConfigOnRKE2(t *testing.T) {
 	e.run("doctor").exits(2).has(`Write "configTemplate: |"`, "Still connecting", "k8s@vsphere.local", "0 warned").lacks("[datacenters]", "[pods]").writesNothing()
 }
 
-// addResize adds a claim that wants to grow, with a condition and the message of a failure.
+// addResize adds a PVC that wants to expand, with a condition and the message of a failure.
 func (e *env) addResize(name, condition, failure string, replacements ...string) {
 	e.Helper()
 	e.addVolume(name, append(replacements, `"1Gi"`, "2Gi", "phase: Bound", "phase: Bound, conditions: [{type: "+condition+", status: 'True'}]")...)
@@ -71,19 +73,19 @@ func TestCaseClaimStuckResizing(t *testing.T) {
 	e := installed(t, setup{vsphere: "7.0"})
 	e.addResize("stuck", "Resizing", "rpc error")
 	link := func(want string) { t.Helper(); e.requireFailures([2]string{"claim-resize", want}) }
-	link("all allow it to grow, yet it fails; Check the datastore's free space, and vCenter's recent tasks. [VolumeResizeFailed: rpc error]")
+	link("all allow it to expand, yet it fails; Check the datastore's free space, and vCenter's recent tasks. [VolumeResizeFailed: rpc error]")
 	e.addSnapshotCRDs()
 	e.create("{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, metadata: {name: s}, spec: {driver: csi.vsphere.vmware.com, source: {volumeHandle: stuck}}}")
 	e.run("doctor").has("its volume has snapshots")
 	e.remove("volumesnapshotcontents.v1.snapshot.storage.k8s.io//s")
 	e.create("{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: a}, spec: {attacher: csi.vsphere.vmware.com, nodeName: cp-1, source: {persistentVolumeName: pv-stuck}}}")
-	link("growing an attached volume needs vSphere 7.0U2")
+	link("expanding an attached volume needs vSphere 7.0U2")
 	e.ok("install --set csi.resizer.enabled=false")
 	link("does not allow expansion")
 	e.patch("storageclasses.v1.storage.k8s.io//vsphere-csi", `{"allowVolumeExpansion":true}`)
 	link("waits for csi-resizer")
 	e.vc.SetVersion("6.7U3")
-	e.run("doctor").has("it cannot grow on vSphere 6.7U3")
+	e.run("doctor").has("it cannot expand on vSphere 6.7U3")
 
 	const ours = "csi: {driver: csi.vsphere.vmware.com, volumeHandle: "
 	e.addResize("ceph", "Resizing", "rbd info failed, error: parse rbd info output failed", ours, "rbd: {monitors: [127.0.0.1], image: ")
@@ -99,12 +101,12 @@ func TestCasePendingFilesystemResize(t *testing.T) {
 	e.addResize("deleted-with-its-claim", "FileSystemResizePending", "")
 	e.ok("doctor").has("0 warned")
 	e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain")
-	e.ok("doctor").has("claim default/kept", "can lose that, because the resizer lacks the gate AnnotateFsResize", "Start a pod that mounts it")
+	e.ok("doctor").has("PVC default/kept", "can lose that, because the resizer lacks the gate AnnotateFsResize", "Start a pod that mounts it")
 	e.proxy.ReportVersion("v1.20.15")
 	e.run("doctor").has("only Kubernetes 1.21 and later")
 	e.patch("persistentvolumes.v1.//pv-kept", `{"metadata":{"annotations":{"volume.alpha.kubernetes.io/pre-resize-capacity":"512Mi"}}}`)
 	e.patch("persistentvolumes.v1.//pv-kept", `{"status":{"phase":"Released"}}`, "status")
-	e.run("doctor").has("volume pv-kept: it is released and still carries pre-resize-capacity: its filesystem has 512Mi of 1Gi")
+	e.run("doctor").has("PV pv-kept: it is released and still carries pre-resize-capacity: its filesystem has 512Mi of 1Gi")
 }
 
 func TestCaseNodesThatJoinedEarly(t *testing.T) {
@@ -116,7 +118,7 @@ func TestCaseNodesThatJoinedEarly(t *testing.T) {
 	e.run("doctor --fix --yes").has("not tainting early: no CPI is ready").writesNothing()
 
 	e.ok("install --skip-checks node-vm").has("[node-initialized] node early")
-	e.settle(true)
+	e.settle(untilReady)
 	e.refuses("doctor --fix", "Taint early as uninitialized?", "pass --yes")
 	if r := e.run("doctor --fix --yes").has("not tainting lost: its VM was not found", "tainted Node early"); fmt.Sprint(r.writes) != "[PUT /api/v1/nodes/early]" {
 		t.Errorf("it wrote %v", r.writes)
@@ -132,35 +134,48 @@ func TestCaseNodesThatJoinedEarly(t *testing.T) {
 
 func TestWhatCannotBeSeenIsUnknown(t *testing.T) {
 	t.Parallel()
+
 	e := installed(t, setup{})
-	e.settle(true)
-	require := func(report doctor.Report, unknown, passed string) {
+	e.settle(untilReady)
+
+	require := func(flags, unknown, passed string) {
 		t.Helper()
-		if !report.Has(unknown, doctor.Unknown) || report.Has(unknown, doctor.Pass) || !report.Has(passed, doctor.Pass) || said(report, "") != "" {
-			t.Errorf("want %s unknown and %s passed:\n%s", unknown, passed, report.Text(func(_ doctor.Status, text string) string { return text }))
+
+		report := e.diagnose(flags)
+		isAsExpected := report.Has(unknown, doctor.Unknown) && report.Has(passed, doctor.Pass)
+
+		if !isAsExpected || report.Has(unknown, doctor.Pass) || report.Reaches(doctor.Warn) {
+			t.Errorf("want %s unknown and %s passed:\n%s", unknown, passed, e.run("doctor -v "+flags))
 		}
 	}
-	require(e.diagnose("--kubeconfig "+get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)), "pods", "login")
-	require(e.diagnose("--kubeconfig "+get(e.WriteKubeconfig(e.Server(), lab.NobodyToken))(e)), "disk-uuid", "datacenters")
+
+	closed := "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)
+	e.run("doctor "+closed).exits(1).has("the cluster was not checked", "pass --kube-version", "Checks: 0 failed")
+	require(closed+" --kube-version 1.34", "login", "datacenters")
+
+	nobody := "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), lab.NobodyToken))(e)
+	require(nobody, "disk-uuid", "datacenters")
+
 	e.vc.Close()
-	require(e.diagnose(""), "provider-id", "rbac")
-	e.ok("doctor").has("UNKNOWN cannot reach vCenter")
+	require("", "provider-id", "rbac")
+	e.ok("doctor --fail-on warn").has("UNKNOWN cannot reach vCenter")
+	e.run("doctor --fail-on unknown").exits(2)
 }
 
 func TestUnusualClustersDoNotFail(t *testing.T) {
 	t.Parallel()
 	e := newEnv(t, setup{controlPlanes: -1, workers: -1})
 	e.ok("install")
-	e.settle(false)
+	e.settle(untilCalm)
 	e.ok("doctor").has("WARN [pods]", "describe pod")
 
 	e = newEnv(t, setup{workers: 2})
-	metal := lab.Node("metal", "kubeadm", false)
+	metal := lab.Node("metal", "kubeadm", lab.Worker)
 	metal.Spec.Taints, metal.Labels["metal"] = nil, "true"
 	e.must(e.AddNode(t.Context(), metal))
 	e.configure("csi: {node: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: metal, operator: DoesNotExist}]}]}}}}}")
 	e.ok("install")
-	e.settle(true)
+	e.settle(untilReady)
 	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
 
 	// vCenter has a migrated in-tree volume under an ID that its PersistentVolume does not show.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -40,32 +41,46 @@ type env struct {
 	patience time.Duration
 }
 
+// orOne turns a count of the setup into a number of nodes.
+func orOne(count int) int {
+	if count == 0 {
+		return 1
+	}
+
+	return max(count, 0)
+}
+
 func newEnv(tb testing.TB, s setup) *env {
 	tb.Helper()
-	orDefault := func(value *string, fallback string) {
-		if *value == "" {
-			*value = fallback
-		}
+
+	if testing.Short() {
+		tb.Skip("the lab needs downloaded programs")
 	}
-	if s.cluster == (lab.Options{}) {
-		s.cluster = current
+
+	s.cluster, s.vsphere = cmp.Or(s.cluster, current), cmp.Or(s.vsphere, "8.0U3")
+	if s.cluster.RKE2 {
+		s.distribution = cmp.Or(s.distribution, "rke2")
 	}
-	orDefault(&s.vsphere, "8.0U3")
-	orDefault(&s.distribution, map[bool]string{true: "rke2", false: "kubeadm"}[s.cluster.RKE2])
-	e := &env{TB: tb, dir: tb.TempDir(), vars: map[string]string{"VSPHERE_PASSWORD": lab.Password}, patience: time.Minute}
-	var err error
-	e.Cluster, err = pool.lend(tb, s.cluster)
-	e.must(err)
+
+	e := &env{
+		TB:       tb,
+		dir:      tb.TempDir(),
+		vars:     map[string]string{"VSPHERE_PASSWORD": lab.Password},
+		patience: time.Minute,
+	}
+
+	e.Cluster = get(pool.lend(tb, s.cluster))(e)
 	e.must(e.Reset(tb.Context()))
-	e.vc, err = lab.StartVCenter(s.vsphere)
-	e.must(err)
+
+	e.vc = get(lab.StartVCenter(s.vsphere))(e)
 	tb.Cleanup(e.vc.Close)
-	e.proxy, err = e.StartProxy()
-	e.must(err)
+
+	e.proxy = get(e.StartProxy())(e)
 	tb.Cleanup(e.proxy.Close)
-	count := func(n int) int { return map[bool]int{true: 1, false: max(n, 0)}[n == 0] }
-	e.must(e.Populate(tb.Context(), e.vc, s.distribution, count(s.controlPlanes), count(s.workers)))
+
+	e.must(e.Populate(tb.Context(), e.vc, cmp.Or(s.distribution, "kubeadm"), orOne(s.controlPlanes), orOne(s.workers)))
 	e.configure("")
+
 	return e
 }
 
@@ -106,16 +121,24 @@ func (e *env) withoutConfig() { e.must(os.Remove(e.path("vsphere.yaml"))) }
 func (e *env) args(line string) []string {
 	args := strings.Fields(line)
 	command, flags := args[0], []string{"--kubeconfig", e.proxy.Kubeconfig, "--timeout", "30s"}
-	if _, err := os.Stat(e.path("vsphere.yaml")); command == "init" || err == nil && command != "import" {
+
+	_, err := os.Stat(e.path("vsphere.yaml"))
+
+	readsFile := err == nil && command != "import"
+	if readsFile || command == "init" {
 		flags = append(flags, "-f", e.path("vsphere.yaml"))
 	}
+
 	if command == "install" || command == "rollback" {
 		flags = append(flags, "--settle", "0s")
 	}
+
 	return slices.Concat(args[:1], flags, args[1:])
 }
 
-var protected = regexp.MustCompile(`/(nodes|persistentvolumes|persistentvolumeclaims)\b|^(PUT|PATCH|DELETE) /api/v1/namespaces/[^/]+$`)
+// protected matches the writes that no command may make, except for the taint of "doctor --fix".
+var protected = regexp.MustCompile(
+	`/(nodes|persistentvolumes|persistentvolumeclaims)\b|^(PUT|PATCH|DELETE) /api/v1/namespaces/[^/]+$`)
 
 // run runs a command line, and holds it to the safety rules that apply to every command.
 func (e *env) run(line string) result {
@@ -125,24 +148,83 @@ func (e *env) run(line string) result {
 
 func (e *env) runUntil(ctx context.Context, line string) result {
 	e.Helper()
-	var stdout, stderr bytes.Buffer
-	logins, logouts := e.vc.Logins.Load(), e.vc.Logouts.Load()
-	code := cli.Run(ctx, e.args(line), cli.Env{Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Getenv: func(name string) string { return e.vars[name] }})
-	r := result{e.TB, code, stdout.String(), stderr.String(), e.proxy.Writes()}
 
-	for _, password := range []string{lab.Password, e.vars["VSPHERE_PASSWORD"]} {
-		if password != "" && !strings.Contains(line, "--secrets") && lab.Reveals(r.String(), password) {
-			e.Errorf("%s shows the password %q:\n%s", line, password, r)
-		}
+	args, logins, logouts := e.args(line), e.vc.Logins.Load(), e.vc.Logouts.Load()
+
+	isPlainDoctor := args[0] == "doctor" && !slices.Contains(args, "--save") && !slices.Contains(args, "--from")
+
+	var r result
+	if isPlainDoctor {
+		r = e.runDoctorTwice(ctx, args)
+	} else {
+		r = e.runArgs(ctx, args)
 	}
+
+	r.writes = e.proxy.Writes()
 	r.lacks("\x1b") // no test here has a terminal
+
+	if !strings.Contains(line, "--secrets") {
+		e.requireNoPassword(line, r.String())
+	}
+
 	if i := slices.IndexFunc(r.writes, protected.MatchString); i >= 0 && !strings.Contains(line, "--fix") {
 		e.Errorf("%s made the write %s", line, r.writes[i])
 	}
-	if e.vc.Logins.Load() > logins && e.vc.Logouts.Load() == logouts && !strings.Contains(r.String(), "rejected the login") && ctx.Err() == nil {
+
+	staysLoggedIn := e.vc.Logins.Load() > logins && e.vc.Logouts.Load() == logouts
+	if staysLoggedIn && !strings.Contains(r.String(), "rejected the login") && ctx.Err() == nil {
 		e.Errorf("%s did not log out:\n%s", line, r)
 	}
+
 	return r
+}
+
+// runArgs runs today's code with these arguments and no others.
+func (e *env) runArgs(ctx context.Context, args []string) result {
+	var stdout, stderr bytes.Buffer
+
+	code := cli.Run(ctx, args, cli.Env{
+		Stdin:  strings.NewReader(""),
+		Stdout: &stdout,
+		Stderr: &stderr,
+		Getenv: func(name string) string { return e.vars[name] },
+	})
+
+	return result{TB: e.TB, code: code, stdout: stdout.String(), stderr: stderr.String()}
+}
+
+// runDoctorTwice runs "doctor", and requires the same report and exit code from its saved evidence.
+func (e *env) runDoctorTwice(ctx context.Context, args []string) result {
+	e.Helper()
+
+	file := filepath.Join(e.TempDir(), "evidence.json")
+	live := e.runArgs(ctx, slices.Concat(args, []string{"--save", file}))
+
+	if live.stdout == "" { // it has stopped before it had a report
+		return live
+	}
+
+	e.requireNoPassword("the saved evidence", string(get(os.ReadFile(file))(e)))
+
+	// The last --kubeconfig counts, and leads to no cluster.
+	again := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--fix" })
+	saved := e.runArgs(ctx, append(again, "--from", file, "--kubeconfig", os.DevNull))
+
+	if saved.stdout != live.stdout || saved.code != live.code {
+		e.Errorf("%q gave %s\nbut its saved evidence gave %s", args, live, saved)
+	}
+
+	return live
+}
+
+func (e *env) requireNoPassword(where, text string) {
+	e.Helper()
+
+	for _, password := range []string{lab.Password, e.vars["VSPHERE_PASSWORD"]} {
+		if password != "" && lab.Reveals(text, password) {
+			e.Errorf("%s shows the password %q:\n%s", where, password, text)
+		}
+	}
 }
 
 func (e *env) ok(line string) result {

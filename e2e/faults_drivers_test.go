@@ -67,7 +67,7 @@ func configFaults() []fault {
 		{"cluster-id", "65 bytes", editingCSIConfig(`"lab"`, strings.Repeat("x", 65))},
 		{"config-syntax", "unknown escape sequence", editingCSIConfig(`\\`, `\`)},
 		{"cpi-secret", "has the key ca.pem", patching("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"ca.pem":"x"}}`)},
-		{"config-present", "wait for it; vsphere-install install", removing("secrets.v1./" + csiNamespace + "/vsphere-config-secret")},
+		{"config-present", "wait for it; Install again:\nvsphere-install install", removing("secrets.v1./" + csiNamespace + "/vsphere-config-secret")},
 	}
 }
 
@@ -76,7 +76,7 @@ func partFaults() []fault {
 		{"login", "the live CPI: it has another password", patching("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"127.0.0.1.password":"st4le"}}`)},
 		{"login", "the live CSI logs in as other@vsphere.local", editingCSIConfig("k8s@", "other@")},
 		{"certificate", "its thumbprint is not that of the certificate", func(e *env) { editingCSIConfig(e.vc.Thumbprint(), "AA"+strings.Repeat(":AA", 19))(e) }},
-		{"parts", "CSIDriver csi.vsphere.vmware.com: it does not exist; vsphere-install install", removing("csidrivers.v1.storage.k8s.io//csi.vsphere.vmware.com")},
+		{"parts", "CSIDriver csi.vsphere.vmware.com: it does not exist; Install again:\nvsphere-install install", removing("csidrivers.v1.storage.k8s.io//csi.vsphere.vmware.com")},
 		{"parts", "scaled to 0", patching(controllerKey, `{"spec":{"replicas":0}}`)},
 		{"parts", "it has no controller", removing(controllerKey)},
 		{"parts", "its 1 volumes cannot be mounted", removing(nodePluginKey)},

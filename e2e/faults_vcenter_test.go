@@ -24,7 +24,7 @@ func vcenterFaults() []fault {
 			}
 			vm.Config.Hardware.Device = devices
 		})},
-		{"esxi-version", "cannot grow", func(e *env) { e.vc.SetHostVersion(0, "6.7U3") }},
+		{"esxi-version", "cannot expand", func(e *env) { e.vc.SetHostVersion(0, "6.7U3") }},
 		{"esxi-version", "volumes need 6.7U3", func(e *env) { e.vc.SetHostVersion(1, "6.5") }},
 		{"privileges", "lacks Cns.Searchable", func(e *env) { e.vc.Deny("Folder", "Cns.Searchable") }},
 		{"privileges", "lacks VirtualMachine.Config.AddExistingDisk", func(e *env) { e.vc.Deny("VirtualMachine", "VirtualMachine.Config.AddExistingDisk") }},
@@ -44,8 +44,8 @@ func vcenterFaults() []fault {
 		{"fs-group", "names no filesystem", func(e *env) { e.addVolume("bare", ", fsType: ext4", "") }},
 		{"attachments", "still attached to gone", creating(`{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: a},
 			spec: {attacher: csi.vsphere.vmware.com, nodeName: gone, source: {persistentVolumeName: pv-data}}}`)},
-		{"claim-resize", "all allow it to grow, yet it fails", func(e *env) { e.addResize("full", "Resizing", "no space") }},
-		{"filesystem-resize", "survives deleting the claim", func(e *env) { e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain") }},
+		{"claim-resize", "all allow it to expand, yet it fails", func(e *env) { e.addResize("full", "Resizing", "no space") }},
+		{"filesystem-resize", "survives deleting the PVC", func(e *env) { e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain") }},
 		{"claim-pending", "it gets no volume: NoPermission", creating(`{apiVersion: v1, kind: Event, metadata: {name: rwx, namespace: default}, type: Warning,
 			reason: ProvisioningFailed, message: NoPermission, involvedObject: {kind: PersistentVolumeClaim, namespace: default, name: rwx}}`)},
 		{"secret-current", "another password", func(e *env) {

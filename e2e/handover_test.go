@@ -45,12 +45,12 @@ func TestHandOver(t *testing.T) {
 
 	r := e.refuses(
 		"install --adopt",
-		"1. Save the settings: vsphere-install import --from-cluster",
+		"1. Save the settings:", "vsphere-install import --from-cluster",
 		".yaml.skip",
 		"built-in cloud controller off",
 		"no downtime",
 	)
-	r.has("touch '/var/lib/rancher/rke2/server/manifests/rancher-vsphere-csi.yaml.skip'").lacks("machineSelectorFiles")
+	r.has("touch /var/lib/rancher/rke2/server/manifests/rancher-vsphere-csi.yaml.skip").lacks("machineSelectorFiles")
 
 	e.patch("nodes.v1.//cp-1", `{"metadata":{"labels":{"rke.cattle.io/machine":"m"}}}`)
 	e.followKubectlSteps(e.refuses("install --adopt", "spec.rkeConfig.machineSelectorFiles"))
@@ -101,7 +101,7 @@ func TestHandOverFromK3s(t *testing.T) {
 
 	refusal = e.refuses("install --adopt",
 		"K3s manages Deployment",
-		"touch '/var/lib/rancher/k3s/server/manifests/storage.yaml.skip'",
+		"touch /var/lib/rancher/k3s/server/manifests/storage.yaml.skip",
 	)
 	e.followKubectlSteps(refusal)
 

@@ -137,7 +137,7 @@ func TestNoFailedReadGetsPastAGuard(t *testing.T) {
 
 			e := newEnv(t, c.setup)
 			c.prepare(e)
-			e.settle(false)
+			e.settle(untilCalm)
 
 			for line, refusal := range c.refusals {
 				r, outages := e.outagesOf(line)
@@ -170,7 +170,7 @@ func TestNoFailedReadAccusesAHealthyObject(t *testing.T) {
 			e.ok("install")
 			e.addVolume("data")
 			e.attachTo("worker-1")
-			e.settle(true)
+			e.settle(untilReady)
 
 			if !c.withFile {
 				e.withoutConfig()

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/vsphere-install/vsphere-install/internal/cli"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -87,17 +85,7 @@ func (e *env) runFromFacts(line string) result {
 }
 
 // runExactly runs today's code with these arguments and no others.
-func (e *env) runExactly(args ...string) result {
-	var stdout, stderr bytes.Buffer
-	code := cli.Run(e.Context(), args, cli.Env{
-		Stdin:  strings.NewReader(""),
-		Stdout: &stdout,
-		Stderr: &stderr,
-		Getenv: func(name string) string { return e.vars[name] },
-	})
-
-	return result{TB: e.TB, code: code, stdout: stdout.String(), stderr: stderr.String()}
-}
+func (e *env) runExactly(args ...string) result { return e.runArgs(e.Context(), args) }
 
 // comparisonRan expects the exit code of a comparison that was made, whether or not it found differences.
 func (r result) comparisonRan() result {

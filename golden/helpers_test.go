@@ -14,8 +14,8 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
@@ -137,8 +137,8 @@ func mustRender(t *testing.T, layers ...string) rendered {
 
 func (r rendered) text() string { return string(must(r.YAML())) }
 
-func (r rendered) workloads() *kube.Installed {
-	return &kube.Installed{Workloads: must(driver.WorkloadsIn(r.Objects))}
+func (r rendered) workloads() *evidence.Installed {
+	return &evidence.Installed{Workloads: must(driver.WorkloadsIn(r.Objects))}
 }
 
 // csiText returns the CSI driver's config.

@@ -260,7 +260,7 @@ func (r rendered) requireCSIFits(vsphereText, kube string) {
 	r.expect("the StorageClass is expandable", isExpandable, hasResizer)
 
 	hasSnapshots := vsphere.AtLeast(profiles.VSphereVersion{Major: 7, Update: 3}) && version.AtLeast(csi, "2.5")
-	r.expect("the snapshotter runs", workloads.Runs("snapshotter"), hasSnapshots)
+	r.expect("the snapshotter runs", workloads.Workload(driver.RoleController).HasSidecar("snapshotter"), hasSnapshots)
 
 	hasFlag := func(name string) bool { return kubeapi.Flag(controller.Main, name) != "" }
 	r.expect("--use-gocsi is passed", hasFlag("use-gocsi"), !version.AtLeast(csi, "2.6"))

@@ -11,6 +11,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -32,15 +33,15 @@ func TestAnUnreadableVMIsNotADeletedOne(t *testing.T) {
 	forBothSearches(t, func(s *site) {
 		s.vc.Deny("VirtualMachine", "System.Read")
 
-		evidence := s.gather()
-		s.expect(judge(evidence, "provider-id"), doctor.Unknown, "may not read the VM of the node worker-0")
-		s.expect(judge(evidence, "vm-readable"), doctor.Fail, "node worker-0: its VM exists")
+		seen := s.gather()
+		s.expect(judge(seen, "provider-id"), doctor.Unknown, "may not read the VM of the node worker-0")
+		s.expect(judge(seen, "vm-readable"), doctor.Fail, "node worker-0: its VM exists")
 	})
 }
 
 func TestOtherUnreadableVMsDoNotHideADeletedOne(t *testing.T) {
 	forBothSearches(t, func(s *site) {
-		for _, node := range s.state.Nodes {
+		for _, node := range s.cluster.Nodes.Value {
 			s.vc.EditVM(node.Name, func(vm *mo.VirtualMachine) { vm.Config.Uuid = lab.UUID("another " + node.Name) })
 		}
 		s.vc.Deny("VirtualMachine", "System.Read")
@@ -68,9 +69,9 @@ func TestAnUnreadableHostHasNotLostItsDatastores(t *testing.T) {
 	standalone := s.addNode("worker-2", s.vc.AddStandaloneHost())
 	s.vc.Deny("HostSystem", "System.Read")
 
-	evidence := s.gather()
-	s.expect(judge(evidence, "shared-datastore"), doctor.Unknown, "may not read the host")
-	s.expect(judge(evidence, "privileges"), doctor.Fail, "may not read its host", "-i "+standalone.Compute.String())
+	seen := s.gather()
+	s.expect(judge(seen, "shared-datastore"), doctor.Unknown, "may not read the host")
+	s.expect(judge(seen, "privileges"), doctor.Fail, "may not read its host", "-i "+standalone.Compute.String())
 }
 
 func TestAnUnreadableDatastoreMayHaveTheRightURL(t *testing.T) {
@@ -153,13 +154,13 @@ func TestDiskSlots(t *testing.T) {
 				}
 			})
 
-			evidence := s.gather()
+			seen := s.gather()
 			if test.registered > 0 {
 				limit := &storagev1.VolumeNodeResources{Count: &test.registered}
-				evidence.Registered.Value = map[string]storagev1.CSINodeDriver{"worker-1": {Allocatable: limit}}
+				seen.Registrations = evidence.Saw(map[string]storagev1.CSINodeDriver{"worker-1": {Allocatable: limit}})
 			}
 
-			if found := judge(evidence, "disk-slots"); test.full == 0 {
+			if found := judge(seen, "disk-slots"); test.full == 0 {
 				s.expect(found, doctor.Pass)
 			} else {
 				s.expect(found, doctor.Warn, fmt.Sprintf("all %d slots", test.full))

@@ -13,6 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
@@ -62,11 +64,10 @@ func (s *site) follow(found findings) {
 	s.Helper()
 	var script []string
 	for _, f := range found {
-		_, commands, ok := strings.Cut(f.Remedy, "run:\n")
-		if !ok {
+		if len(f.Commands) == 0 && f.Status != doctor.Unknown {
 			s.Fatalf("this has no commands: %s", findings{f})
 		}
-		script = append(script, commands)
+		script = append(script, f.Commands...)
 	}
 
 	lost := s.lostBy(lab.Username, strings.Join(script, "\n"))
@@ -204,7 +205,7 @@ func TestAUserNameStaysOneWord(t *testing.T) {
 	s.vc.SetPassword(username, lab.Password)
 	s.vc.SetPermissions(username)
 
-	_, commands, _ := strings.Cut(doctor.FirstRoleFix("vc", username), "\n")
+	commands := doctor.FirstRoleFix("vc", username).Commands(invocation.Flags{})[0]
 	s.lostBy(username, commands)
 	if !s.vc.Accepts(username, lab.Password) {
 		t.Errorf("%s gave the role to somebody else", commands)
@@ -251,13 +252,15 @@ func TestAnAccountWithoutARole(t *testing.T) {
 // checkFileService judges a pending ReadWriteMany PVC.
 func (s *site) checkFileService() findings {
 	s.Helper()
-	evidence := s.gather()
+	seen := s.gather()
 
 	var pvc corev1.PersistentVolumeClaim
 	pvc.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
-	pvc.Spec.StorageClassName = &evidence.Classes[0].Name
-	evidence.Claims.Value = append(evidence.Claims.Value, pvc)
-	return judge(evidence, "file-service")
+	pvc.Spec.StorageClassName = &seen.StorageClasses()[0].Name
+	seen.PVCs = evidence.Saw([]corev1.PersistentVolumeClaim{pvc})
+	seen.Logins[0].FileService = evidence.Saw[[]evidence.Ref](nil)
+
+	return judge(seen, "file-service")
 }
 
 func TestTheFileServiceFixLosesNothing(t *testing.T) {

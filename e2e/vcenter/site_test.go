@@ -2,7 +2,6 @@ package vcenter_test
 
 import (
 	"bytes"
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -18,10 +17,16 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
 	"github.com/vsphere-install/vsphere-install/internal/cli"
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
@@ -34,7 +39,7 @@ type site struct {
 	*testing.T
 	vc       *lab.VCenter
 	settings string
-	state    kube.State
+	cluster  collect.Cluster
 	// preflight makes the checks those of install.
 	preflight bool
 }
@@ -50,7 +55,18 @@ func newSite(t *testing.T) *site {
 	t.Cleanup(vc.Close)
 
 	s := &site{T: t, vc: vc, settings: vc.Config()}
-	s.state.Drivers = map[driver.Name]*kube.Installed{}
+	s.cluster.Configs = map[driver.Name]*driverconf.Conf{}
+	s.cluster.Cluster = evidence.Cluster{
+		API:            evidence.Saw(evidence.API{Version: "v1.34.0"}),
+		Distribution:   evidence.Saw("kubeadm"),
+		Nodes:          evidence.Saw[[]corev1.Node](nil),
+		StorageClasses: evidence.Saw[[]storagev1.StorageClass](nil),
+		PVs:            evidence.Saw[[]corev1.PersistentVolume](nil),
+		Installed:      evidence.Saw[[]*evidence.Installed](nil),
+		Revisions:      evidence.Saw[[]evidence.Revision](nil),
+		KeptIDs:        evidence.Saw(evidence.KeptIDs{}),
+	}
+
 	return s
 }
 
@@ -65,16 +81,16 @@ func (s *site) address() string { return fmt.Sprintf("127.0.0.1:%d", s.vc.Port()
 
 // addNode adds an initialized node, and its VM on a host.
 func (s *site) addNode(name string, host int) lab.Places {
-	node := lab.Node(name, "kubeadm", false)
+	node := lab.Node(name, "kubeadm", lab.Worker)
 	node.Spec.ProviderID, node.Spec.Taints = "vsphere://"+lab.UUID(name), nil
-	s.state.Nodes = append(s.state.Nodes, *node)
+	s.cluster.Nodes.Value = append(s.cluster.Nodes.Value, *node)
 
 	s.vc.AddVM(name, host)
 	return s.vc.PlacesOf(name)
 }
 
 // plan renders the settings.
-func (s *site) plan() doctor.Sources {
+func (s *site) plan() collect.Request {
 	s.Helper()
 	cfg, err := config.Load([]config.File{{Name: "vsphere.yaml", Data: []byte(s.settings)}}, nil)
 	s.must(err)
@@ -82,44 +98,56 @@ func (s *site) plan() doctor.Sources {
 	withPasswords, err := cfg.ReadPasswords(func(string) string { return lab.Password })
 	s.must(err)
 
-	p, err := plan.New(withPasswords, facts.Facts{VSphereVersion: s.vc.Version(), KubeVersion: "1.34"}, plan.Options{})
+	versions := facts.Facts{VSphereVersion: s.vc.Version(), KubeVersion: "1.34"}
+
+	p, err := plan.New(withPasswords, versions, plan.Options{})
 	s.must(err)
 
 	out, err := p.Render(p.Config)
 	s.must(err)
 
-	from := doctor.Sources{Planned: out.Releases, Settings: map[driver.Name]*config.Config{}}
+	request := collect.Request{Rendered: out.Releases, Settings: map[driver.Name]*config.Config{}}
 	for _, d := range p.Config.Enabled() {
-		from.Settings[d] = p.Config
+		request.Settings[d] = p.Config
 	}
-	return from
+	return request
 }
 
-func (s *site) gather() *doctor.Evidence {
+// gather returns the evidence as it comes back from a file, and requires that to give the same report.
+func (s *site) gather() *evidence.Evidence {
 	s.Helper()
-	from := s.plan()
-	from.State, from.Preflight = &s.state, s.preflight
-	from.Dial = func(ctx context.Context, target config.VCenter) (*vcenter.Client, error) {
-		return vcenter.Dial(ctx, target, time.Minute)
+
+	request := s.plan()
+	request.Preflight = s.preflight
+	systems := &collect.Systems{Access: kube.Access{Timeout: time.Minute}}
+
+	live, err := systems.Evidence(s.Context(), &s.cluster, request)
+	s.must(err)
+
+	file, err := live.Encode("test")
+	s.must(err)
+
+	if lab.Reveals(string(file), lab.Password) {
+		s.Errorf("the evidence has the password:\n%s", file)
 	}
 
-	evidence, err := doctor.Gather(s.Context(), from)
+	saved, err := evidence.Decode("evidence.json", file)
 	s.must(err)
-	return evidence
+
+	got, want := findings(doctor.Diagnose(saved, nil).Checks), findings(doctor.Diagnose(live, nil).Checks)
+	if got.String() != want.String() {
+		s.Errorf("the saved evidence gives:\n%s\nwant:\n%s", got, want)
+	}
+
+	return saved
 }
 
 // findings are those of one check, the worst first.
 type findings []*doctor.Finding
 
-// judge runs one check.
-func judge(evidence *doctor.Evidence, id string) findings {
-	var others []string
-	for _, check := range doctor.Checks() {
-		if check.ID != id {
-			others = append(others, check.ID)
-		}
-	}
-	return doctor.Diagnose(evidence, others).Checks
+// judge returns the findings of one check.
+func judge(seen *evidence.Evidence, id string) findings {
+	return doctor.Diagnose(seen, nil).Of(id).Checks
 }
 
 func (s *site) check(id string) findings {
@@ -138,7 +166,7 @@ func (all findings) String() string {
 // expect requires the worst finding to have a status, and all of them together to have the parts.
 func (s *site) expect(found findings, status doctor.Status, parts ...string) {
 	s.Helper()
-	if len(found) == 0 || found[0].Status != status {
+	if len(found) == 0 || found[0].Status != status || found[0].IsIdle() {
 		s.Fatalf("want %s, got:\n%s", status, found)
 	}
 	s.contains(found.String(), parts...)

@@ -14,8 +14,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
@@ -61,10 +60,10 @@ func TestInitPinsACertificateThatIsTrustedWithoutItsCA(t *testing.T) {
 }
 
 // makeLive makes the settings' drivers run, with a config that has some trust, and returns their workloads.
-func (s *site) makeLive(trust config.Trust) []*driver.Workload {
+func (s *site) makeLive(trust evidence.Trust) []*driver.Workload {
 	s.Helper()
 	var all []*driver.Workload
-	for _, release := range s.plan().Planned {
+	for _, release := range s.plan().Rendered {
 		workloads, err := driver.WorkloadsIn(release.Objects)
 		s.must(err)
 		for _, w := range workloads {
@@ -72,8 +71,11 @@ func (s *site) makeLive(trust config.Trust) []*driver.Workload {
 		}
 
 		d := workloads[0].Role.Driver()
-		conf := &driverconf.Conf{Config: config.Config{VCenters: []config.VCenter{{Server: "127.0.0.1", Trust: trust}}}}
-		s.state.Drivers[d] = &kube.Installed{Driver: d, Workloads: workloads, Conf: conf}
+		vc := evidence.VCenter{Server: "127.0.0.1", Trust: trust}
+		file := evidence.ConfigFile{Found: true, Settings: evidence.Settings{VCenters: []evidence.VCenter{vc}}}
+
+		live := &evidence.Installed{Driver: d, Workloads: workloads, Config: evidence.Saw(file)}
+		s.cluster.Installed.Value = append(s.cluster.Installed.Value, live)
 		all = append(all, workloads...)
 	}
 	return all
@@ -109,7 +111,7 @@ const (
 func TestInstallWithoutTrust(t *testing.T) {
 	editLive := func(edit func(*driver.Workload)) func(*site) {
 		return func(s *site) {
-			for _, w := range s.makeLive(config.Trust{}) {
+			for _, w := range s.makeLive(evidence.Trust{}) {
 				edit(w)
 			}
 		}
@@ -121,7 +123,6 @@ func TestInstallWithoutTrust(t *testing.T) {
 		want     doctor.Status
 	}{
 		"a first install":             {want: doctor.Fail},
-		"with insecure":               {settings: "    insecure: true\n", want: doctor.Pass},
 		"with SSL_CERT_FILE":          {settings: onlyCSI + controllerVariable, want: doctor.Unknown},
 		"with it for one driver only": {settings: "cpi: {env: " + certFile + "}", want: doctor.Fail},
 		"with it not for the syncer":  {settings: onlyCSI + patchingAllButTheSyncer, want: doctor.Fail},
@@ -131,7 +132,7 @@ func TestInstallWithoutTrust(t *testing.T) {
 		"over drivers that run without": {live: editLive(func(*driver.Workload) {}), want: doctor.Warn},
 		"over drivers that are down":    {live: editLive(func(w *driver.Workload) { w.Ready = 0 }), want: doctor.Fail},
 		"over drivers that have a CA": {
-			live: func(s *site) { s.makeLive(config.Trust{CA: companyCA.PEM}) },
+			live: func(s *site) { s.makeLive(evidence.Trust{HasCA: true}) },
 			want: doctor.Fail,
 		},
 		"over the site's own image": {
@@ -162,18 +163,29 @@ func TestInstallWithoutTrust(t *testing.T) {
 	}
 }
 
+func TestInsecureIsNeverCalledTrusted(t *testing.T) {
+	s := companySite(t, companyCA)
+	s.settings += "    insecure: true\n"
+	s.expect(s.check("certificate"), doctor.Warn, "is not verified", s.vc.Thumbprint())
+
+	s.preflight = true
+	if found := s.check("certificate"); len(found) != 1 || !found[0].IsIdle() {
+		t.Errorf("before an install, which has its own warning, it says:\n%s", found)
+	}
+}
+
 func TestDoctorOnLiveDriversWithoutTrust(t *testing.T) {
 	s := companySite(t, companyCA)
 	s.settings = s.vc.Config() + onlyCPI
-	cpi := s.makeLive(config.Trust{})[0]
+	s.makeLive(evidence.Trust{})
 
-	evidence := s.gather()
-	s.expect(judge(evidence, "certificate"), doctor.Warn, "no public CA has issued its certificate")
+	seen := s.gather()
+	s.expect(judge(seen, "certificate"), doctor.Warn, "no public CA has issued its certificate")
 
 	lines := []string{"Cannot connect to vCenter: x509: certificate signed by unknown authority"}
-	log := doctor.Log{Healthy: true, Lines: doctor.Seen[[]string]{Value: lines}}
-	evidence.Running[cpi] = &doctor.Running{Logs: []doctor.Log{log}}
-	s.expect(judge(evidence, "certificate"), doctor.Fail, "no public CA has issued its certificate")
+	logs := []evidence.Log{{PodReady: true, Lines: evidence.Saw(lines)}}
+	seen.Driver(driver.CPI).Workloads.Value[0].Running = &evidence.Running{Logs: evidence.Saw(logs)}
+	s.expect(judge(seen, "certificate"), doctor.Fail, "no public CA has issued its certificate")
 }
 
 // zipOf takes pairs of a name and a text.

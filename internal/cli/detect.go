@@ -27,7 +27,7 @@ func (a *app) detectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p, found, err := a.plan(c.Context(), cfg)
+			p, found, err := a.choose(c.Context(), cfg)
 			if err != nil {
 				return err
 			}
@@ -36,11 +36,11 @@ func (a *app) detectCommand() *cobra.Command {
 			result := struct {
 				facts.Facts
 				Profile *profiles.Profile `json:"profile,omitempty"`
-			}{found.Facts, &p.Profile}
+			}{found, &p.Profile}
 			if a.flags.output == "yaml" {
 				result.Profile = nil
 			}
-			return output(a, result, func() string { return factsText(found.Facts) + "\n" + profileText(p.Profile) })
+			return output(a, result, func() string { return factsText(found) + "\n" + profileText(p.Profile) })
 		},
 	}, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
 }

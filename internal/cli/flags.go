@@ -88,11 +88,7 @@ func (f *flags) addWait(c *cobra.Command) {
 
 func (f *flags) addSkipChecks(c *cobra.Command) {
 	c.Flags().StringSliceVar(&f.skipChecks, "skip-checks", nil, "the `ID,…` of checks to leave out")
-	var ids []string
-	for _, check := range doctor.Checks() {
-		ids = append(ids, check.ID)
-	}
-	complete(c, "skip-checks", ids)
+	complete(c, "skip-checks", doctor.IDs())
 }
 
 func (f *flags) addOutput(c *cobra.Command) {

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
 )
 
 func (r *renderer) renderFleet(ctx context.Context) error {
@@ -37,7 +39,7 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 		}
 		changed++
 		dir := filepath.Join(r.fleet, m.Name)
-		if err := r.report(filepath.Join(dir, "manifests"), m.Result, r.memberInputs(dir)); err != nil {
+		if err := r.report(filepath.Join(dir, "manifests"), m.Result, r.memberInvocation(dir)); err != nil {
 			return err
 		}
 		if len(m.Result.Omitted) > 0 && omitted == "" {
@@ -45,7 +47,7 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 		}
 	}
 	if omitted != "" && !r.options.Check {
-		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", r.memberInputs(omitted).secretsCommand())
+		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", r.memberInvocation(omitted).ApplySecrets(r.flags.sets...))
 	}
 	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", changed, map[bool]string{true: "stale", false: "written"}[r.options.Check],
 		len(members)-changed-len(failures), len(failures))
@@ -58,11 +60,16 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 	return nil
 }
 
-// No member's context is known, and the current one must not get another cluster's Secrets.
-func (r *renderer) memberInputs(dir string) inputs {
-	in := inputs{r.inputs.ours + flagText("-f", filepath.Join(dir, "vsphere.yaml")), " --context ITS-CONTEXT"}
-	if _, err := os.Stat(filepath.Join(dir, "facts.yaml")); err == nil {
-		in.ours += flagText("--facts", filepath.Join(dir, "facts.yaml"))
+// memberInvocation has a placeholder for the context. No member's is known, and the current one must not get another
+// cluster's Secrets.
+func (r *renderer) memberInvocation(dir string) invocation.Flags {
+	in := r.invocation()
+	in.Files = append(slices.Clone(in.Files), filepath.Join(dir, "vsphere.yaml"))
+	in.Kubeconfig, in.Context = "", "ITS-CONTEXT"
+
+	if facts := filepath.Join(dir, "facts.yaml"); yamlfile.Exists(facts) {
+		in.Facts = facts
 	}
+
 	return in
 }

@@ -44,11 +44,11 @@ hold them. It lists the faults that it finds and the settings that it cannot car
 func (a *app) importFrom(ctx context.Context, names []string) (*importer.Result, error) {
 	if len(names) == 0 {
 		a.ui.Working("Reading the cluster")
-		found, err := a.systems().InspectAll(ctx)
+		found, err := a.systems().InspectAll(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
-		return importer.Cluster(found.State)
+		return importer.Cluster(found)
 	}
 	files, err := a.readAll(names)
 	if err != nil {

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
@@ -126,7 +126,9 @@ func (l requestLog) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-func (a *app) systems() *discover.Systems { return &discover.Systems{Access: a.access()} }
+func (a *app) systems() *collect.Systems {
+	return &collect.Systems{Access: a.access(), Announcer: a.ui, Invocation: a.invocation()}
+}
 
 func (a *app) installer() *ops.Installer {
 	return &ops.Installer{Systems: a.systems(), UI: installUI{a.ui, a}, Timeout: a.flags.timeout, Settle: a.flags.settle, SkipChecks: a.flags.skipChecks}
@@ -142,17 +144,24 @@ func (u installUI) Profile(p profiles.Profile) {
 	u.app.explainNamespaces(p.CPI.Namespace, p.CSI.Namespace)
 }
 
-// plan asks for whatever the flags and files leave open, and chooses the profile.
-func (a *app) plan(ctx context.Context, cfg *config.Config) (*plan.Choice, discover.Found, error) {
+// discover asks for whatever the flags and files leave open.
+func (a *app) discover(ctx context.Context, installer *ops.Installer, cfg *config.Config) (collect.Found, error) {
 	given, err := a.givenFacts()
 	if err != nil {
-		return nil, discover.Found{}, err
+		return collect.Found{}, err
 	}
-	a.ui.Working("Asking vCenter and the cluster what they are")
-	found, err := a.systems().Discover(ctx, cfg, given, false)
+
+	return installer.Discover(ctx, cfg, given)
+}
+
+// choose is for the commands that only show a profile.
+func (a *app) choose(ctx context.Context, cfg *config.Config) (*plan.Choice, facts.Facts, error) {
+	found, err := a.discover(ctx, a.installer(), cfg)
 	if err != nil {
-		return nil, found, err
+		return nil, facts.Facts{}, err
 	}
-	p, err := plan.Choose(cfg, found.Facts)
-	return p, found, err
+
+	choice, err := plan.Choose(cfg, found.Facts)
+
+	return choice, found.Facts, err
 }

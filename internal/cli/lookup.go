@@ -31,7 +31,7 @@ func (a *app) imagesCommand() *cobra.Command {
 			if !a.hasConfig() && len(cfg.VCenters) == 0 { // no image depends on these
 				cfg.ClusterID, cfg.VCenters = "any", []config.VCenter{{Server: "any", Datacenters: []string{"any"}, Account: config.Account{Username: "any@any"}}}
 			}
-			p, _, err := a.plan(c.Context(), cfg)
+			p, _, err := a.choose(c.Context(), cfg)
 			if err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -21,7 +22,6 @@ type renderer struct {
 	options       gitops.Options
 	planOptions   plan.Options
 	outDir, fleet string
-	inputs        inputs
 }
 
 func (a *app) renderCommand() *cobra.Command {
@@ -39,7 +39,7 @@ and needs no password.`,
   vsphere-install render -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			r.options.Getenv, r.inputs = a.Getenv, a.inputsOf(c)
+			r.options.Getenv = a.Getenv
 			if err := r.validate(); err != nil {
 				return err
 			}
@@ -87,13 +87,15 @@ func (r *renderer) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, found, err := r.plan(ctx, cfg)
+	installer := r.installer()
+
+	found, err := r.discover(ctx, installer, cfg)
 	if err != nil {
 		return err
 	}
 	p, err := plan.New(cfg, found.Facts, r.planOptions)
 	if err == nil && r.makesSecrets() {
-		err = r.installer().ConfirmClusterID(ctx, found, p, r.Getenv)
+		err = installer.ConfirmClusterID(ctx, found, p, r.Getenv)
 	}
 	if err != nil {
 		return err
@@ -106,7 +108,7 @@ func (r *renderer) render(ctx context.Context) error {
 		return err
 	}
 	r.explain(p)
-	if err := r.report(r.outDir, result, r.inputs); err != nil {
+	if err := r.report(r.outDir, result, r.invocation()); err != nil {
 		return err
 	}
 	if !r.options.Check && !result.Stale {
@@ -145,7 +147,7 @@ func (r *renderer) printStream(ctx context.Context, p *plan.Plan) error {
 	}
 	r.explain(p)
 	defer r.explainOmitted(stream.Omitted)
-	defer r.explainRestart(stream.Objects, r.inputs)
+	defer r.explainRestart(stream.Objects, r.invocation())
 	if r.flags.output != "json" {
 		return r.print(string(text))
 	}
@@ -162,23 +164,23 @@ func (r *renderer) explainOmitted(secrets render.Objects) {
 		names = append(names, secret.String())
 	}
 	if len(names) > 0 {
-		r.ui.Say("Left out: %s. Create them with:\n  %s", strings.Join(names, " and "), r.inputs.secretsCommand())
+		r.ui.Say("Left out: %s. Create them with:\n  %s", strings.Join(names, " and "), r.invocation().ApplySecrets(r.flags.sets...))
 	}
 }
 
 // explainRestart follows the CSI driver's Secret, if that is among the objects. Only install can restart the
 // controller by itself, since nothing in the manifests may depend on the password.
-func (r *renderer) explainRestart(objects render.Objects, in inputs) {
+func (r *renderer) explainRestart(objects render.Objects, in invocation.Flags) {
 	for _, o := range objects {
 		if o.GetKind() == "Secret" && o.GetName() == driver.CSI.SecretName() {
 			r.ui.Say("If the password has changed, restart the CSI controller once the cluster has the new Secret:\n  %s",
-				in.restartCommand(o.GetNamespace()))
+				in.Kubectl("-n", o.GetNamespace(), "rollout", "restart", "deployment", "vsphere-csi-controller"))
 		}
 	}
 }
 
 // report says what has happened to one directory.
-func (r *renderer) report(dir string, result gitops.Result, in inputs) error {
+func (r *renderer) report(dir string, result gitops.Result, in invocation.Flags) error {
 	for _, warning := range result.Warnings {
 		r.ui.Warn("%s: %s", dir, warning)
 	}
@@ -196,7 +198,7 @@ func (r *renderer) report(dir string, result gitops.Result, in inputs) error {
 		r.ui.Say("%s: wrote %d files, removed %d.", dir, len(result.Written), len(result.Removed))
 	}
 	if result.Stale {
-		r.ui.Warn("%s: a setting inside a Secret has changed. Apply the Secrets again first, before the manifests:\n  %s", dir, in.secretsCommand())
+		r.ui.Warn("%s: a setting inside a Secret has changed. Apply the Secrets again first, before the manifests:\n  %s", dir, in.ApplySecrets(r.flags.sets...))
 	}
 	for _, step := range result.Steps {
 		r.ui.Warn("%s: %s", dir, step)

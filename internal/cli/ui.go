@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -61,12 +62,6 @@ func paint(on bool, colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-func paintStatus(on bool) func(doctor.Status, string) string {
-	return func(status doctor.Status, text string) string {
-		return paint(on, map[doctor.Status]string{doctor.Fail: red, doctor.Warn: yellow, doctor.Unknown: faint}[status], text)
-	}
-}
-
 func (u *ui) print(text string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -89,7 +84,17 @@ func (u *ui) fail(message string) {
 	u.print(paint(u.colour, red, "error:") + " " + redact.Printable(strings.TrimRight(message, "\n")) + "\n")
 }
 
-func (u *ui) Findings(report doctor.Report) { u.print(report.Text(paintStatus(u.colour))) }
+func (u *ui) Findings(report doctor.Report) { u.print(findingsText{colour: u.colour}.of(report)) }
+
+// Context names the cluster that is about to be contacted.
+func (u *ui) Context(name, server string) {
+	u.Say("Context: %s (%s)", cmp.Or(name, "none"), server)
+}
+
+// VCenters names the vCenters that a command is about.
+func (u *ui) VCenters(servers []string) {
+	u.Say("vCenter: %s", cmp.Or(strings.Join(servers, ", "), "none is configured"))
+}
 
 func (u *ui) Profile(p profiles.Profile) {
 	u.print(profileText(p))

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -11,7 +12,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "uninstall [cpi|csi]",
 		Short: "Remove both drivers, or one",
-		Long:  "Removes what \"install\" made, after asking. It never removes a volume, a claim, a node or a namespace.",
+		Long:  "Removes what \"install\" made, after asking. It never removes a PV, a PVC, a node or a namespace.",
 		Example: `  vsphere-install uninstall
   vsphere-install uninstall cpi --yes`,
 		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"cpi", "csi"},
@@ -20,7 +21,11 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if len(args) > 0 {
 				drivers = []driver.Name{driver.Name(args[0])}
 			}
-			return a.installer().Uninstall(c.Context(), drivers, force, func(question string) error { return a.confirm(c.Context(), question) })
+			return a.installer().Uninstall(c.Context(), ops.Removal{
+				Drivers: drivers,
+				Force:   force,
+				Confirm: func(question string) error { return a.confirm(c.Context(), question) },
+			})
 		},
 	}
 	c.Flags().BoolVar(&force, "force", false, "remove the CSI driver although it has volumes")

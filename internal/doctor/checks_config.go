@@ -1,225 +1,369 @@
 package doctor
 
 import (
-	"encoding/base64"
-	"errors"
+	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-func configChecks() []Check {
-	return []Check{{
-		ID: "settings", Title: "vsphere.yaml can be installed here", run: checkSettings,
+// noOwnConfig is why the checks of a driver's own config do not apply before an install.
+const noOwnConfig = "no driver has a config of its own yet"
+
+func settingsCheck() Check {
+	return Check{
+		ID:    "settings",
+		Title: "vsphere.yaml can be installed here",
+		Idle:  "there is no vsphere.yaml",
 		Cause: "The file asks for something that these versions cannot do, or that would harm a live driver.",
-		Fix:   "Correct the line that the finding names.",
-	}, {
-		ID: "config-present", Title: "each driver has its config", Stage: Blocks, byLog: true, run: checkConfigPresent,
-		Errors: []string{`"cloud-config" not found`, "MountVolume.SetUp failed", "empty subsection name", "Virtual Center hosts defined"},
-		Cause:  "The CPI and the CSI driver each need their own config. Some charts leave the CPI's out by default, or render an empty one when a value is indented wrongly.",
-		Fix:    reinstall,
-	}, {
-		ID: "config-syntax", Title: "the drivers read their configs as meant", Stage: Blocks, byLog: true, run: checkConfigSyntax,
-		Errors: []string{"error while reading config file", "unknown escape sequence", "expected EOL, EOF, or comment"},
-		Cause:  "The INI file has an unescaped backslash or quote, or an unquoted # or ;, or YAML's > has folded it into one line. In the CPI's YAML, keys in INI spelling are ignored.",
-		Fix:    reinstall,
-	}, {
-		ID: "username", Title: "the CSI driver accepts its user name", Stage: Blocks, needs: driver.CSI, byLog: true, run: checkUsername,
-		Errors: []string{"username is invalid"},
-		Cause:  `From 3.1.2 the CSI driver exits unless the user is name@domain or DOMAIN\name. The CPI has no such rule.`,
-		Fix:    "Add the domain, as in k8s@vsphere.local.",
-	}, {
-		ID: "cpi-secret", Title: "the CPI finds its login", Stage: Blocks, needs: driver.CPI, run: checkCPISecret,
-		Errors: []string{"Credentials not found", "credentials not found for server"},
-		Cause:  "The CPI's Secret must be in the namespace that its config names, with the keys SERVER.username and SERVER.password and no others.",
-		Fix:    "Give the Secret those keys, or remove cpi.existingSecret and run: vsphere-install install",
-	}, {
-		ID: "cluster-id", Title: "the CSI driver accepts its cluster ID", Stage: Blocks, needs: driver.CSI, byLog: true, run: checkClusterID,
-		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
-		Cause:  "The ID is longer than 64 bytes, or it is in the config although the ConfigMap vsphere-csi-cluster-id exists.",
-		Fix:    "Keep the ID that the volumes have. If the ConfigMap holds it, remove cluster-id from the config.",
-	}, {
-		ID: "config-agreement", Title: "both drivers use the same vCenters and datacenters", run: checkAgreement,
-		Cause: "The two configs were edited separately, so one driver does not find nodes that the other does.",
-		Fix:   reinstall,
-	}, {
-		ID: "secret-current", Title: "the Secrets are as new as the manifests", run: checkSecretCurrent,
-		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in vsphere.yaml has changed since the last install.",
-		Fix:   applySecrets,
-	}, proxyCheck()}
-}
-
-func checkSettings(e *Evidence, r *report) {
-	if problems, ok := errors.AsType[problem.List](e.Settings); ok {
-		for _, p := range problems {
-			cause, fix, _ := strings.Cut(p.Cause, "; ")
-			r.fail(p.Where(), "%s", cause).fix("%s", fix)
-		}
-	} else if unseen, ok := errors.AsType[*UnseenError](e.Settings); ok {
-		r.sees(unseen.Err)
-	} else if e.Settings != nil {
-		cause, fix, _ := strings.Cut(e.Settings.Error(), "; ")
-		r.fail("vsphere.yaml", "%s", cause).fix("%s", fix)
+		Fix:   remedy("Correct the line that the finding names."),
+		run:   checkSettings,
 	}
 }
 
-// UnseenError is a SettingsErr that says only that the versions could not be detected.
-type UnseenError struct{ Err error }
-
-func (e *UnseenError) Error() string { return e.Err.Error() }
-
-// mounted yields the drivers whose own config can be judged.
-func (e *Evidence) mounted(r *report, visit func(*Driver, *kube.Installed)) {
-	if !e.Preflight && !r.sees(e.unseen(kube.PartWorkloads)) {
+func checkSettings(v *view, r *recorder) {
+	file := v.File.Value
+	if !r.sees(v.File.Gap()) || file == nil || !r.sees(file.Problems.Gap()) {
 		return
 	}
-	for d := range e.drivers() {
-		if r.sees(d.Mounted.Err) && d.Mounted.Value != nil {
-			visit(d, d.Mounted.Value)
+
+	r.judged()
+
+	for _, p := range file.Problems.Value {
+		f := r.fail(topic(cmp.Or(p.Where(), "vsphere.yaml")), "%s", p.Cause)
+		if p.Fix != "" {
+			f.advise("%s", p.Fix)
 		}
 	}
 }
 
-func checkConfigPresent(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *kube.Installed) {
-		var missing []string
-		for _, w := range in.Workloads {
-			if running := e.Running[w]; running != nil && r.sees(running.MissingMounts.Err) {
-				missing = append(missing, running.MissingMounts.Value...)
-			}
-		}
-		ours := len(in.Workloads) > 0 && in.Workloads[0].Annotations[driver.SecretChecksum] != ""
-		for _, name := range missing {
-			f := r.fail(name, "it does not exist, and the %s's pods wait for it", d.Name.Title()).stopping(d.Name)
-			if ours && strings.HasSuffix(name, "/"+d.Name.SecretName()) {
-				f.fix(applySecrets)
-			}
-		}
+func configPresentCheck() Check {
+	return Check{
+		ID:    "config-present",
+		Title: "each driver has its config",
+		Idle:  noOwnConfig,
+		Errors: []string{
+			`"cloud-config" not found`, "MountVolume.SetUp failed", "empty subsection name", "Virtual Center hosts defined",
+		},
+		Cause: "The CPI and the CSI driver each need their own config. Some charts leave the CPI's out by default, " +
+			"or render an empty one when a value is indented wrongly.",
+		Fix:         reinstall(),
+		Stage:       Blocks,
+		provenByLog: true,
+		run:         checkConfigPresent,
+	}
+}
+
+func checkConfigPresent(v *view, r *recorder) {
+	for _, config := range v.mountedConfigs(r) {
+		name := config.driver.Name
+		hasServer := slices.ContainsFunc(config.Settings.VCenters, func(vc evidence.VCenter) bool { return vc.Server != "" })
+		lacksMount := v.isLive(config.driver) && checkMounts(r, config.driver)
+
+		r.judged()
+
 		switch {
-		case len(missing) > 0:
-		case in.Conf == nil && len(in.Workloads) == 0:
-			r.fail(in.Source, "it does not exist, or lacks the key %s", driver.CSIConfigKey).stopping(d.Name).
-				fix("Create it first, or remove %s.existingSecret.", d.Name)
-		case in.Conf == nil && in.Source == "":
-			r.sees(reason("the " + d.Name.Title() + " reads its config from no Secret or ConfigMap; give a vsphere.yaml with -f"))
-		case in.Conf == nil:
-			r.fail(in.Source, "it lacks the file that the %s reads", d.Name.Title()).stopping(d.Name)
-		case in.Conf.Fault == nil && !slices.ContainsFunc(in.Conf.Config.VCenters, func(vc config.VCenter) bool { return vc.Server != "" }):
-			r.fail(in.Source, "it names no vCenter").stopping(d.Name)
+		case lacksMount:
+		case !config.Found && !v.isLive(config.driver):
+			r.fail(config.subject(), "it does not exist, or lacks the key %s", driver.CSIConfigKey).
+				stopping(name).
+				advise("Create it first, or remove %s.existingSecret.", name)
+		case !config.Found && config.Source == evidence.Object{}:
+			r.cannotTell("the %s reads its config from no Secret or ConfigMap", name.Title()).
+				advise("give a vsphere.yaml with -f")
+		case !config.Found:
+			r.fail(config.subject(), "it lacks the file that the %s reads", name.Title()).stopping(name)
+		case config.Parses() && !hasServer:
+			r.fail(config.subject(), "it names no vCenter").stopping(name)
 		}
-	})
-}
-
-func checkConfigSyntax(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *kube.Installed) {
-		conf := in.Conf
-		switch {
-		case conf == nil:
-			return
-		case conf.Folded:
-			r.fail(in.Source, "the config is folded into one line, as YAML does after \"configTemplate: >\" (%v)", conf.Fault).stopping(d.Name).
-				fix(`Write "configTemplate: |" instead; on RKE2, in: kubectl -n kube-system edit helmchartconfig rancher-%s`, d.Name.ReleaseName())
-		case conf.Fault != nil:
-			r.fail(in.Source, "the %s cannot parse it: %v", d.Name.Title(), conf.Fault).stopping(d.Name)
-		}
-		for _, fault := range conf.Misread {
-			r.fail(in.Source, "%s", fault).stopping(d.Name)
-		}
-		if len(conf.Ignored) > 0 {
-			r.warn(in.Source, "the CPI ignores %s: in YAML its keys are in camel case, such as caFile", strings.Join(conf.Ignored, ", "))
-		}
-	})
-}
-
-var qualifiedUser = regexp.MustCompile(`^([a-zA-Z0-9.-]+\\[a-zA-Z0-9._-]+|[a-zA-Z0-9._-]+@[a-zA-Z0-9.-]+)$`)
-
-// AcceptsUser reports whether CSI 3.1.2 and later start with a user name.
-func AcceptsUser(name string) bool { return qualifiedUser.MatchString(name) }
-
-func checkUsername(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *kube.Installed) {
-		for _, vc := range d.conf().VCenters {
-			if d.Name != driver.CSI || vc.Username == "" || AcceptsUser(vc.Username) {
-				continue
-			}
-			f := r.add(failIf(version.AtLeast(d.Version, "3.1.2")), in.Source, "the user %q has no valid domain, and CSI exits at start on that from 3.1.2", vc.Username)
-			if f.stopping(d.Name); !strings.ContainsAny(vc.Username, `@\`) {
-				f.fix("Write the user with its domain, such as %s@vsphere.local.", vc.Username)
-			}
-		}
-	})
-}
-
-func checkCPISecret(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *kube.Installed) {
-		for _, server := range slices.Sorted(maps.Keys(in.SecretFaults)) {
-			if fault := in.SecretFaults[server]; fault != "" {
-				r.fail("vCenter "+server, "%s", fault).stopping(d.Name)
-			}
-		}
-	})
-}
-
-func checkClusterID(e *Evidence, r *report) {
-	e.mounted(r, func(d *Driver, in *kube.Installed) {
-		if d.Name != driver.CSI || in.Conf == nil {
-			return
-		}
-		id, generated, live := in.Conf.Config.ClusterID, e.Cluster.GeneratedID, e.Cluster.Live(driver.CSI).ClusterID
-		switch {
-		case len(id) > 64:
-			r.fail(in.Source, "the cluster ID has %d bytes, and the driver exits on more than 64", len(id)).stopping(d.Name).fix("Shorten it.")
-		case id != "" && generated != nil:
-			r.fail(in.Source, "it sets cluster-id, but the ConfigMap %s holds the generated ID %s, and the driver exits when it has both",
-				generated.Name, generated.Data["clusterID"]).stopping(d.Name).fix("Remove cluster-id from the config; in vsphere.yaml, set csi.generatedClusterID to true.")
-		case generated == nil && live != "" && id != live:
-			r.fail(in.Source, "its cluster ID is %q, but this cluster's volumes are registered under %q", id, live).fix("Set cluster-id to %q in it.", live)
-		}
-	})
-}
-
-func checkAgreement(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartConfig)) || e.cpi() == nil || e.csi() == nil {
-		return
-	}
-	describe := func(d *Driver) string {
-		var all []string
-		for _, vc := range d.conf().VCenters {
-			all = append(all, strings.ToLower(vc.Server)+" ("+strings.Join(slices.Sorted(slices.Values(vc.Datacenters)), ", ")+")")
-		}
-		return strings.Join(all, ", ")
-	}
-	if cpi, csi := describe(e.cpi()), describe(e.csi()); cpi != "" && csi != "" && cpi != csi {
-		r.warn("vCenters", "the CPI uses %s, but the CSI driver uses %s", cpi, csi)
 	}
 }
 
-func checkSecretCurrent(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartWorkloads)) {
-		return
-	}
-	for d := range e.drivers() {
-		secret := d.Secret.Value
-		if !r.sees(d.Secret.Err) || secret == nil || secret.Annotations[driver.SecretChecksum] == "" {
+// checkMounts reports whether a live driver's pods wait for a Secret or a ConfigMap.
+func checkMounts(r *recorder, d *evidence.Driver) (found bool) {
+	r.sees(d.Workloads.Gap())
+
+	for _, w := range d.Workloads.Value {
+		if w.Running == nil || !r.sees(w.Running.MissingMounts.Gap()) {
 			continue
 		}
-		subject, checksum := "Secret "+secret.Namespace+"/"+secret.Name, secret.Annotations[driver.SecretChecksum]
-		if want := d.Workloads[0].Annotations[driver.SecretChecksum]; want != "" && want != checksum {
-			r.fail(subject, "it was rendered from other settings than %s", d.Workloads[0]).of(d.Name)
-		} else if exists(d.Rendered) {
-			rendered, _, _ := unstructured.NestedStringMap(d.Rendered.Object, "data")
-			if !maps.EqualFunc(rendered, secret.Data, func(a string, b []byte) bool { return a == base64.StdEncoding.EncodeToString(b) }) {
-				r.warn(subject, "it has another password or other settings than vsphere.yaml").of(d.Name)
+
+		for _, missing := range w.Running.MissingMounts.Value {
+			f := r.fail(objectSubject(missing), "it does not exist, and the %s's pods wait for it", d.Name.Title())
+			f.stopping(d.Name)
+
+			if w.Annotations[driver.SecretChecksum] != "" && missing.Name == d.Name.SecretName() {
+				f.use(reapplySecrets())
 			}
+
+			found = true
+		}
+	}
+
+	return found
+}
+
+func configSyntaxCheck() Check {
+	return Check{
+		ID:     "config-syntax",
+		Title:  "the drivers read their configs as meant",
+		Idle:   noOwnConfig,
+		Errors: []string{"error while reading config file", "unknown escape sequence", "expected EOL, EOF, or comment"},
+		Cause: "The INI file has an unescaped backslash or quote, or an unquoted # or ;, or YAML's > has folded it " +
+			"into one line. In the CPI's YAML, keys in INI spelling are ignored.",
+		Fix:         reinstall(),
+		Stage:       Blocks,
+		provenByLog: true,
+		run:         checkConfigSyntax,
+	}
+}
+
+func checkConfigSyntax(v *view, r *recorder) {
+	for _, d := range v.drivers(r) {
+		file := v.foundConfig(r, d)
+		if file == nil {
+			continue
+		}
+
+		r.judged()
+
+		source := objectSubject(file.Source)
+
+		switch {
+		case file.Folded:
+			f := r.fail(source, `the config is folded into one line, as YAML does after "configTemplate: >" (%s)`, file.Fault)
+			f.stopping(d.Name).use(v.unfoldFix(d.Name))
+		case file.Fault != "":
+			r.fail(source, "the %s cannot parse it: %s", d.Name.Title(), file.Fault).stopping(d.Name)
+		}
+
+		for _, fault := range file.Misread {
+			r.fail(source, "%s", fault).stopping(d.Name)
+		}
+
+		if len(file.Ignored) > 0 {
+			r.warn(source, "the CPI ignores %s: in YAML its keys are in camel case, such as caFile",
+				strings.Join(file.Ignored, ", "))
+		}
+	}
+}
+
+func (v *view) unfoldFix(name driver.Name) Remedy {
+	const advice = `Write "configTemplate: |" instead, in the chart's values`
+
+	if v.Distribution().Name != "rke2" {
+		return remedy(advice + ".")
+	}
+
+	return remedy(advice+":", kubectl("-n", "kube-system", "edit", "helmchartconfig", "rancher-"+name.ReleaseName()))
+}
+
+func usernameCheck() Check {
+	return Check{
+		ID:     "username",
+		Title:  "the CSI driver accepts its user name",
+		Idle:   "the CSI driver has no config of its own with a user name",
+		Errors: []string{"username is invalid"},
+		Cause: "From " + driver.CSIValidatesUser + ` the CSI driver exits unless the user is name@domain or DOMAIN\name. ` +
+			"The CPI has no such rule.",
+		Fix:         remedy("Add the domain, as in k8s@vsphere.local."),
+		Stage:       Blocks,
+		needs:       driver.CSI,
+		provenByLog: true,
+		run:         checkUsername,
+	}
+}
+
+func checkUsername(v *view, r *recorder) {
+	file := v.foundConfig(r, v.csi)
+	if file == nil {
+		return
+	}
+
+	status := failIf(version.AtLeast(v.csi.Version, driver.CSIValidatesUser))
+
+	for _, vc := range file.Settings.VCenters {
+		if vc.Username == "" {
+			continue
+		}
+
+		r.judged()
+
+		if driver.AcceptsUser(vc.Username) {
+			continue
+		}
+
+		f := r.add(status, objectSubject(file.Source),
+			"the user %q has no valid domain, and CSI exits at start on that from %s", vc.Username, driver.CSIValidatesUser)
+		f.stopping(driver.CSI)
+
+		if !strings.ContainsAny(vc.Username, `@\`) {
+			f.advise("Write the user with its domain, such as %s@vsphere.local.", vc.Username)
+		}
+	}
+}
+
+func cpiSecretCheck() Check {
+	return Check{
+		ID:     "cpi-secret",
+		Title:  "the CPI finds its login",
+		Idle:   "the CPI has no config of its own yet",
+		Errors: []string{"Credentials not found", "credentials not found for server"},
+		Cause: "The CPI's Secret must be in the namespace that its config names, with the keys SERVER.username and " +
+			"SERVER.password and no others.",
+		Fix:   remedy("Give the Secret those keys. Or remove cpi.existingSecret, and install again:", install()),
+		Stage: Blocks,
+		needs: driver.CPI,
+		run:   checkCPISecret,
+	}
+}
+
+func checkCPISecret(v *view, r *recorder) {
+	file := v.foundConfig(r, v.cpi)
+	if file == nil {
+		return
+	}
+
+	for _, server := range slices.Sorted(maps.Keys(file.LoginFaults)) {
+		r.fail(vcenterSubject(server), "%s", file.LoginFaults[server]).stopping(driver.CPI)
+	}
+
+	hasNoUser := func(vc evidence.VCenter) bool { return vc.Username == "" }
+	vcenters := file.Settings.VCenters
+
+	switch {
+	case len(file.LoginFaults) > 0:
+	case len(vcenters) == 0 || slices.ContainsFunc(vcenters, hasNoUser):
+		r.cannotTell("the CPI's config names neither a login nor a Secret").
+			advise("See whether its pods get the login from variables or files.")
+	default:
+		r.judged()
+	}
+}
+
+func clusterIDCheck() Check {
+	return Check{
+		ID:     "cluster-id",
+		Title:  "the CSI driver accepts its cluster ID",
+		Idle:   "the CSI driver has no config of its own yet",
+		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
+		Cause: "The ID is longer than 64 bytes, or it is in the config although the ConfigMap " +
+			driver.ClusterIDConfigMap + " exists.",
+		Fix:         remedy("Keep the ID that the volumes have. If the ConfigMap holds it, remove cluster-id from the config."),
+		Stage:       Blocks,
+		needs:       driver.CSI,
+		provenByLog: true,
+		run:         checkClusterID,
+	}
+}
+
+func checkClusterID(v *view, r *recorder) {
+	file := v.foundConfig(r, v.csi)
+	if file == nil || !r.sees(v.Cluster.KeptIDs.Gap()) {
+		return
+	}
+
+	r.judged()
+
+	source, id := objectSubject(file.Source), file.Settings.ClusterID
+	generated, live := v.Cluster.KeptIDs.Value.Generated, v.Cluster.Live(driver.CSI).ClusterID
+
+	switch {
+	case len(id) > driver.MaxClusterIDLength:
+		r.fail(source, "the cluster ID has %d bytes, and the driver exits on more than %d",
+			len(id), driver.MaxClusterIDLength).
+			stopping(driver.CSI).
+			advise("Shorten it.")
+	case id != "" && generated != nil:
+		r.fail(source, "it sets cluster-id, but the ConfigMap %s holds the generated ID %s, and the driver exits "+
+			"when it has both", driver.ClusterIDConfigMap, generated.ID).
+			stopping(driver.CSI).
+			advise("Remove cluster-id from the config; in vsphere.yaml, set csi.generatedClusterID to true.")
+	case generated == nil && live != "" && id != live:
+		r.fail(source, "its cluster ID is %q, but this cluster's volumes are registered under %q", id, live).
+			advise("Set cluster-id to %q in it.", live)
+	}
+}
+
+func agreementCheck() Check {
+	return Check{
+		ID:    "config-agreement",
+		Title: "both drivers use the same vCenters and datacenters",
+		Idle:  "there are no two live configs to compare",
+		Cause: "The two configs were edited separately, so one driver does not find nodes that the other does.",
+		Fix:   reinstall(),
+		run:   checkAgreement,
+	}
+}
+
+func checkAgreement(v *view, r *recorder) {
+	if !r.sees(v.Cluster.Installed.Gap()) || v.cpi == nil || v.csi == nil {
+		return
+	}
+
+	cpiFile, csiFile := v.foundConfig(r, v.cpi), v.foundConfig(r, v.csi)
+	if cpiFile == nil || csiFile == nil {
+		return
+	}
+
+	cpi, csi := describeSearch(cpiFile.Settings), describeSearch(csiFile.Settings)
+
+	switch {
+	case cpi == "" || csi == "":
+		r.cannotTell("a driver's config names no vCenter").advise("See the checks config-present and config-syntax.")
+	case cpi != csi:
+		r.warn(topic("vCenters"), "the CPI uses %s, but the CSI driver uses %s", cpi, csi)
+	default:
+		r.judged()
+	}
+}
+
+// describeSearch lists the vCenters, each with its datacenters.
+func describeSearch(settings evidence.Settings) string {
+	var all []string
+
+	for _, vc := range settings.VCenters {
+		datacenters := strings.Join(slices.Sorted(slices.Values(vc.Datacenters)), ", ")
+		all = append(all, strings.ToLower(vc.Server)+" ("+datacenters+")")
+	}
+
+	return strings.Join(all, ", ")
+}
+
+func secretCurrentCheck() Check {
+	return Check{
+		ID:    "secret-current",
+		Title: "the Secrets are as new as the manifests",
+		Idle:  "no live driver has a Secret that our charts have rendered",
+		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in " +
+			"vsphere.yaml has changed since the last install.",
+		Fix: reapplySecrets(),
+		run: checkSecretCurrent,
+	}
+}
+
+func checkSecretCurrent(v *view, r *recorder) {
+	for _, d := range v.drivers(r) {
+		rendered := d.Secret.Value
+		if !r.sees(d.Secret.Gap()) || rendered == nil {
+			continue
+		}
+
+		r.judged()
+
+		secret := objectSubject(rendered.Secret)
+
+		switch {
+		case !rendered.FitsWorkload:
+			r.fail(secret, "it was rendered from other settings than the %s's manifests", d.Name.Title()).of(d.Name)
+		case !rendered.DiffersFromFile.Seen:
+			r.unknown(rendered.DiffersFromFile.Gap())
+		case rendered.DiffersFromFile.Value:
+			r.warn(secret, "it has another password or other settings than vsphere.yaml").of(d.Name)
 		}
 	}
 }

@@ -1,223 +1,324 @@
 package doctor
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
-const nodeInitializedCheck = "node-initialized"
+const noWaitingNode = "no node waits for the CPI"
 
-func nodeChecks() []Check {
-	return []Check{{
-		ID: ProviderIDCheck, Title: "every providerID names a VM", Stage: Blocks, needs: driver.CPI, run: checkProviderIDs,
-		Cause: "The node was initialized by another controller (rke2://…), or its VM was replaced, or its datacenter is not listed. A providerID cannot be changed, and the CPI deletes such a node as soon as it is NotReady.",
-		Fix:   "Drain and delete the node, and restart its kubelet. Or set cpi.enabled to false: the CSI driver works without the CPI.",
-	}, {
-		ID: "cloud-controller", Title: "no other cloud controller runs", Stage: Blocks, needs: driver.CPI, byLog: true, run: checkCloudController,
-		Errors: []string{"10258: bind: address already in use"},
-		Cause:  "The built-in cloud controller of RKE2 or K3s is on. It holds the CPI's port, and gives new nodes a providerID of its own.",
-		Fix:    `Set "disable-cloud-controller: true" on every server and restart it, or set cpi.enabled to false.`,
-	}, {
-		ID: "node-vm", Title: "every node's VM is found", Stage: Blocks, run: checkNodeVMs,
-		Errors: []string{"virtual machine wasn't found"},
-		Cause:  "The account has no rights on the VM, which makes a search come back empty, or its datacenter is not listed, or the node is no vSphere VM.",
-		Fix:    "List its datacenter, or grant ReadOnly on the VM. Keep the driver off other machines with csi.node.affinity.",
-	}, {
-		ID: "guest-info", Title: "VMware Tools report each waiting node's name and address", Stage: Blocks, needs: driver.CPI, run: checkGuestInfo,
-		Errors: []string{"VM Guest hostname is empty", "GuestNicInfo is empty"},
-		Cause:  "VMware Tools do not run, or the network plugin's links crowd the NIC out of their report.",
-		Fix:    "Run open-vm-tools (on Talos, talos-vmtoolsd), and list the network plugin's links under exclude-nics in tools.conf.",
-	}, {
-		ID: "node-name", Title: "each waiting node has the name of exactly one guest", Stage: Blocks, needs: driver.CPI, run: checkNodeNames,
-		Errors: []string{"No VM found", "CACHE missed", "Multiple VMs found"},
-		Cause:  "The CPI matches a node's name with the guest's host name, case and domain included, or its address. The VM's name in vCenter plays no part, and a clone may have the same host name.",
-		Fix:    "Make the names equal and unique, or set the node's providerID by hand.",
-	}, {
-		ID: "node-address", Title: "the CPI chooses each node's own address", Stage: Blocks, needs: driver.CPI, run: checkNodeAddresses,
-		Errors: []string{"unable to find suitable IP address", "failed to get node address from cloud provider that matches ip"},
-		Cause:  "A virtual IP or a second NIC comes first, or no address is in the configured subnets.",
-		Fix:    "Set cpi.nodes.internalSubnets, or exclude the other address with cpi.nodes.excludeInternalSubnets.",
-	}, {
-		ID: nodeInitializedCheck, Title: "every node has a providerID, or waits for one", Stage: Advises, run: checkInitialized,
-		Errors: []string{"List of Node VMs returned"},
-		Cause:  "The node joined without --cloud-provider=external, so it never had the taint by which the CPI knows what to initialize.",
-		Fix:    "Set the kubelet's flag, then run: vsphere-install doctor --fix",
-	}}
+func providerIDCheck() Check {
+	return Check{
+		ID:    ProviderIDCheck,
+		Title: "every providerID names a VM",
+		Idle:  "no node has a providerID",
+		Cause: "The node was initialized by another controller (rke2://…), or its VM was replaced, or its datacenter " +
+			"is not listed. A providerID cannot be changed, and the CPI deletes such a node as soon as it is NotReady.",
+		Fix: remedy("Drain and delete the node, and restart its kubelet. " +
+			"Or set cpi.enabled to false: the CSI driver works without the CPI."),
+		Stage: Blocks,
+		needs: driver.CPI,
+		run:   checkProviderIDs,
+	}
 }
 
-// DeletesNodes reports whether the CPI, as it runs or is planned, deletes nodes that it finds no VM for.
-func (e *Evidence) DeletesNodes() bool {
-	cpi := e.workload(driver.RoleCPI)
-	return cpi == nil || cpi.DeletesNodes()
+// DeletesNodes reports whether the CPI, as it runs or is planned, deletes nodes that it finds no VM for. One that was
+// not seen is taken to do so.
+func DeletesNodes(e *evidence.Evidence) bool {
+	cpi := e.Driver(driver.CPI)
+	if cpi == nil || len(cpi.Workloads.Value) == 0 {
+		return true
+	}
+
+	return cpi.Workloads.Value[0].DeletesNodes()
 }
 
-func checkProviderIDs(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartNodes)) {
+func checkProviderIDs(v *view, r *recorder) {
+	if !r.sees(v.Cluster.Nodes.Gap()) {
 		return
 	}
+
 	danger := "the CPI deletes such a node when it is NotReady"
-	if !e.DeletesNodes() {
+	if !DeletesNodes(v.Evidence) {
 		danger += ", unless node deletion stays off"
 	}
-	rejoin := func(f *Finding, node string) {
-		f.of(driver.CPI).fix("Leave the CPI out with cpi.enabled: false, or let the node join again. For that, run this, then %s and restart it:\n"+
-			"kubectl drain %s --ignore-daemonsets && kubectl delete node %[2]s", e.distribution().ExternalProvider, node)
-	}
-	wellFormed := false
-	for _, node := range e.Cluster.Nodes {
+
+	anyIsWellFormed := false
+
+	for i := range v.nodes() {
+		node := &v.nodes()[i]
+
 		switch id := node.Spec.ProviderID; {
 		case id == "":
-		case providerUUID(&node) != "":
-			wellFormed = true
+		case evidence.ProviderUUID(node) != "":
+			anyIsWellFormed = true
 		case strings.HasPrefix(strings.ToLower(id), "vsphere:"):
-			rejoin(r.fail("node "+node.Name, "its providerID %s is malformed; "+danger, id), node.Name)
+			v.failProviderID(r, node, "is malformed; "+danger)
 		default:
-			rejoin(r.fail("node "+node.Name, "its providerID %s is from another cloud controller; "+danger, id), node.Name)
+			v.failProviderID(r, node, "is from another cloud controller; "+danger)
 		}
 	}
-	if !wellFormed {
-		return
+
+	if anyIsWellFormed {
+		v.checkProviderVMs(r, danger)
 	}
-	for _, m := range e.machines(r, driver.CPI) {
-		switch uuid := providerUUID(m.node); {
+}
+
+func (v *view) checkProviderVMs(r *recorder, danger string) {
+	for _, m := range v.machines(r, v.cpi) {
+		switch uuid := evidence.ProviderUUID(m.Node); {
 		case uuid == "":
-		case m.vm == nil || m.vm.UUID != uuid:
-			rejoin(r.fail(m.subject(), "its providerID %s is stale: the account sees no VM with that UUID; "+danger, m.node.Spec.ProviderID), m.node.Name)
-		case !m.listed() && m.login.knowsItsDatacenters():
-			m.failUnlisted(r, "; "+danger).of(driver.CPI)
-		case !m.listed():
-			r.sees(errDatacenters)
+		case m.VM == nil || m.VM.UUID != uuid:
+			v.failProviderID(r, m.Node, "is stale: the account sees no VM with that UUID; "+danger)
+		case m.Listed:
+			r.judged()
+		case r.sees(datacenterGap(m.Login)):
+			failUnlisted(r, m, "; "+danger).of(driver.CPI)
 		}
 	}
 }
 
-// reason is why a check that has seen all there is cannot tell. Any other error is a failure to look.
-type reason string
+func (v *view) failProviderID(r *recorder, node *corev1.Node, fault string) {
+	f := r.fail(nodeSubject(node.Name), "its providerID %s %s", node.Spec.ProviderID, fault)
+	f.pattern = fault
 
-func (r reason) Error() string { return string(r) }
-
-var errDatacenters = errors.New("a listed datacenter does not exist; correct it first")
-
-// With a misspelled datacenter every VM is outside the listed ones, which is no finding of its own.
-func (l *Login) knowsItsDatacenters() bool {
-	return !slices.ContainsFunc(l.Target.Datacenters, func(name string) bool { _, found := l.Inventory.Value.FindDatacenter(name); return !found })
+	f.of(driver.CPI).
+		advise("Leave the CPI out with cpi.enabled: false, or let the node join again. For that, run these, then %s "+
+			"and restart it:", v.Distribution().ExternalProvider).
+		run(kubectl("drain", node.Name, "--ignore-daemonsets").andThen(kubectl("delete", "node", node.Name)))
 }
 
-func (m machine) failUnlisted(r *report, suffix string) *Finding {
-	inventory := m.login.Inventory.Value
-	datacenter := inventory.DatacenterOf(m.vm)
-	if datacenter == (vcenter.Ref{}) {
-		return r.fail(m.subject(), "the account may not read the datacenter of its VM %s"+suffix, m.vm.Name).
-			fix("Grant %s the role ReadOnly on those of the VM's host, cluster and datacenter where it has no role. "+
-				"A new permission replaces the old one.", m.login.Account.Username)
+// datacenterGap is not nil if a datacenter is misspelled. Then every VM is outside the listed ones, which is no finding
+// of its own.
+func datacenterGap(login *evidence.Login) *evidence.Gap {
+	if len(login.MissingDatacenters()) == 0 {
+		return nil
 	}
-	name := inventory.DatacenterName(datacenter)
-	return r.fail(m.subject(), "its VM %s is in the datacenter %s, which is not listed"+suffix, m.vm.Name, quote(name)).fix("Add %s to datacenters.", quote(name))
+
+	return evidence.NewGap(evidence.ReadFailed, "a listed datacenter does not exist").WithFix("correct it first")
 }
 
-func checkNodeVMs(e *Evidence, r *report) {
-	for d := range e.drivers() {
-		for _, m := range e.machines(r, d.Name) {
-			needed := kubeapi.IsUninitialized(m.node) && m.node.Spec.ProviderID == ""
-			if d.Name == driver.CSI {
-				needed = e.hasNodePlugin(m.node) && (e.cpi() == nil || providerUUID(m.node) == "" || m.vm != nil && m.listed() || e.cpiSees(m.node))
-			}
-			var f *Finding
+// failUnlisted reports a VM that is in none of the listed datacenters. consequence is added to the message.
+func failUnlisted(r *recorder, m evidence.Machine, consequence string) *Finding {
+	inventory, node := m.Login.Inventory.Value, nodeSubject(m.Node.Name)
+
+	datacenter := inventory.DatacenterOf(m.VM)
+	if datacenter == "" {
+		return r.fail(node, "the account may not read the datacenter of its VM %s%s", m.VM.Name, consequence).
+			advise("Grant %s the role ReadOnly on those of the VM's host, cluster and datacenter where it has no "+
+				"role. A new permission replaces the old one.", m.Login.VCenter.Username)
+	}
+
+	name := quoted(inventory.DatacenterName(datacenter))
+
+	return r.fail(node, "its VM %s is in the datacenter %s, which is not listed%s", m.VM.Name, name, consequence).
+		advise("Add %s to datacenters.", name)
+}
+
+func nodeVMCheck() Check {
+	return Check{
+		ID:     "node-vm",
+		Title:  "every node's VM is found",
+		Idle:   "no driver has yet to find a node's VM",
+		Errors: []string{"virtual machine wasn't found"},
+		Cause: "The account has no rights on the VM, which makes a search come back empty, or its datacenter is not " +
+			"listed, or the node is no vSphere VM.",
+		Fix: remedy("List its datacenter, or grant ReadOnly on the VM. " +
+			"Keep the driver off other machines with csi.node.affinity."),
+		Stage: Blocks,
+		run:   checkNodeVMs,
+	}
+}
+
+func checkNodeVMs(v *view, r *recorder) {
+	isLostByCPI := map[string]bool{}
+
+	for _, m := range v.machinesOf[driver.CPI] {
+		isLostByCPI[m.Node.Name] = v.cpi != nil && evidence.ProviderUUID(m.Node) != "" && !m.Listed
+	}
+
+	for _, d := range v.drivers(r) {
+		for _, m := range v.machines(r, d) {
 			switch {
-			case !needed || m.listed():
-				continue
-			case m.vm == nil:
-				f = r.add(failIf(kubeapi.IsNodeReady(m.node)), m.subject(), "the account sees no VM with its UUID (%s) or host name", m.node.Status.NodeInfo.SystemUUID)
-			case m.login.knowsItsDatacenters():
-				f = m.failUnlisted(r, "")
-			default:
-				r.sees(errDatacenters)
-				continue
+			case !v.mustFind(d, m.Node):
+			case m.Listed:
+				r.judged()
+			case isLostByCPI[m.Node.Name]:
+				r.unknown(vmNotFound())
+			case m.VM == nil:
+				r.add(failIf(kubeapi.IsNodeReady(m.Node)), nodeSubject(m.Node.Name),
+					"the account sees no VM with its UUID (%s) or host name", m.Node.Status.NodeInfo.SystemUUID).
+					stopping(d.Name)
+			case r.sees(datacenterGap(m.Login)):
+				failUnlisted(r, m, "").stopping(d.Name)
 			}
-			f.stopping(d.Name)
 		}
 	}
 }
 
-// cpiSees reports whether the CPI's account finds a node's VM. If it does not, provider-id says so.
-func (e *Evidence) cpiSees(node *corev1.Node) bool {
-	return findMachine(node, e.loginsOf(driver.CPI)).listed()
-}
-
-// unnamed lists the machines that the CPI has yet to find by name.
-func (e *Evidence) unnamed(r *report) []machine {
-	return slices.DeleteFunc(e.machines(r, driver.CPI), func(m machine) bool { return !m.listed() || m.node.Spec.ProviderID != "" })
-}
-
-// A fault on a node that the CPI is not waiting to initialize does not hold up an install.
-func (m machine) report(r *report, format string, args ...any) *Finding {
-	return r.add(failIf(kubeapi.IsUninitialized(m.node) && kubeapi.IsNodeReady(m.node)), m.subject(), format, args...).stopping(driver.CPI)
-}
-
-func checkGuestInfo(e *Evidence, r *report) {
-	for _, m := range e.unnamed(r) {
-		if m.vm.Hostname == "" {
-			m.report(r, "VMware Tools report no host name for its VM %s", m.vm.Name)
-		} else if len(m.vm.IPs) == 0 {
-			m.report(r, "VMware Tools report no NIC with an address for its VM %s", m.vm.Name)
-		}
+// mustFind reports whether a driver has to search for a node's VM.
+func (v *view) mustFind(d *evidence.Driver, node *corev1.Node) bool {
+	if d.Name == driver.CSI {
+		return v.hasNodePlugin[node.Name]
 	}
+
+	return kubeapi.IsUninitialized(node) && node.Spec.ProviderID == ""
 }
 
-func checkNodeNames(e *Evidence, r *report) {
-	for _, m := range e.unnamed(r) {
-		namesakes := m.namesakes()
-		nameMatches := m.vm.Hostname == "" || m.vm.Hostname == m.node.Name || slices.Contains(m.vm.IPs, m.node.Name)
+// unnamedMachines lists those that the CPI has yet to find by name.
+func (v *view) unnamedMachines(r *recorder) []evidence.Machine {
+	var unnamed []evidence.Machine
 
-		var f *Finding
+	for _, m := range v.machines(r, v.cpi) {
 		switch {
-		case !nameMatches:
-			f = m.report(r, "its VM %s reports the host name %q, and the CPI compares the two exactly",
-				m.vm.Name, m.vm.Hostname)
-		case len(namesakes) == 0:
-			continue
-		case m.foundByUUID():
-			// The CPI looks a new node up by its UUID, and searches by name only if that fails.
-			f = r.warn(m.subject(), "besides its VM %s, %s reports this host name", m.vm.Name, Some(namesakes)).
-				of(driver.CPI)
-		default:
-			m.report(r, "no VM has its UUID, and both %s and %s report its host name", m.vm.Name, Some(namesakes))
-			continue
+		case m.Node.Spec.ProviderID != "":
+		case m.Listed:
+			unnamed = append(unnamed, m)
+		case kubeapi.IsUninitialized(m.Node):
+			r.unknown(vmNotFound())
 		}
+	}
 
-		f.fix(`kubectl patch node %s -p '{"spec":{"providerID":"vsphere://%s"}}'`, m.node.Name, m.vm.UUID)
+	return unnamed
+}
+
+// reportOnNode reports what keeps the CPI from initializing a node. Unless the node waits for that, it is no failure,
+// and so does not hold up an install.
+func reportOnNode(r *recorder, m evidence.Machine, format string, args ...any) *Finding {
+	isWaiting := kubeapi.IsUninitialized(m.Node) && kubeapi.IsNodeReady(m.Node)
+
+	return r.add(failIf(isWaiting), nodeSubject(m.Node.Name), format, args...).stopping(driver.CPI)
+}
+
+func guestInfoCheck() Check {
+	return Check{
+		ID:     "guest-info",
+		Title:  "VMware Tools report each waiting node's name and address",
+		Idle:   noWaitingNode,
+		Errors: []string{"VM Guest hostname is empty", "GuestNicInfo is empty"},
+		Cause:  "VMware Tools do not run, or the network plugin's links crowd the NIC out of their report.",
+		Fix: remedy("Run open-vm-tools (on Talos, talos-vmtoolsd), and list the network plugin's links under " +
+			"exclude-nics in tools.conf."),
+		Stage: Blocks,
+		needs: driver.CPI,
+		run:   checkGuestInfo,
 	}
 }
 
-func neverInitialized(node *corev1.Node) bool {
-	return node.Spec.ProviderID == "" && !kubeapi.IsUninitialized(node)
+func checkGuestInfo(v *view, r *recorder) {
+	for _, m := range v.unnamedMachines(r) {
+		switch {
+		case m.VM.Hostname == "":
+			reportOnNode(r, m, "VMware Tools report no host name for its VM %s", m.VM.Name)
+		case len(m.VM.IPs) == 0:
+			reportOnNode(r, m, "VMware Tools report no NIC with an address for its VM %s", m.VM.Name)
+		default:
+			r.judged()
+		}
+	}
 }
 
-func checkInitialized(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartNodes), e.unseen(kube.PartWorkloads)) {
+func nodeNameCheck() Check {
+	return Check{
+		ID:     "node-name",
+		Title:  "each waiting node has the name of exactly one guest",
+		Idle:   noWaitingNode,
+		Errors: []string{"No VM found", "CACHE missed", "Multiple VMs found"},
+		Cause: "The CPI matches a node's name with the guest's host name, case and domain included, or its address. " +
+			"The VM's name in vCenter plays no part, and a clone may have the same host name.",
+		Fix:   remedy("Make the names equal and unique, or set the node's providerID by hand."),
+		Stage: Blocks,
+		needs: driver.CPI,
+		run:   checkNodeNames,
+	}
+}
+
+func checkNodeNames(v *view, r *recorder) {
+	for _, m := range v.unnamedMachines(r) {
+		vm, name := m.VM, m.Node.Name
+		nameMatches := vm.Hostname == name || slices.Contains(vm.IPs, name)
+
+		switch {
+		case !nameMatches && vm.Hostname == "":
+			r.cannotTell("the VM of some node reports no host name").advise("See the check guest-info.")
+		case !nameMatches:
+			reportOnNode(r, m, "its VM %s reports the host name %q, and the CPI compares the two exactly",
+				vm.Name, vm.Hostname).
+				use(bindToVM(m))
+		case len(m.Namesakes) == 0:
+			r.judged()
+		case m.FoundByUUID(): // the CPI looks a new node up by its UUID, and searches by name only if that fails
+			r.warn(nodeSubject(name), "besides its VM %s, %s reports this host name", vm.Name, Some(m.Namesakes)).
+				of(driver.CPI).
+				use(bindToVM(m))
+		default:
+			reportOnNode(r, m, "no VM has its UUID, and both %s and %s report its host name", vm.Name, Some(m.Namesakes))
+		}
+	}
+}
+
+func bindToVM(m evidence.Machine) Remedy {
+	patch := fmt.Sprintf(`{"spec":{"providerID":%q}}`, "vsphere://"+m.VM.UUID)
+
+	return remedy("Make the names equal and unique. Or bind the node to its VM, which cannot be undone:",
+		kubectl("patch", "node", m.Node.Name, "-p", patch))
+}
+
+func nodeInitializedCheck() Check {
+	return Check{
+		ID:     "node-initialized",
+		Title:  "every node has a providerID, or waits for one",
+		Idle:   "no node needs a providerID",
+		Errors: []string{"List of Node VMs returned"},
+		Cause: "The node joined without --cloud-provider=external, so it never had the taint by which the CPI knows " +
+			"what to initialize.",
+		Fix:   remedy("Set the kubelet's flag, then taint the node:", tool("doctor", "--fix")),
+		Stage: Advises,
+		run:   checkInitialized,
+	}
+}
+
+func checkInitialized(v *view, r *recorder) {
+	if !r.sees(v.Cluster.Nodes.Gap(), v.Cluster.Installed.Gap()) {
 		return
 	}
-	cpi, csi := e.cpi(), e.csi()
-	// Up to 2.4 the CSI driver finds a node by its providerID.
-	csiNeedsIt := csi != nil && csi.Version != "" && !version.AtLeast(csi.Version, "2.5")
-	for _, node := range e.Cluster.Nodes {
+
+	hasNoCPI := v.cpi == nil && v.Cluster.Driver(driver.CPI) == nil
+	csiNeedsIt := v.csi != nil && v.csi.Version != "" && !version.AtLeast(v.csi.Version, driver.CSIFindsNodesByUUID)
+	isNeeded := v.cpi != nil || csiNeedsIt
+
+	for _, m := range evidence.Machines(v.nodes(), v.Logins) {
+		node := nodeSubject(m.Node.Name)
+
 		switch {
-		case neverInitialized(&node) && csi != nil && !e.hasNodePlugin(&node) && findMachine(&node, e.Logins).vm == nil: // another kind of machine, left out on purpose
-		case neverInitialized(&node) && (cpi != nil || csiNeedsIt):
-			r.add(failIf(csiNeedsIt || cpi.Runs), "node "+node.Name, "it has neither a providerID nor the uninitialized taint, so the CPI passes it over").
-				fix("First %s. Once the CPI is ready: vsphere-install doctor --fix", e.distribution().ExternalProvider)
-		case kubeapi.IsUninitialized(&node) && cpi == nil && e.Cluster.Drivers[driver.CPI] == nil:
-			r.fail("node "+node.Name, "it is tainted and waits for a cloud provider, but there is none").stopping(driver.CSI).
-				fix("Install the CPI: set cpi.enabled to true, and run: vsphere-install install")
+		case kubeapi.IsUninitialized(m.Node) && hasNoCPI:
+			r.fail(node, "it is tainted and waits for a cloud provider, but there is none").
+				stopping(driver.CSI).
+				advise("Set cpi.enabled to true, and install the CPI:").
+				run(install())
+		case !kubeapi.NeverInitialized(m.Node):
+			r.judged()
+		case !isNeeded:
+		case v.isOtherKindOfMachine(m):
+			v.machines(r, v.csi) // that it has no VM is known only if the search has worked
+		default:
+			r.add(failIf(csiNeedsIt || v.cpi.Runs), node,
+				"it has neither a providerID nor the uninitialized taint, so the CPI passes it over").
+				advise("First %s. Once the CPI is ready, taint the node:", v.Distribution().ExternalProvider).
+				run(tool("doctor", "--fix"))
 		}
 	}
+}
+
+// isOtherKindOfMachine reports whether a node has no VM, and the CSI driver was kept off it on purpose.
+func (v *view) isOtherKindOfMachine(m evidence.Machine) bool {
+	return v.csi != nil && !v.hasNodePlugin[m.Node.Name] && m.VM == nil
 }

@@ -1,83 +1,81 @@
 package doctor
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-func (l *Login) lacks(on vcenter.Ref, role Role) []string {
-	return slices.DeleteFunc(slices.Clone(role.Privileges), func(privilege string) bool {
-		return l.Privileges.Value[vcenter.Grant{On: on, Privilege: privilege}]
-	})
-}
-
-func (l *Login) hasRole(on vcenter.Ref, role Role) bool { return len(l.lacks(on, role)) == 0 }
-
-func (l *Login) requireRole(r *report, subject string, on vcenter.Ref, role Role) {
-	if missing := l.lacks(on, role); len(missing) > 0 {
-		r.fail(subject, "%s lacks "+strings.Join(missing, " and ")+" on it", l.Account.Username).
-			of(driver.CSI).fix("%s", l.grantFix(on, role))
+func privilegesCheck() Check {
+	return Check{
+		ID:     "privileges",
+		Title:  "the CSI account has its privileges",
+		Idle:   "the CSI driver has no account",
+		Errors: []string{"ServerFaultCode: NoPermission", "auth service: no shared datastore found"},
+		Cause: "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read the " +
+			"hosts. The driver passes over such a datastore silently.",
+		Fix: remedy("Run the govc commands that doctor prints, which keep the rights that the account has. " +
+			"The roles are at the top of this page."),
+		Stage: Advises,
+		needs: driver.CSI,
+		run:   checkPrivileges,
 	}
 }
 
-func checkPrivileges(e *Evidence, r *report) {
-	for _, l := range e.loginsOf(driver.CSI) {
-		if !r.sees(l.Privileges.Err) {
+func checkPrivileges(v *view, r *recorder) {
+	for _, login := range v.loginsOf(r, v.csi) {
+		if !r.sees(login.Inventory.Gap(), login.Privileges.Gap()) {
 			return
 		}
-		l.requireRole(r, "the root of "+l.subject(), l.Inventory.Value.Root, rootRole)
+
+		root := vcenterSubject(login.VCenter.Server)
+		root.text = "the root of " + root.text
+
+		requireRole(r, login, root, login.Inventory.Value.Root, driver.RootRole())
 	}
 
-	machines := e.storageMachines(r)
+	machines := v.storageMachines(r)
+
 	for _, m := range machines {
-		l, subject := m.login, "VM "+m.vm.Name
-		l.requireRole(r, subject, m.vm.Ref, vmRole)
-		if !l.Inventory.Value.Readable(m.vm.Host) {
-			r.fail(subject, "%s may not read its host", l.Account.Username).
-				of(driver.CSI).fix("%s", l.readHostFix(m.vm.Host))
+		requireRole(r, m.Login, vmSubject(m.VM), m.VM.Ref, driver.VMRole())
+
+		if !m.Login.Inventory.Value.Readable(m.VM.Host) {
+			r.fail(vmSubject(m.VM), "%s may not read its host", m.Login.VCenter.Username).
+				of(driver.CSI).
+				use(readHostFix(m.Login, m.VM.Host))
 		}
 	}
 
-	for _, z := range e.zones(machines) {
-		e.checkDatastorePrivileges(r, z)
+	named := datastoreURLs(v.storageClasses(r))
+
+	for _, z := range v.zonesOf(r, machines) {
+		checkDatastorePrivileges(r, z, named)
 	}
 }
 
-// A zone needs one usable datastore, and each that a StorageClass names.
-func (e *Evidence) checkDatastorePrivileges(r *report, z *zone) {
-	l := z.login
-	usable := slices.ContainsFunc(z.shared, func(ref vcenter.Ref) bool { return l.hasRole(ref, datastoreRole) })
+// checkDatastorePrivileges requires one usable datastore in a zone, and each that a StorageClass names.
+func checkDatastorePrivileges(r *recorder, z *zone, namedURLs []string) {
+	role := driver.DatastoreRole()
+	hasUsable := slices.ContainsFunc(z.shared, func(ref evidence.Ref) bool { return z.login.HasRole(ref, role) })
 
 	for _, ref := range z.shared {
-		datastore := l.Inventory.Value.Entities[ref]
-		if !usable || slices.Contains(e.datastoreURLs(), datastore.URL) {
-			l.requireRole(r, "datastore "+l.nameOf(ref), ref, datastoreRole)
+		if !hasUsable || slices.Contains(namedURLs, z.inventory().Entities[ref].URL) {
+			requireRole(r, z.login, entitySubject("datastore", z.login, ref), ref, role)
 		}
 	}
 }
 
-// nameOf falls back on the ID of an object that the account cannot see.
-func (l *Login) nameOf(ref vcenter.Ref) string {
-	if entity, visible := l.Inventory.Value.Entities[ref]; visible {
-		return entity.Name
-	}
-	return ref.Value
-}
+func requireRole(r *recorder, login *evidence.Login, about subject, on evidence.Ref, role driver.VCenterRole) {
+	r.judged()
 
-func checkVMsReadable(e *Evidence, r *report) {
-	for _, l := range e.logins(r) {
-		unreadable, ok := errors.AsType[*vcenter.UnreadableError](l.VMs.Err)
-		if !ok {
-			r.sees(l.VMs.Err)
-			continue
-		}
-
-		for _, node := range unreadable.Hostnames {
-			l.stopsItsDrivers(r.fail("node "+node, "its VM exists, but %s may not read it", unreadable.Username))
-		}
+	missing := strings.Join(login.Lacks(on, role), " and ")
+	if missing == "" {
+		return
 	}
+
+	f := r.fail(about, "%s lacks %s on it", login.VCenter.Username, missing)
+	f.of(driver.CSI).use(grantFix(login, on, role))
+	f.pattern = missing
 }

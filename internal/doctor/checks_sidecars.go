@@ -1,129 +1,246 @@
 package doctor
 
 import (
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
-func sidecarChecks() []Check {
-	return []Check{{
-		ID: "kubelet-dir", Title: "the node plugin uses the kubelet's directory", Stage: Advises, needs: driver.CSI, run: checkKubeletDir,
+const noLiveController = "no CSI controller runs"
+
+func kubeletDirCheck() Check {
+	return Check{
+		ID:     "kubelet-dir",
+		Title:  "the node plugin uses the kubelet's directory",
+		Idle:   "no node shows its kubelet's directory, and no node plugin runs",
 		Errors: []string{"not pre-created", "hostPath type check failed"},
-		Cause:  "k0s, MicroK8s and some RKE1 nodes keep it elsewhere than /var/lib/kubelet, which shows in the event MountVolume.SetUp failed. A symbolic link is not enough.",
-		Fix:    "Set csi.kubeletDir, and run: vsphere-install install",
-	}, {
-		ID: "resizer", Title: "csi-resizer runs exactly where volumes can grow", needs: driver.CSI, run: checkResizer,
-		Errors: []string{"unknown service csi.v1.Node", "didn't find a plugin capable of expanding"},
-		Cause:  "vSphere 6.7 cannot grow volumes, and csi-resizer crashes there. From 7.0, an expandable class needs it.",
-		Fix:    reinstall,
-	}, {
-		ID: "topology-flags", Title: "csi-provisioner's topology flag agrees with the config", needs: driver.CSI, run: checkTopologyFlags,
-		Errors: []string{"no available topology found", "no topology key found"},
-		Cause:  "Topology is set in two places. csi-provisioner 5 turns its side on by default.",
-		Fix:    reinstall,
-	}, {
-		ID: "snapshots", Title: "snapshots have all their parts, or none is asked for", needs: driver.CSI, run: checkSnapshotParts,
-		Cause: "A snapshot that never becomes ready lacks vSphere 7.0U3, csi-snapshotter, the snapshot CRDs or the snapshot controller.",
-		Fix:   "Add the missing part, but never a second snapshot controller.",
-	}}
+		Cause: "k0s, MicroK8s and some RKE1 nodes keep it elsewhere than /var/lib/kubelet, which shows in the event " +
+			"MountVolume.SetUp failed. A symbolic link is not enough.",
+		Fix:   remedy("Set csi.kubeletDir, and install again:", install()),
+		Stage: Advises,
+		needs: driver.CSI,
+		run:   checkKubeletDir,
+	}
 }
 
-func checkKubeletDir(e *Evidence, r *report) {
-	plugin, dist := e.workload(driver.RoleNode), e.distribution()
-	if !r.sees(e.unseen(kube.PartNodes), e.unseen(kube.PartDistribution)) || plugin == nil {
+func checkKubeletDir(v *view, r *recorder) {
+	plugin, distribution := v.workload(driver.RoleNode), v.Distribution()
+	if !r.sees(v.Cluster.Nodes.Gap(), v.Cluster.Distribution.Gap(), v.csi.Workloads.Gap()) || plugin == nil {
 		return
 	}
-	if running := e.Running[plugin]; running != nil && slices.ContainsFunc(running.Events.Value, func(event corev1.Event) bool {
-		stuck := slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return pod.Name == event.InvolvedObject.Name && !kubeapi.IsPodReady(&pod) })
-		return stuck && strings.Contains(event.Message, "hostPath type check failed: "+plugin.KubeletDir())
-	}) {
-		r.fail(plugin.String(), "it mounts %s, which is not the kubelet's directory on every node", plugin.KubeletDir()).stopping(driver.CSI)
-	}
-	for _, node := range e.Cluster.Nodes {
+
+	checkHostPathEvents(r, plugin)
+
+	mounted := plugin.KubeletDir()
+
+	for i := range v.nodes() {
+		node := &v.nodes()[i]
+
 		// Any directory but the usual one is somebody's decision, which only the node itself can refute.
-		want, have := kubeapi.KubeletDirOf(&node, dist), plugin.KubeletDir()
-		if want == "" && have == "/var/lib/kubelet" {
-			want = dist.KubeletDir
+		used := kubeapi.KubeletDirOf(node, distribution)
+		if used == "" && mounted == kubeapi.UsualKubeletDir {
+			used = distribution.KubeletDir
 		}
-		if plugin.Targets(&node) && want != "" && have != "" && want != have {
-			r.fail("node "+node.Name, "its kubelet uses %s, but the node plugin mounts %s", want, have).stopping(driver.CSI).
-				fix("Set csi.kubeletDir to %s, and run: vsphere-install install", want)
+
+		switch {
+		case used == "" || mounted == "" || !plugin.Targets(node):
+		case used == mounted:
+			r.judged()
+		default:
+			r.fail(nodeSubject(node.Name), "its kubelet uses %s, but the node plugin mounts %s", used, mounted).
+				stopping(driver.CSI).
+				advise("Set csi.kubeletDir to %s, and install again:", used).
+				run(install())
 		}
 	}
 }
 
-func checkResizer(e *Evidence, r *report) {
-	controller := e.workload(driver.RoleController)
-	if !r.sees(e.unseen(kube.PartWorkloads)) || e.Running[controller] == nil {
+// checkHostPathEvents looks for a pod that is stuck because the directory does not exist on its node.
+func checkHostPathEvents(r *recorder, plugin *evidence.Workload) {
+	running := plugin.Running
+	if running == nil || !r.sees(running.Pods.Gap(), running.Events.Gap()) {
 		return
 	}
-	resizer, runs := e.sidecar("resizer")
+
+	isStuck := map[string]bool{}
+
+	for _, pod := range running.Pods.Value {
+		if kubeapi.IsPodReady(&pod) {
+			r.judged()
+		} else {
+			isStuck[pod.Name] = true
+		}
+	}
+
+	for _, event := range running.Events.Value {
+		lacksDir := strings.Contains(event.Message, "hostPath type check failed: "+plugin.KubeletDir())
+		if lacksDir && isStuck[event.InvolvedObject.Name] {
+			r.fail(workloadSubject(plugin), "it mounts %s, which is not the kubelet's directory on every node",
+				plugin.KubeletDir()).
+				stopping(driver.CSI)
+		}
+	}
+}
+
+func resizerCheck() Check {
+	return Check{
+		ID:     "resizer",
+		Title:  "csi-resizer runs exactly where volumes can expand",
+		Idle:   noLiveController,
+		Errors: []string{"unknown service csi.v1.Node", "didn't find a plugin capable of expanding"},
+		Cause: "vSphere 6.7 cannot expand volumes, and csi-resizer crashes there. From 7.0, a StorageClass that " +
+			"allows expansion needs it.",
+		Fix:   reinstall(),
+		needs: driver.CSI,
+		run:   checkResizer,
+	}
+}
+
+// liveController returns the CSI controller if it runs, and records what is missing.
+func (v *view) liveController(r *recorder) *evidence.Workload {
+	for _, w := range v.liveWorkloads(r) {
+		if w.Role == driver.RoleController {
+			return w
+		}
+	}
+
+	return nil
+}
+
+func checkResizer(v *view, r *recorder) {
+	controller := v.liveController(r)
+	if controller == nil {
+		return
+	}
+
+	r.judged()
+
+	resizer, runs := controller.Container("resizer")
 	if !runs {
-		for _, class := range e.Classes {
+		for _, class := range v.storageClasses(r) {
 			if ptr.Deref(class.AllowVolumeExpansion, false) {
-				r.warn("StorageClass "+class.Name, "it allows expansion, but no csi-resizer runs, so a request to grow would wait forever")
+				r.warn(classSubject(class.Name),
+					"it allows expansion, but no csi-resizer runs, so a request to expand would wait forever")
 			}
 		}
+
 		return
 	}
-	release, err := e.vsphere()
-	if since := profiles.FeatureMinimums().Resize; r.sees(err) && !release.AtLeast(since) {
-		r.fail("container "+resizer.Name+" of "+controller.String(), "vSphere %s cannot grow volumes (that needs %s), so it must not run", release, since).stopping(driver.CSI)
+
+	vsphere, since := v.VSphereVersion(), profiles.FeatureMinimums().Resize
+	if r.sees(vsphere.Gap()) && !vsphere.Value.AtLeast(since) {
+		r.fail(within(controller, "container "+resizer.Name+" of "+controller.String()),
+			"vSphere %s cannot expand volumes (that needs %s), so it must not run", vsphere.Value, since).
+			stopping(driver.CSI)
 	}
 }
 
-func checkTopologyFlags(e *Evidence, r *report) {
-	provisioner, runs := e.sidecar("provisioner")
-	in := e.csi().Mounted
-	if !r.sees(e.unseen(kube.PartWorkloads), in.Err) || !runs || !e.csi().Runs || in.Value.Conf == nil || in.Value.Conf.Fault != nil {
-		return
-	}
-	on := usesTopology(provisioner)
-	switch configured := len(in.Value.Conf.Config.Topology.AllCategories()) > 0; {
-	case on && !configured:
-		r.fail("container "+provisioner.Name, "it has topology on, but the driver's config names no categories, so no volume can be made")
-	case configured && !on:
-		r.fail("container "+provisioner.Name, "it has topology off, but the driver's config names categories, so volumes ignore their pods' zones")
+func topologyFlagsCheck() Check {
+	return Check{
+		ID:     "topology-flags",
+		Title:  "csi-provisioner's topology flag agrees with the config",
+		Idle:   "no csi-provisioner runs",
+		Errors: []string{"no available topology found", "no topology key found"},
+		Cause:  "Topology is set in two places. csi-provisioner 5 turns its side on by default.",
+		Fix:    reinstall(),
+		needs:  driver.CSI,
+		run:    checkTopologyFlags,
 	}
 }
 
-// usesTopology reports whether csi-provisioner has its topology gate on, which from version 5 is the default.
+func checkTopologyFlags(v *view, r *recorder) {
+	controller := v.liveController(r)
+	if controller == nil || !controller.HasSidecar("provisioner") {
+		return
+	}
+
+	file := v.parsedConfig(r, v.csi)
+	if file == nil {
+		return
+	}
+
+	provisioner, _ := controller.Container("provisioner")
+	about := within(controller, "container "+provisioner.Name)
+	isOn, isConfigured := usesTopology(provisioner), len(file.Settings.CategoriesOf(driver.CSI)) > 0
+
+	switch {
+	case isOn && !isConfigured:
+		r.fail(about, "it has topology on, but the driver's config names no categories, so no volume can be made")
+	case isConfigured && !isOn:
+		r.fail(about, "it has topology off, but the driver's config names categories, so volumes ignore their pods' zones")
+	default:
+		r.judged()
+	}
+}
+
+// usesTopology reports whether csi-provisioner has its topology gate on.
 func usesTopology(provisioner corev1.Container) bool {
 	gates := kubeapi.Flag(provisioner, "feature-gates")
-	if version.AtLeast(version.OfImage(provisioner.Image), "5.0") {
+	if version.AtLeast(version.OfImage(provisioner.Image), driver.ProvisionerDefaultsToTopology) {
 		return !strings.Contains(gates, "Topology=false")
 	}
+
 	return strings.Contains(gates, "Topology=true")
 }
 
-func checkSnapshotParts(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartWorkloads), e.Snapshots.Err, e.SnapshotClass.Err, e.SnapshotController.Err) {
+func snapshotsCheck() Check {
+	return Check{
+		ID:    "snapshots",
+		Title: "snapshots have all their parts",
+		Idle:  "nothing asks for snapshots",
+		Cause: "A snapshot that never becomes ready lacks vSphere 7.0U3, csi-snapshotter, the snapshot CRDs or the " +
+			"snapshot controller.",
+		Fix:   remedy("Add the missing part, but never a second snapshot controller."),
+		needs: driver.CSI,
+		run:   checkSnapshotParts,
+	}
+}
+
+func checkSnapshotParts(v *view, r *recorder) {
+	if !r.sees(v.File.Gap(), v.Cluster.API.Gap(), v.Snapshots.Gap()) {
 		return
 	}
-	csi := e.csi()
-	asked := ptr.Deref(csi.Config.CSI.Snapshots.Enabled, false) || len(e.Snapshots.Value) > 0 || e.SnapshotClass.Value
-	if !asked {
+
+	snapshots := v.Snapshots.Value
+
+	isAskedFor := v.FromFile().WantsSnapshots || len(snapshots.ByVolume) > 0 || snapshots.HasClass
+	if !isAskedFor {
 		return
 	}
-	install, _ := driver.SnapshotSupport(e.distribution().Name, csi.Version)
-	release, err := e.vsphere()
-	switch _, sidecar := e.sidecar("snapshotter"); {
-	case r.sees(err) && !release.AtLeast(profiles.FeatureMinimums().Snapshots):
-		r.fail("snapshots", "they need vSphere %s, and this is %s", profiles.FeatureMinimums().Snapshots, release).fix("Upgrade vSphere.")
-	case !e.Cluster.Serves(driver.SnapshotAPI):
-		r.fail("snapshots", "the cluster has no snapshot CRDs").fix("%s", install)
-	case !e.SnapshotController.Value:
-		r.fail("snapshots", "no snapshot controller runs").fix("%s", install)
-	case !sidecar:
-		r.fail("snapshots", "the CSI controller has no csi-snapshotter").fix("Set csi.snapshots.enabled to true, and run: vsphere-install install")
+
+	r.judged()
+
+	about, vsphere, since := topic("snapshots"), v.VSphereVersion(), profiles.FeatureMinimums().Snapshots
+	_, hasSidecar := v.sidecar("snapshotter")
+
+	switch {
+	case r.sees(vsphere.Gap()) && !vsphere.Value.AtLeast(since):
+		r.fail(about, "they need vSphere %s, and this is %s", since, vsphere.Value).advise("Upgrade vSphere.")
+	case !v.Cluster.Serves(driver.SnapshotAPI):
+		r.fail(about, "the cluster has no snapshot CRDs").use(v.snapshotSupport())
+	case !snapshots.HasController:
+		r.fail(about, "no snapshot controller runs").use(v.snapshotSupport())
+	case r.sees(v.csi.Workloads.Gap()) && !hasSidecar:
+		r.fail(about, "the CSI controller has no csi-snapshotter").
+			advise("Set csi.snapshots.enabled to true, and install again:").
+			run(install())
 	}
+}
+
+func (v *view) snapshotSupport() Remedy {
+	advice, lines := driver.SnapshotSupport(v.Distribution().Name, v.csi.Version)
+
+	fix := remedy(advice)
+	for _, line := range lines {
+		fix.commands = append(fix.commands, kubectlLine(line))
+	}
+
+	return fix
 }

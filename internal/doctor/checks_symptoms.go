@@ -1,127 +1,222 @@
 package doctor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
-func symptomChecks() []Check {
-	return []Check{{
-		ID: "pods", Title: "the drivers' pods are ready", symptom: true, run: checkPods,
+func podsCheck() Check {
+	return Check{
+		ID:     "pods",
+		Title:  "the drivers' pods are ready",
+		Idle:   "no driver has a pod",
 		Errors: []string{"failed to get CsiNodeTopology", "Still connecting to unix:///csi/csi.sock"},
-		Cause:  "These messages mean only that the controller is not up. The cause is in the containers vsphere-csi-controller and vsphere-syncer, often in their previous run.",
-		Fix:    "Mend the findings above this one first.",
-	}, {
-		ID: "node-waiting", Title: "no node waits for the CPI", needs: driver.CPI, symptom: true, run: checkWaitingNodes,
-		Cause: "A node keeps its uninitialized taint until a working CPI has found its VM.",
-		Fix:   "Mend the findings above this one first. A node that has just joined needs a few seconds.",
-	}, {
-		ID: "node-registration", Title: "the CSI driver is registered on every node", needs: driver.CSI, symptom: true, run: checkRegistration,
-		Errors: []string{"does not contain driver csi.vsphere.vmware.com"},
-		Cause:  "A node plugin registers only after the controller's syncer has logged in to vCenter and found the node's VM.",
-		Fix:    "Mend the findings above this one first.",
-	}, {
-		ID: "claim-pending", Title: "no claim of the CSI driver fails to get a volume", needs: driver.CSI, symptom: true, run: checkPendingClaims,
-		Errors: []string{"ProvisioningFailed"},
-		Cause:  "The class, vCenter or the datastore refuses the volume. The claim's last event has their words.",
-		Fix:    "Mend the findings above this one first.",
-	}}
+		Cause: "These messages mean only that the controller is not up. The cause is in the containers " +
+			"vsphere-csi-controller and vsphere-syncer, often in their previous run.",
+		Fix:           remedy("Read the logs of those two containers, with the command that doctor prints."),
+		findsSymptoms: true,
+		run:           checkPods,
+	}
 }
 
-func checkPods(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartWorkloads)) {
+func checkPods(v *view, r *recorder) {
+	workloads := v.liveWorkloads(r)
+	if len(workloads) == 0 {
 		return
 	}
-	alive := map[string]bool{}
-	for _, node := range e.Cluster.Nodes {
-		alive[node.Name] = kubeapi.IsNodeReady(&node)
+
+	r.sees(v.Cluster.Nodes.Gap())
+
+	isAlive := map[string]bool{}
+	for _, node := range v.nodes() {
+		isAlive[node.Name] = kubeapi.IsNodeReady(&node)
 	}
-	onDeadNode := func(pod corev1.Pod) bool {
-		return pod.Spec.NodeName != "" && !alive[pod.Spec.NodeName] && e.unseen(kube.PartNodes) == nil
+
+	isOnDeadNode := func(pod *corev1.Pod) bool {
+		return v.Cluster.Nodes.Seen && pod.Spec.NodeName != "" && !isAlive[pod.Spec.NodeName]
 	}
-	for _, w := range e.live() {
-		running := e.Running[w]
-		if !r.sees(running.Pods.Err) {
+
+	for _, w := range workloads {
+		if !r.sees(w.Running.Pods.Gap()) {
 			continue
 		}
-		if len(running.Pods.Value) == 0 && w.Desired > 0 {
-			r.fail(w.String(), "it has no pods").of(w.Role.Driver()).fix("kubectl -n %s describe %s %s", w.Namespace, strings.ToLower(w.Kind), w.Name)
-		}
-		stranded := len(running.Pods.Value) > 0 && !slices.ContainsFunc(running.Pods.Value, func(pod corev1.Pod) bool { return !onDeadNode(pod) })
-		if stranded && (w.Role == driver.RoleCPI || w.Role == driver.RoleController) {
-			r.fail(w.String(), "all its pods are on nodes that are not Ready").of(w.Role.Driver()).
-				fix("Bring one back, beginning with: kubectl describe node %s", running.Pods.Value[0].Spec.NodeName)
-		}
-		for _, pod := range running.Pods.Value {
-			if kubeapi.IsPodReady(&pod) || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed || onDeadNode(pod) {
-				continue
-			}
-			restarted := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
-			starting := !restarted && (e.Now.Sub(pod.CreationTimestamp.Time) < time.Minute || len(e.Cluster.Nodes) == 0)
-			f := r.add(failIf(!starting), "pod "+pod.Namespace+"/"+pod.Name, "%s", e.filter.Line(kubeapi.WhyNotReady(&pod))).of(w.Role.Driver()).
-				fix("kubectl -n %s describe pod %s", pod.Namespace, pod.Name)
-			if restarted {
-				f.fix("kubectl -n %s logs %s --all-containers --previous --ignore-errors", pod.Namespace, pod.Name)
-			}
-			f.kind = w.String()
-			for _, log := range running.Logs {
-				if lines := log.Lines.Value; log.Pod == pod.Name && log.Container == w.Main.Name && len(lines) > 0 && w.Role != driver.RoleNode {
-					f.Symptoms = append(f.Symptoms, e.quoteLog(log, lines[len(lines)-1]))
-				}
+
+		checkPodCount(r, w, podsOf(w, isOnDeadNode))
+
+		for _, pod := range podsOf(w, func(pod *corev1.Pod) bool { return !isOnDeadNode(pod) }) {
+			r.judged()
+
+			isGone := pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed
+			if !isGone && !kubeapi.IsPodReady(&pod) {
+				v.reportPod(r, w, &pod)
 			}
 		}
 	}
 }
 
-func checkWaitingNodes(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartNodes)) || !e.cpi().Runs {
+func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) {
+	switch pods := w.Running.Pods.Value; {
+	case len(pods) == 0 && w.Desired > 0:
+		r.fail(workloadSubject(w), "it has no pods").
+			of(w.Role.Driver()).
+			advise("Its events say why:").
+			run(kubectl("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
+	case len(pods) > 0 && len(onDeadNodes) == len(pods) && !w.Role.IsNodePlugin():
+		r.fail(workloadSubject(w), "all its pods are on nodes that are not Ready").
+			of(w.Role.Driver()).
+			advise("Bring one back, beginning with:").
+			run(kubectl("describe", "node", pods[0].Spec.NodeName))
+	}
+}
+
+func (v *view) reportPod(r *recorder, w *evidence.Workload, pod *corev1.Pod) {
+	hasRestarted := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.RestartCount > 0
+	})
+	mayBeStarting := v.Time.Sub(pod.CreationTimestamp.Time) < time.Minute || len(v.nodes()) == 0
+
+	f := r.add(failIf(hasRestarted || !mayBeStarting), podSubject(pod), "%s", kubeapi.WhyNotReady(pod))
+	f.of(w.Role.Driver())
+	f.pattern = w.String()
+
+	if hasRestarted {
+		f.advise("The log of its previous run has the cause:").
+			run(kubectl("-n", pod.Namespace, "logs", pod.Name, "--all-containers", "--previous", "--ignore-errors"))
+	} else {
+		f.advise("Its events say more:").run(kubectl("-n", pod.Namespace, "describe", "pod", pod.Name))
+	}
+
+	if w.Role == driver.RoleNode { // its last line says only that the controller is not up
 		return
 	}
-	for _, node := range e.Cluster.Nodes {
+
+	for _, log := range w.Running.Logs.Value {
+		lines := log.Lines.Value
+		if log.Pod == pod.Name && log.Container == w.Main.Name && len(lines) > 0 {
+			f.addSymptom(shorten(sourceOf(log) + lines[len(lines)-1]))
+		}
+	}
+}
+
+func nodeWaitingCheck() Check {
+	return Check{
+		ID:            "node-waiting",
+		Title:         noWaitingNode,
+		Idle:          "the CPI is not installed yet, or there is no node",
+		Cause:         "A node keeps its uninitialized taint until a working CPI has found its VM.",
+		Fix:           remedy("A node that has just joined needs a few seconds. After that, read the CPI's log."),
+		needs:         driver.CPI,
+		findsSymptoms: true,
+		run:           checkWaitingNodes,
+	}
+}
+
+func checkWaitingNodes(v *view, r *recorder) {
+	if !r.sees(v.Cluster.Nodes.Gap(), v.Cluster.Installed.Gap()) || !v.cpi.Runs {
+		return
+	}
+
+	cpi := v.workload(driver.RoleCPI)
+	if !r.sees(v.cpi.Workloads.Gap()) || cpi == nil {
+		return
+	}
+
+	for _, node := range v.nodes() {
+		r.judged()
+
 		if kubeapi.IsUninitialized(&node) && kubeapi.IsNodeReady(&node) {
-			cpi := e.workload(driver.RoleCPI)
-			r.warn("node "+node.Name, "it is tainted and waiting for the CPI to initialize it").of(driver.CPI).
-				fix("If that takes more than a minute: kubectl -n %s logs %s/%s", cpi.Namespace, strings.ToLower(cpi.Kind), cpi.Name)
+			r.warn(nodeSubject(node.Name), "it is tainted and waiting for the CPI to initialize it").
+				of(driver.CPI).
+				advise("If that takes more than a minute, read the CPI's log:").
+				run(kubectl("-n", cpi.Namespace, "logs", strings.ToLower(cpi.Kind)+"/"+cpi.Name))
 		}
 	}
 }
 
-func checkRegistration(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartNodes), e.Registered.Err) || !e.csi().Runs {
-		return
-	}
-	for _, node := range e.Cluster.Nodes {
-		if _, ok := e.Registered.Value[node.Name]; !ok && kubeapi.IsNodeReady(&node) && e.hasNodePlugin(&node) {
-			plugin := cmp.Or(e.workload(driver.RoleNode), e.csi().Workloads[0])
-			r.fail("node "+node.Name, "its CSINode does not list the driver").of(driver.CSI).
-				fix("kubectl -n %s get pods -o wide --field-selector spec.nodeName=%s", plugin.Namespace, node.Name)
-		}
+func registrationCheck() Check {
+	return Check{
+		ID:     "node-registration",
+		Title:  "the CSI driver is registered on every node",
+		Idle:   "no Ready node runs the CSI node plugin",
+		Errors: []string{"does not contain driver csi.vsphere.vmware.com"},
+		Cause: "A node plugin registers only after the controller's syncer has logged in to vCenter and found the " +
+			"node's VM.",
+		Fix:           remedy("Read the logs of the node's plugin, and of the controller's syncer."),
+		needs:         driver.CSI,
+		findsSymptoms: true,
+		run:           checkRegistration,
 	}
 }
 
-func checkPendingClaims(e *Evidence, r *report) {
-	if !r.sees(e.Claims.Err, e.ClaimEvents.Err, e.unseen(kube.PartClasses)) {
+func checkRegistration(v *view, r *recorder) {
+	live := v.Cluster.Driver(driver.CSI)
+	if !r.sees(v.Cluster.Installed.Gap()) || live == nil {
 		return
 	}
-	for i := range e.Claims.Value {
-		claim := &e.Claims.Value[i]
-		isItsClass := func(c storagev1.StorageClass) bool { return c.Name == ptr.Deref(claim.Spec.StorageClassName, "") }
-		if claim.Spec.VolumeName != "" || !slices.ContainsFunc(e.Classes, isItsClass) {
+
+	if !r.sees(v.Cluster.Nodes.Gap(), v.csi.Workloads.Gap(), v.Registrations.Gap()) {
+		return
+	}
+
+	namespace := live.Namespace
+	if plugin := live.Workload(driver.RoleNode); plugin != nil {
+		namespace = plugin.Namespace
+	}
+
+	for _, node := range v.nodes() {
+		if !kubeapi.IsNodeReady(&node) || !v.hasNodePlugin[node.Name] {
 			continue
 		}
-		if failure := e.lastEvent(claim, "ProvisioningFailed"); failure != "" {
-			r.fail(claimSubject(claim), "it gets no volume: %s", e.quote(failure)).of(driver.CSI).
-				fix("Mend any findings above this one first. For the whole event: kubectl -n %s describe pvc %s", claim.Namespace, claim.Name)
+
+		r.judged()
+
+		if _, isRegistered := v.Registrations.Value[node.Name]; !isRegistered {
+			r.fail(nodeSubject(node.Name), "its CSINode does not list the driver").
+				of(driver.CSI).
+				advise("Look at the node plugin there:").
+				run(kubectl("-n", namespace, "get", "pods", "-o", "wide", "--field-selector", "spec.nodeName="+node.Name))
+		}
+	}
+}
+
+func pendingPVCCheck() Check {
+	return Check{
+		ID:            "claim-pending",
+		Title:         "no PVC of the CSI driver fails to get a volume",
+		Idle:          "no PVC has a StorageClass of the CSI driver",
+		Errors:        []string{"ProvisioningFailed"},
+		Cause:         "The StorageClass, vCenter or the datastore refuses the volume.",
+		Fix:           remedy("Read the PVC's last event, which has their words."),
+		needs:         driver.CSI,
+		findsSymptoms: true,
+		run:           checkPendingPVCs,
+	}
+}
+
+func checkPendingPVCs(v *view, r *recorder) {
+	if !r.sees(v.PVCs.Gap(), v.PVCEvents.Gap(), v.Cluster.StorageClasses.Gap()) {
+		return
+	}
+
+	for _, pvc := range v.DriverPVCs() {
+		r.judged()
+
+		if pvc.Spec.VolumeName != "" {
+			continue
+		}
+
+		if failure := v.lastEvent(pvc, "ProvisioningFailed"); failure != "" {
+			r.fail(pvcSubject(pvc), "it gets no volume: %s", shorten(failure)).
+				of(driver.CSI).
+				advise("This shows the whole event:").
+				run(kubectl("-n", pvc.Namespace, "describe", "pvc", pvc.Name))
 		}
 	}
 }

@@ -1,84 +1,93 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
-func syncerChecks() []Check {
+func extendedMasterSecretCheck() Check {
 	newest := profiles.EMS().CSI
 
-	return []Check{{
+	return Check{
 		ID:     "extended-master-secret",
 		Title:  "the CSI syncer accepts vCenter's TLS",
+		Idle:   "the CSI driver has no controller",
 		Errors: []string{"tls: FIPS 140-3 " + driver.EMSRefusal},
 		Cause: "After CSI " + newest + ", the syncer refuses TLS 1.2 without the extension Extended Master Secret, " +
 			"which vCenter 7.0 does not offer. No new node can then register the driver. " +
 			"Setting insecure does not help.",
-		Fix: "Use CSI " + newest + ", or upgrade vCenter to 8. Unless csi.version or an image tag sets the version, " +
-			"this moves the driver down: vsphere-install install",
+		Fix: remedy("Use CSI "+newest+", or upgrade vCenter to 8. Unless csi.version or an image tag sets the "+
+			"version, this moves the driver down:", install()),
 		needs: driver.CSI,
 		run:   checkExtendedMasterSecret,
-	}}
+	}
 }
 
-// checkExtendedMasterSecret fails only on the syncer's own error. Our handshake alone gives a warning at most,
-// since the pods may reach vCenter through a TLS proxy.
-func checkExtendedMasterSecret(e *Evidence, r *report) {
-	if !r.sees(e.unseen(kube.PartWorkloads)) {
+// checkExtendedMasterSecret fails only on the syncer's own error. Our handshake alone gives a warning at most, since
+// the pods may reach vCenter through a TLS proxy.
+func checkExtendedMasterSecret(v *view, r *recorder) {
+	controller := v.workload(driver.RoleController)
+	if !r.sees(v.csi.Workloads.Gap()) || controller == nil {
 		return
 	}
 
-	controller := e.workload(driver.RoleController)
-	if controller == nil {
-		return
-	}
+	r.judged()
 
-	syncer, state := controller.SyncerVersion(), e.syncerState(controller)
+	syncer, state := controller.SyncerVersion(), v.syncerState(controller)
 	if state == profiles.SyncerRefused {
-		r.fail(controller.String(), "its syncer refuses vCenter's TLS, which lacks Extended Master Secret").
-			stopping(driver.CSI).fix("%s", e.emsRemedy(controller))
+		r.fail(workloadSubject(controller), "its syncer refuses vCenter's TLS, which lacks Extended Master Secret").
+			stopping(driver.CSI).
+			use(v.emsFix(controller))
+
 		return
 	}
 
 	needsNone := syncer != "" && !profiles.NeedsEMS(syncer)
-	if needsNone || state == profiles.SyncerRunning {
+	if needsNone {
 		return
 	}
 
-	logins := e.loginsOf(driver.CSI)
-	if len(logins) == 0 {
-		r.sees(errNoVCenter)
+	// A syncer that is up may be between two refusals, which only its log tells.
+	if controller.Running != nil && !seesLogs(r, controller) {
+		return
 	}
 
-	for _, l := range logins {
-		if r.sees(l.Client.Err) && lacksEMS(l) {
-			r.warn(controller.String(), "%s does not offer Extended Master Secret, without which a syncer after "+
-				"CSI %s cannot connect", l.Target.Server, profiles.EMS().CSI).
-				of(driver.CSI).fix("%s", e.emsRemedy(controller))
+	if state != profiles.SyncerRunning {
+		v.checkHandshakes(r, controller)
+	}
+}
+
+func (v *view) checkHandshakes(r *recorder, controller *evidence.Workload) {
+	for _, login := range v.loginsOf(r, v.csi) {
+		if r.sees(login.About.Gap()) && lacksEMS(login) {
+			r.warn(workloadSubject(controller), "%s does not offer Extended Master Secret, without which a syncer "+
+				"after CSI %s cannot connect", login.VCenter.Server, profiles.EMS().CSI).
+				of(driver.CSI).
+				use(v.emsFix(controller))
 		}
 	}
 }
 
-func lacksEMS(l *Login) bool {
-	return l.Client.Err == nil && !ptr.Deref(l.Client.Value.About.ExtendedMasterSecret, true)
+func lacksEMS(login *evidence.Login) bool {
+	return !ptr.Deref(login.About.Value.ExtendedMasterSecret, true)
 }
 
-// syncerState judges the controller's syncers by the pods and logs that were gathered.
-func (e *Evidence) syncerState(controller *driver.Workload) profiles.SyncerState {
-	running := e.Running[controller]
+// syncerState judges the controller's syncers by their pods and logs.
+func (v *view) syncerState(controller *evidence.Workload) profiles.SyncerState {
+	running := controller.Running
 	if running == nil {
 		return profiles.SyncerUnknown
 	}
 
-	runs := driver.SyncerRuns(controller, running.Pods.Value)
-	for _, log := range running.Logs {
+	runs := driver.SyncerRuns(&controller.Workload, running.Pods.Value)
+
+	for _, log := range running.Logs.Value {
 		run, found := runs[log.Pod]
 		if found && log.Container == run.Status.Name {
 			run.Log = log.Lines.Value
@@ -86,29 +95,33 @@ func (e *Evidence) syncerState(controller *driver.Workload) profiles.SyncerState
 		}
 	}
 
-	return driver.JudgeSyncers(runs, e.Now)
+	return driver.JudgeSyncers(runs, v.Time)
 }
 
-// emsRemedy goes by who installed the driver, and by whether install would move it down by itself.
-func (e *Evidence) emsRemedy(controller *driver.Workload) string {
-	newest := profiles.EMS().CSI
+// emsFix goes by who installed the driver, and by whether install would move it down by itself.
+func (v *view) emsFix(controller *evidence.Workload) Remedy {
+	newest, vsphere := profiles.EMS().CSI, v.VSphereVersion()
 
-	release, err := e.vsphere()
-	offeredToUs := err == nil && release.AtLeast(profiles.EMS().VSphere) && !slices.ContainsFunc(e.Logins, lacksEMS)
-	const unpin = "Remove any csi.version, images.driver.tag and images.syncer.tag"
+	isNewEnough := vsphere.Seen && vsphere.Value.AtLeast(profiles.EMS().VSphere)
+	isOfferedToUs := isNewEnough && !slices.ContainsFunc(v.Logins, lacksEMS)
 
 	switch {
-	case offeredToUs:
-		return fmt.Sprintf("vCenter offers the extension to this machine. If it was just upgraded, restart the "+
-			"controller. Otherwise enable TLS 1.3 on the proxy between the pods and vCenter, or use CSI %s.\n"+
-			"kubectl -n %s rollout restart deployment %s", newest, controller.Namespace, controller.Name)
+	case isOfferedToUs:
+		return remedy("vCenter offers the extension to this machine. Enable TLS 1.3 on any proxy between the pods "+
+			"and vCenter, or use CSI "+newest+". If vCenter was just upgraded, restart the controller:",
+			restart(controller))
 	case controller.Foreign():
-		return fmt.Sprintf("Change the driver and the syncer to v%s with the tool that installed them, "+
-			"or upgrade vCenter to 8.", newest)
-	case e.csi().Runs && !e.hasOurRelease(driver.CSI):
-		return fmt.Sprintf("Set csi.version to %s, render the manifests or the chart again, and apply them "+
-			"as you did before.", newest)
+		return remedy("Change the driver and the syncer to v" + newest + " with the tool that installed them, " +
+			"or upgrade vCenter to 8.")
+	case v.csi.Runs && !v.Cluster.HasOurRelease(driver.CSI):
+		return remedy("Set csi.version to " + newest + ", render the manifests or the chart again, and apply them " +
+			"as you did before.")
 	default:
-		return fmt.Sprintf("%s, and install CSI %s:\nvsphere-install install", unpin, newest)
+		return remedy("Remove any csi.version, images.driver.tag and images.syncer.tag, and install CSI "+newest+":",
+			install())
 	}
+}
+
+func restart(w *evidence.Workload) command {
+	return kubectl("-n", w.Namespace, "rollout", "restart", strings.ToLower(w.Kind), w.Name)
 }

@@ -3,91 +3,145 @@ package doctor
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// upwardsFrom lists an object and all above it.
-func (l *Login) upwardsFrom(ref vcenter.Ref) []vcenter.Ref {
-	return append(l.Inventory.Value.Ancestry(ref), l.Inventory.Value.Root)
-}
-
-// tagChains lists where a driver looks for tags. It must find all categories in one chain.
-func (m machine) tagChains(d driver.Name) [][]vcenter.Ref {
-	host := m.login.upwardsFrom(m.vm.Host)
-	if d == driver.CSI {
-		return [][]vcenter.Ref{host}
+func topologyTagsCheck() Check {
+	return Check{
+		ID:     "topology-tags",
+		Title:  "every node has a tag of each topology category",
+		Idle:   "no node needs topology tags",
+		Errors: []string{"does not match any tags", "does not have labels for the following categories"},
+		Cause: "A node's host has no tag of a configured category, nor has its cluster or datacenter. " +
+			"The CPI also looks upwards from the VM's pool and from the VM, but needs region and zone in the same " +
+			"chain. Upstream's CPI chart configures categories by default.",
+		Fix:   remedy("Attach the tags, or remove topology."),
+		Stage: Blocks,
+		run:   checkTopologyTags,
 	}
-
-	folders := append([]vcenter.Ref{m.vm.Ref}, m.login.upwardsFrom(m.vm.Folder)...)
-	return [][]vcenter.Ref{host, m.login.upwardsFrom(m.vm.Pool), folders}
 }
 
-// tagIn returns the nearest tag of a category, or "".
-func (l *Login) tagIn(chain []vcenter.Ref, category string) string {
-	for _, place := range chain {
-		if tag := l.Tags.Value[category][place]; tag != "" {
-			return tag
-		}
-	}
-	return ""
-}
-
-// hostTag returns the tag of a category that the CSI driver finds for a machine, or "".
-func (m machine) hostTag(category string) string {
-	return m.login.tagIn(m.login.upwardsFrom(m.vm.Host), category)
-}
-
-func checkTopologyTags(e *Evidence, r *report) {
-	for d := range e.drivers() {
-		if len(d.categories()) == 0 {
+func checkTopologyTags(v *view, r *recorder) {
+	for _, d := range v.drivers(r) {
+		if !r.sees(d.Settings.Gap()) {
 			continue
 		}
 
-		for _, m := range e.machines(r, d.Name) {
-			needsTags := d.Name == driver.CPI || e.hasNodePlugin(m.node)
-			if m.listed() && needsTags && r.sees(m.login.Tags.Err) {
-				m.checkTags(r, d)
+		checked, live := d.Categories(), d.MountedSettings().CategoriesOf(d.Name)
+
+		if v.isLive(d) && r.sees(d.Mounted.Gap()) && len(live) > 0 && !slices.Equal(checked, live) {
+			r.cannotTell("the live %s uses the tag categories %s, which vsphere.yaml does not", d.Name.Title(), Some(live)).
+				advise("To check those, run doctor where there is no vsphere.yaml.")
+		}
+
+		if len(checked) == 0 {
+			continue
+		}
+
+		for _, m := range v.servedMachines(r, d) {
+			if r.sees(m.Login.Tags.Gap()) {
+				checkTags(r, m, d)
 			}
 		}
 	}
 }
 
-func (m machine) checkTags(r *report, d *Driver) {
-	l, chains := m.login, m.tagChains(d.Name)
-	complete := func(chain []vcenter.Ref) bool {
-		missing := func(category string) bool { return l.tagIn(chain, category) == "" }
-		return !slices.ContainsFunc(d.categories(), missing)
-	}
-	if slices.ContainsFunc(chains, complete) {
+func checkTags(r *recorder, m evidence.Machine, d *evidence.Driver) {
+	r.judged()
+
+	if _, found := tagsOf(m, d); found {
 		return
 	}
 
-	host := m.vm.Host.String()
-	if _, visible := l.Inventory.Value.Entities[m.vm.Host]; visible {
-		host = l.Inventory.Value.Path(m.vm.Host)
+	login, live := m.Login, d.MountedSettings().CategoriesOf(d.Name)
+
+	for _, category := range d.Categories() {
+		_, exists := login.Tags.Value[category]
+		liveNeedsIt := slices.Contains(live, category) || d.Mounted.Value == nil
+
+		switch {
+		case !exists:
+			about := subject{text: "category " + quoted(category), object: &evidence.Object{Kind: "Category", Name: category}}
+
+			r.fail(about, "%s has no such tag category; those that %s can see are: %s",
+				login.VCenter.Server, login.VCenter.Username, Some(slices.Sorted(maps.Keys(login.Tags.Value)))).
+				stoppingIf(d.Name, liveNeedsIt).
+				advise("Correct the name, or remove topology. Or create it, with govc logged in to %s:", login.VCenter.Server).
+				run(govc("tags.category.create", category))
+		case hostTag(m, category) == "":
+			reportUntagged(r, m, d, category).stoppingIf(d.Name, liveNeedsIt)
+		}
+	}
+}
+
+func reportUntagged(r *recorder, m evidence.Machine, d *evidence.Driver, category string) *Finding {
+	inventory := m.Login.Inventory.Value
+
+	host := string(m.VM.Host)
+	if inventory.Visible(m.VM.Host) {
+		host = inventory.Path(m.VM.Host)
 	}
 
-	for _, category := range d.categories() {
-		if _, known := l.Tags.Value[category]; !known {
-			r.fail("category "+quote(category), "%s has no such tag category; those that %s can see are: %s",
-				l.Target.Server, l.Account.Username, Some(slices.Sorted(maps.Keys(l.Tags.Value)))).stopping(d.Name).
-				fix("Correct the name, remove topology, or run: govc tags.category.create %s", quote(category))
-			continue
-		}
-		if m.hostTag(category) != "" {
-			continue
+	note := ""
+	if tagIn(m.Login, slices.Concat(tagChains(m, d.Name)...), category) != "" {
+		note = "; one on the VM, its folder or its pool counts only if region and zone are both in that chain"
+	}
+
+	f := r.fail(nodeSubject(m.Node.Name), "neither its host %s nor anything above that has a tag of %s%s",
+		host, quoted(category), note)
+	f.pattern = category + note
+
+	return f.advise("Attach one of the category's tags to %s, or to its cluster or datacenter. This lists the tags:", host).
+		run(govc("tags.ls", "-c", category))
+}
+
+// tagsOf returns the tag of each category that a driver finds for a machine. All must be in one chain.
+func tagsOf(m evidence.Machine, d *evidence.Driver) ([]string, bool) {
+	for _, chain := range tagChains(m, d.Name) {
+		var tags []string
+		for _, category := range d.Categories() {
+			tags = append(tags, tagIn(m.Login, chain, category))
 		}
 
-		// The category is part of the format, so that only findings about the same one are grouped.
-		format := "neither its host %s nor anything above that has a tag of " +
-			quote(strings.ReplaceAll(category, "%", "%%"))
-		if l.tagIn(slices.Concat(chains...), category) != "" {
-			format += "; one on the VM, its folder or its pool counts only if region and zone are both in that chain"
+		if !slices.Contains(tags, "") {
+			return tags, true
 		}
-		r.fail(m.subject(), format, host).stopping(d.Name).
-			fix("govc tags.attach -c %s TAG %s", quote(category), quote(host))
 	}
+
+	return nil, false
+}
+
+// tagChains lists where a driver looks for tags, in its order.
+func tagChains(m evidence.Machine, name driver.Name) [][]evidence.Ref {
+	host := upwardsFrom(m.Login, m.VM.Host)
+	if name == driver.CSI {
+		return [][]evidence.Ref{host}
+	}
+
+	folders := append([]evidence.Ref{m.VM.Ref}, upwardsFrom(m.Login, m.VM.Folder)...)
+
+	return [][]evidence.Ref{host, upwardsFrom(m.Login, m.VM.Pool), folders}
+}
+
+// upwardsFrom lists an object and all above it.
+func upwardsFrom(login *evidence.Login, ref evidence.Ref) []evidence.Ref {
+	return append(login.Inventory.Value.Ancestry(ref), login.Inventory.Value.Root)
+}
+
+// tagIn returns the nearest tag of a category, or "".
+func tagIn(login *evidence.Login, chain []evidence.Ref, category string) string {
+	for _, place := range chain {
+		if tag := login.Tags.Value[category][place]; tag != "" {
+			return tag
+		}
+	}
+
+	return ""
+}
+
+// hostTag returns the tag of a category that is on a machine's host or above it, or "".
+func hostTag(m evidence.Machine, category string) string {
+	return tagIn(m.Login, upwardsFrom(m.Login, m.VM.Host), category)
 }

@@ -7,92 +7,156 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
-func topologyChecks() []Check {
-	return []Check{{
-		ID: "topology-change", Title: "topology is not turned on over volumes that were made without it",
-		Stage: Blocks, needs: driver.CSI, run: checkTopologyChange,
-		Cause: "A PV that was made without topology has no node affinity, and never gets one. " +
-			"Its pod can be scheduled into a zone that does not reach its datastore. VMware does not support this change.",
-		Fix: "Remove topology from vsphere.yaml. If every node reaches the datastores of these PVs, pass --skip-checks topology-change.",
-	}, {
-		ID: "topology-keys", Title: "each CSINode has the topology keys of the config",
-		needs: driver.CSI, run: checkTopologyKeys,
-		Errors: []string{"no topology key found on CSINode"},
-		Cause:  "A node plugin asks for its topology only when it starts. If the previous controller still runs then, it answers from the previous config.",
-		Fix:    "Restart the node plugin, once the controller has rolled out.",
-	}, {
-		ID: "zone-labels", Title: "every node has the CPI's region and zone labels",
-		Stage: Advises, needs: driver.CPI, run: checkZoneLabels,
-		Cause: "The CPI labels a node only as it initializes it, so a node from before topology was set never gets the labels.",
-		Fix:   "Label the node with its tags, or replace it.",
-	}}
+func topologyChangeCheck() Check {
+	return Check{
+		ID:    "topology-change",
+		Title: "topology is not turned on over volumes that were made without it",
+		Idle:  "the CSI driver has no topology",
+		Cause: "A PV that was made without topology has no node affinity, and never gets one. Its pod can be " +
+			"scheduled into a zone that does not reach its datastore. VMware does not support this change.",
+		Fix: remedy("Remove topology from vsphere.yaml. If every node reaches the datastores of these PVs, " +
+			"pass --skip-checks topology-change."),
+		Stage: Blocks,
+		needs: driver.CSI,
+		run:   checkTopologyChange,
+	}
 }
 
-func checkTopologyChange(e *Evidence, r *report) {
-	if len(e.csi().categories()) == 0 {
-		return
-	}
-	if !r.sees(e.unseen(kube.PartVolumes), e.unseen(kube.PartConfig)) {
+func checkTopologyChange(v *view, r *recorder) {
+	if !r.sees(v.csi.Settings.Gap()) || len(v.csi.Categories()) == 0 {
 		return
 	}
 
-	volumes := len(e.volumesByHandle())
-	if volumes > 0 && !hasTopology(e.Cluster) {
-		r.fail("topology", "this would turn it on, but the cluster has PVs (%d) that were made without it and are bound to no zone", volumes).
+	if !r.sees(v.Cluster.PVs.Gap(), v.Cluster.ConfigGap()) {
+		return
+	}
+
+	r.judged()
+
+	pvs := len(v.Cluster.PVsByDisk())
+	if pvs > 0 && !hasTopology(&v.Cluster) {
+		r.fail(topic("topology"), "this would turn it on, but the cluster has PVs (%d) that were made without it and "+
+			"are bound to no zone", pvs).
 			of(driver.CSI)
 	}
 }
 
 // hasTopology reports whether the cluster's volumes are made with topology, or were before the driver was removed.
-func hasTopology(state *kube.State) bool {
-	if len(state.Live(driver.CSI).TopologyKeys) > 0 {
+func hasTopology(cluster *evidence.Cluster) bool {
+	if len(cluster.Live(driver.CSI).TopologyKeys) > 0 {
 		return true
 	}
-	live := state.Drivers[driver.CSI]
-	controller := live.Workload(driver.RoleController)
-	if controller == nil {
+
+	live := cluster.Driver(driver.CSI)
+
+	provisioner, runs := live.Workload(driver.RoleController).Container("provisioner")
+	if !runs {
 		return false
 	}
 
 	// The config alone proves nothing, since the user's own Secret changes before the install.
-	provisioner, _ := controller.Container("provisioner")
-	configured := live.Conf == nil || len(live.Conf.Config.Topology.AllCategories()) > 0
-	return configured && usesTopology(provisioner)
+	file := live.Config.Value
+	mayBeConfigured := !file.Found || len(file.Settings.CategoriesOf(driver.CSI)) > 0
+
+	return mayBeConfigured && usesTopology(provisioner)
 }
 
-func checkTopologyKeys(e *Evidence, r *report) {
-	csi, plugin := e.csi(), e.workload(driver.RoleNode)
-	if !r.sees(e.unseen(kube.PartNodes), e.unseen(kube.PartWorkloads), e.Registered.Err, csi.Mounted.Err) {
-		return
+func topologyKeysCheck() Check {
+	return Check{
+		ID:     "topology-keys",
+		Title:  "each CSINode has the topology keys of the config",
+		Idle:   "no node plugin has registered",
+		Errors: []string{"no topology key found on CSINode"},
+		Cause: "A node plugin asks for its topology only when it starts. If the previous controller still runs then, " +
+			"it answers from the previous config.",
+		Fix:   remedy("Restart the node plugin, once the controller has rolled out."),
+		needs: driver.CSI,
+		run:   checkTopologyKeys,
 	}
-	if !csi.Runs || plugin == nil || csi.Mounted.Value.Conf == nil || csi.Mounted.Value.Conf.Fault != nil {
+}
+
+func checkTopologyKeys(v *view, r *recorder) {
+	if !r.sees(v.Cluster.Installed.Gap()) || !v.csi.Runs {
 		return
 	}
 
-	keys := csi.conf().Topology.Keys()
-	for _, node := range driver.WithOtherKeys(e.Cluster.Nodes, e.Registered.Value, keys) {
-		r.fail("node "+node, "the topology keys in its CSINode are %s, but the config's are %s", Some(e.Registered.Value[node].TopologyKeys), Some(keys)).
+	plugin, registered := v.workload(driver.RoleNode), v.Registrations.Value
+	if !r.sees(v.Cluster.Nodes.Gap(), v.csi.Workloads.Gap(), v.Registrations.Gap()) {
+		return
+	}
+
+	if plugin == nil || len(registered) == 0 {
+		return
+	}
+
+	file := v.parsedConfig(r, v.csi)
+	if file == nil {
+		return
+	}
+
+	r.judged()
+
+	keys := file.Settings.Topology.Keys()
+
+	for _, node := range driver.WithOtherKeys(v.nodes(), registered, keys) {
+		r.fail(nodeSubject(node), "the topology keys in its CSINode are %s, but the config's are %s",
+			Some(registered[node].TopologyKeys), Some(keys)).
 			of(driver.CSI).
-			fix("kubectl -n %s rollout restart daemonset %s", plugin.Namespace, plugin.Name)
+			advise("Restart the node plugin, once the controller has rolled out:").
+			run(restart(plugin))
 	}
 }
 
-func checkZoneLabels(e *Evidence, r *report) {
-	if len(e.cpi().categories()) == 0 || !r.sees(e.unseen(kube.PartNodes)) {
+func zoneLabelsCheck() Check {
+	return Check{
+		ID:    "zone-labels",
+		Title: "every node has the CPI's region and zone labels",
+		Idle:  "the CPI has no topology, or has initialized no node",
+		Cause: "The CPI labels a node only as it initializes it, so a node from before topology was set never gets " +
+			"the labels.",
+		Fix:   remedy("Label the node with its tags, or replace it."),
+		Stage: Advises,
+		needs: driver.CPI,
+		run:   checkZoneLabels,
+	}
+}
+
+func checkZoneLabels(v *view, r *recorder) {
+	if !r.sees(v.cpi.Settings.Gap()) || len(v.cpi.Categories()) == 0 || !r.sees(v.Cluster.Nodes.Gap()) {
 		return
 	}
-	for _, node := range e.Cluster.Nodes {
-		initialized := strings.HasPrefix(node.Spec.ProviderID, "vsphere://") && !kubeapi.IsUninitialized(&node)
-		zone := cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone])
-		if initialized && zone == "" {
-			r.warn("node "+node.Name, "it has no label %s, and the CPI labels only nodes that are joining", corev1.LabelTopologyZone).
+
+	for _, m := range v.machinesOf[driver.CPI] {
+		node := m.Node
+		if !strings.HasPrefix(node.Spec.ProviderID, "vsphere://") || kubeapi.IsUninitialized(node) {
+			continue
+		}
+
+		r.judged()
+
+		if cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone]) == "" {
+			r.warn(nodeSubject(node.Name), "it has no label %s, and the CPI labels only nodes that are joining",
+				corev1.LabelTopologyZone).
 				of(driver.CPI).
-				fix("Replace REGION and ZONE with its tags, and run:\nkubectl label node %s %s=REGION %s=ZONE",
-					node.Name, corev1.LabelTopologyRegion, corev1.LabelTopologyZone)
+				use(v.labelFix(m))
 		}
 	}
+}
+
+// labelFix has a command only if the node's tags were seen.
+func (v *view) labelFix(m evidence.Machine) Remedy {
+	const region, zone = corev1.LabelTopologyRegion, corev1.LabelTopologyZone
+
+	if m.Listed {
+		if tags, found := tagsOf(m, v.cpi); found {
+			return remedy("Give it the labels for its tags:",
+				kubectl("label", "node", m.Node.Name, region+"="+tags[0], zone+"="+tags[1]))
+		}
+	}
+
+	return remedy("Label it with the names of its tags, as " + region + " and " + zone + ".")
 }

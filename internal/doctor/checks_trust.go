@@ -1,107 +1,199 @@
 package doctor
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// checkPublicRoots judges the drivers that have no CA, thumbprint or insecure for a vCenter. They are left with
-// the roots in their images, so it proves nothing that this machine trusts the certificate.
-func (e *Evidence) checkPublicRoots(r *report, l *Login) {
-	for _, name := range l.Drivers {
-		d := e.Drivers[name]
-		inSettings := l.Target.Trust == config.Trust{} && !hasCAFault(d.Mounted.Value, l.Target.Server)
-		lacksTrust := inSettings || hasNoTrust(d.Mounted.Value, l.Target.Server)
-		if !lacksTrust || l.Client.Value.PubliclyTrusted() {
-			continue
-		}
+const unknownAuthority = "x509: certificate signed by unknown authority"
 
-		f := e.judgeWithoutTrust(r, l, d)
+func certificateCheck() Check {
+	return Check{
+		ID:     "certificate",
+		Title:  "vCenter's certificate is trusted and current",
+		Idle:   "the certificate is not verified (insecure: true)",
+		Errors: []string{unknownAuthority, "thumbprint does not match", "certificate has expired"},
+		Cause: "The CA or the thumbprint is missing, or vCenter's certificate was renewed or has expired. " +
+			"The drivers' images have only public roots, so a CA that your own machine trusts must be set too.",
+		Fix: remedy("Set caFile, which survives a renewal. Then give it to the drivers:",
+			install("--credentials-only")),
+		Stage:       Blocks,
+		provenByLog: true,
+		run:         checkCertificate,
+	}
+}
+
+func checkCertificate(v *view, r *recorder) {
+	for _, config := range v.mountedConfigs(r) {
+		for _, server := range slices.Sorted(maps.Keys(config.CAFaults)) {
+			r.fail(vcenterSubject(server), "%s", config.CAFaults[server]).stopping(config.driver.Name)
+		}
+	}
+
+	for _, login := range v.logins(r) {
 		switch {
-		case f == nil:
-		case inSettings:
-			f.fix("Set caFile to vCenter's CA, or thumbprint: %q. Then run: vsphere-install install",
-				vcenter.Thumbprint(l.Client.Value.Certificate))
-		default:
-			f.fix(reinstall)
+		case login.Untrusted != nil && !login.About.Seen:
+			v.reportUntrusted(r, login)
+		case r.sees(login.About.Gap()):
+			v.checkVerification(r, login)
+
+			for _, d := range v.driversOf(login) {
+				v.checkPublicRoots(r, login, d)
+				v.checkLiveTrust(r, login, d)
+			}
 		}
 	}
+
+	v.requireLiveVCentersChecked(r)
 }
 
-// judgeWithoutTrust returns the finding that it adds, or nil if it cannot tell.
-func (e *Evidence) judgeWithoutTrust(r *report, l *Login, d *Driver) *Finding {
-	const problem = "no public CA has issued its certificate, and the %s has neither a CA nor a thumbprint for it"
+func (v *view) reportUntrusted(r *recorder, login *evidence.Login) {
+	why := login.About.Gap()
+	f := r.fail(vcenterSubject(login.VCenter.Server), "%s", why.Cause).advise("%s", why.Fix)
 
-	w := (&kube.Installed{Workloads: d.Workloads}).Workload(connectingRole(d.Name))
-	patched := d.Mounted.Value == nil && patchesTrust(d.Config)
-	if w == nil || patched || bringsRoots(w) {
-		r.sees(reason("no public CA has issued the certificate of " + l.subject() + ", and the " + d.Name.Title() +
-			" may get its CA from a mount, a variable or a patch, which was not read; set caFile to have it checked"))
-		return nil
+	for _, d := range v.driversOf(login) {
+		live, compared := d.MountedSettings().VCenter(login.VCenter.Server)
+		refusesExpired := login.Untrusted.Expired && !live.Trust.Insecure
+
+		f.stoppingIf(d.Name, login.Live[d.Name].SameTrust || refusesExpired || !compared)
+	}
+}
+
+// checkVerification judges the certificate that this machine has accepted, unless it was told to accept any.
+func (v *view) checkVerification(r *recorder, login *evidence.Login) {
+	const soon = 30 * 24 * time.Hour
+
+	about, expires := vcenterSubject(login.VCenter.Server), login.About.Value.Expires
+
+	switch {
+	case login.VCenter.Trust.Insecure && v.Preflight: // the profile has a warning for it
+	case login.VCenter.Trust.Insecure:
+		f := r.warn(about, "its certificate is not verified (insecure: true), so whoever is in between gets the password")
+		f.advise("Set caFile to vCenter's CA or, once you have compared it with vCenter's own, thumbprint: %q.",
+			login.About.Value.Thumbprint)
+		f.isRisk = true
+	case expires.Sub(v.Time) < soon:
+		f := r.warn(about, "its certificate expires on %s, and the drivers will then stop", expires.Format(time.DateOnly))
+		f.advise("Renew it. If you trust it by thumbprint, then update that, and give it to the drivers:").
+			run(install("--credentials-only"))
+		f.isRisk = true
+	default:
+		r.judged()
+	}
+}
+
+// checkLiveTrust judges what a driver's own config has for a vCenter, where that is not what was checked.
+func (v *view) checkLiveTrust(r *recorder, login *evidence.Login, d *evidence.Driver) {
+	file := v.foundConfig(r, d)
+	if file == nil {
+		return
 	}
 
-	if e.runsWithoutTrust(l.Target.Server, w) {
-		return r.warn(l.subject(), problem+"; its pods run, but it can connect only if its image has that CA",
+	server, outcome := login.VCenter.Server, login.Live[d.Name]
+	live, _ := file.Settings.VCenter(server)
+
+	switch source := objectSubject(file.Source); {
+	case outcome.WrongThumbprint:
+		r.fail(source, "its thumbprint is not that of the certificate of %s", server).stopping(d.Name).use(reinstall())
+	case outcome.WrongCA && !outcome.SameTrust:
+		r.fail(source, "its CA does not verify the certificate of %s", server).stopping(d.Name).use(reinstall())
+	case live.Trust.Insecure && !login.VCenter.Trust.Insecure:
+		r.warn(source, "it turns off the verification of the certificate of %s", server).
+			asRiskTo(d.Name).
+			use(reinstall())
+	}
+}
+
+// checkPublicRoots judges a driver that has no CA, thumbprint or insecure for a vCenter. It is left with the roots in
+// its image, so it proves nothing that this machine trusts the certificate.
+func (v *view) checkPublicRoots(r *recorder, login *evidence.Login, d *evidence.Driver) {
+	const cause = "no public CA has issued its certificate, and the %s has neither a CA nor a thumbprint for it"
+
+	server, about := login.VCenter.Server, login.About.Value
+	settingsLackIt := login.VCenter.Trust == evidence.Trust{} && !hasCAFault(d.Mounted.Value, server)
+	liveLacksIt := hasNoTrust(d.Mounted.Value, server)
+
+	lacksTrust := settingsLackIt || liveLacksIt
+	if !lacksTrust || about.PubliclyTrusted {
+		return
+	}
+
+	w := v.workload(d.Name.MainRole())
+	isPatched := d.Mounted.Value == nil && v.FromFile().PatchesTrust
+
+	var f *Finding
+
+	switch {
+	case w == nil || isPatched || bringsRoots(&w.Workload):
+		r.cannotTell("no public CA has issued the certificate of vCenter %s, and the %s may get its CA from a mount, "+
+			"a variable or a patch, which was not read", server, d.Name.Title()).
+			advise("set caFile to have it checked")
+
+		return
+	case v.runsWithoutTrust(server, w):
+		f = r.warn(vcenterSubject(server), cause+"; its pods run, but it can connect only if its image has that CA",
 			d.Name.Title()).of(d.Name)
+	default:
+		f = r.fail(vcenterSubject(server), cause+"; this machine's roots are not in its image", d.Name.Title()).
+			stoppingIf(d.Name, liveLacksIt || d.Mounted.Value == nil)
 	}
-	return r.fail(l.subject(), problem+"; this machine's roots are not in its image", d.Name.Title()).stopping(d.Name)
+
+	f.use(reinstall())
+
+	if settingsLackIt {
+		f.advise("Set caFile to vCenter's CA, or thumbprint: %q. Then install again:", about.Thumbprint).run(install())
+	}
 }
 
-// connectingRole is that of the workload which talks to vCenter.
-func connectingRole(d driver.Name) driver.Role {
-	if d == driver.CPI {
-		return driver.RoleCPI
-	}
-	return driver.RoleController
-}
-
-func hasCAFault(in *kube.Installed, server string) bool {
-	return in != nil && in.CAFaults[server] != ""
+func hasCAFault(file *evidence.ConfigFile, server string) bool {
+	return file != nil && file.CAFaults[server] != ""
 }
 
 // hasNoTrust reports whether a driver's config, as far as it can be read, says nothing on how to trust a vCenter.
-func hasNoTrust(in *kube.Installed, server string) bool {
-	if in == nil || in.Conf == nil || in.Conf.Fault != nil || hasCAFault(in, server) {
+func hasNoTrust(file *evidence.ConfigFile, server string) bool {
+	if !file.Parses() || hasCAFault(file, server) {
 		return false
 	}
 
-	return slices.ContainsFunc(in.Conf.Config.VCenters, func(vc config.VCenter) bool {
-		return vc.Server == server && vc.Trust == config.Trust{}
-	})
+	vc, found := file.Settings.VCenter(server)
+
+	return found && vc.Trust == evidence.Trust{}
 }
 
-// runsWithoutTrust reports whether the live driver is ready with no more trust than w has. A site may have built
-// its CA into the image, or inject it into the pods, and an install must not be refused over what works.
-func (e *Evidence) runsWithoutTrust(server string, w *driver.Workload) bool {
-	in := e.Cluster.Drivers[w.Role.Driver()]
-	live := in.Workload(w.Role)
-	if live == nil || live.Ready == 0 || !hasNoTrust(in, server) {
+// runsWithoutTrust reports whether the live driver is ready with no more trust than w has. A site may have built its CA
+// into the image, or inject it into the pods, and an install must not be refused over what works.
+func (v *view) runsWithoutTrust(server string, w *evidence.Workload) bool {
+	installed := v.Cluster.Driver(w.Role.Driver())
+
+	live := installed.Workload(w.Role)
+	if live == nil || live.Ready == 0 || !hasNoTrust(&installed.Config.Value, server) {
 		return false
 	}
 
 	losesRoots := bringsRoots(live) || imageName(live.Main.Image) != imageName(w.Main.Image)
-	return !losesRoots && !e.logsUnknownAuthority(live)
+
+	return !losesRoots && !logsUnknownAuthority(w)
 }
 
-// A CPI stays ready while it cannot connect, so only its log tells.
-func (e *Evidence) logsUnknownAuthority(w *driver.Workload) bool {
-	running := e.Running[w]
-	if running == nil {
+// logsUnknownAuthority is needed because a CPI stays ready while it cannot connect.
+func logsUnknownAuthority(w *evidence.Workload) bool {
+	if w.Running == nil {
 		return false
 	}
 
-	refused := func(line string) bool { return strings.Contains(line, unknownAuthority) }
-	return slices.ContainsFunc(running.Logs, func(log Log) bool {
-		return slices.ContainsFunc(log.Lines.Value, refused)
+	isRefusal := func(line string) bool { return strings.Contains(line, unknownAuthority) }
+
+	return slices.ContainsFunc(w.Running.Logs.Value, func(log evidence.Log) bool {
+		return slices.ContainsFunc(log.Lines.Value, isRefusal)
 	})
 }
 
@@ -110,14 +202,8 @@ func imageName(image string) string {
 	image, _, _ = strings.Cut(image, "@")
 	registry, name := path.Split(image)
 	name, _, _ = strings.Cut(name, ":")
+
 	return registry + name
-}
-
-// trustKey matches the keys for trust in the drivers' own config files.
-var trustKey = regexp.MustCompile(`(?i)ca-?file|thumbprint|insecure-?flag`)
-
-func patchesTrust(cfg *config.Config) bool {
-	return slices.ContainsFunc(cfg.Patches, func(patch config.Patch) bool { return trustKey.MatchString(patch.Patch) })
 }
 
 // bringsRoots reports whether each container that talks to vCenter may have roots that are not in its image.
@@ -126,6 +212,7 @@ func bringsRoots(w *driver.Workload) bool {
 	if found && !hasOwnRoots(syncer) {
 		return false
 	}
+
 	return hasOwnRoots(w.Main)
 }
 
@@ -139,5 +226,6 @@ func hasOwnRoots(c corev1.Container) bool {
 	mounted := slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
 		return rootsPath.MatchString(path.Clean(mount.MountPath))
 	})
+
 	return named || mounted || len(c.EnvFrom) > 0
 }

@@ -1,84 +1,75 @@
 package doctor
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// Report is the result of all checks: failures first, and causes before their consequences.
-type Report struct {
-	Checks []*Finding `json:"checks"`
-}
+// Diagnose runs the checks, except those in skip. Before an install, it runs only those that are for that stage.
+func Diagnose(e *evidence.Evidence, skip []string) Report {
+	v := newView(e)
 
-// ValidateIDs refuses an ID that names no check.
-func ValidateIDs(ids []string) error {
-	var known []string
+	var recorders []*recorder
+
 	for _, check := range Checks() {
-		known = append(known, check.ID)
-	}
-	for _, id := range ids {
-		if near := schema.Nearest(id, known); near != "" && near != id {
-			return fmt.Errorf("there is no check %q; did you mean %q?", id, near)
-		} else if near == "" {
-			return fmt.Errorf("there is no check %q; the checks are %s", id, strings.Join(known, ", "))
+		isForLater := e.Preflight && check.Stage == AfterInstall
+		if !isForLater && !slices.Contains(skip, check.ID) {
+			recorders = append(recorders, v.runCheck(&check))
 		}
 	}
-	return nil
-}
 
-// Diagnose runs the checks that apply, except those in skip.
-func Diagnose(e *Evidence, skip []string) Report {
-	var reports []*report
-	for _, check := range Checks() {
-		if slices.Contains(skip, check.ID) || e.Preflight && check.Stage == AfterInstall || check.needs != "" && e.Drivers[check.needs] == nil {
-			continue
-		}
-		r := &report{check: &check}
-		check.run(e, r)
-		reports = append(reports, r)
-	}
-	observed := e.observations()
-	for _, r := range reports {
+	observed := v.observations()
+	for _, r := range recorders {
 		r.useObservations(observed)
 	}
-	folded := e.foldSymptoms(reports, observed)
 
-	var result Report
-	for _, r := range reports {
-		if len(r.findings) == 0 && !folded[r] {
-			r.add(Pass, "", "%s", r.check.Title).Remedy = ""
-		}
-		for _, f := range r.findings {
-			e.fitRemedy(f)
-		}
-		result.Checks = append(result.Checks, r.findings...)
+	v.foldSymptoms(recorders, observed)
+
+	findings := []*Finding{}
+	for _, r := range recorders {
+		findings = append(findings, v.conclude(r)...)
 	}
-	order := []Status{Fail, Warn, Unknown, Pass}
-	slices.SortStableFunc(result.Checks, func(a, b *Finding) int {
-		return cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status))
-	})
-	return result
+
+	slices.SortStableFunc(findings, func(a, b *Finding) int { return a.Status.compare(b.Status) })
+
+	return Report{Cluster: identify(e), Summary: summarize(findings), Checks: findings}
 }
 
-// Has reports whether a check, or with "" any check, has a finding of that status.
-func (r Report) Has(id string, status Status) bool {
-	return slices.ContainsFunc(r.Checks, func(f *Finding) bool { return f.Status == status && (id == "" || f.ID == id) })
+func (v *view) runCheck(check *Check) *recorder {
+	r := &recorder{check: check}
+
+	if v.lacksDriverFor(check) {
+		r.sees(v.Cluster.Installed.Gap())
+	} else {
+		check.run(v, r)
+	}
+
+	return r
 }
 
-// Only returns the findings that keep selects.
-func (r Report) Only(keep func(*Finding) bool) Report {
-	return Report{slices.DeleteFunc(slices.Clone(r.Checks), func(f *Finding) bool { return !keep(f) })}
+func (v *view) lacksDriverFor(check *Check) bool {
+	return check.needs != "" && v.Driver(check.needs) == nil
 }
 
-// Blocks reports whether the finding stops an install.
-func (f *Finding) Blocks() bool {
-	return f.Status == Fail && f.wouldBlock()
-}
+// conclude returns a check's findings. One that has found nothing passes only if it has judged something.
+func (v *view) conclude(r *recorder) []*Finding {
+	for _, f := range r.findings {
+		v.writeRemedy(f)
+	}
 
-func (f *Finding) wouldBlock() bool {
-	return !f.harmless && slices.ContainsFunc(Checks(), func(c Check) bool { return c.ID == f.ID && c.Stage == Blocks })
+	if len(r.findings) > 0 || r.isExplained {
+		return r.findings
+	}
+
+	quiet := &Finding{ID: r.check.ID, Status: Pass, Message: r.check.Title, check: r.check}
+
+	switch {
+	case v.lacksDriverFor(r.check):
+		quiet.Applies, quiet.Message = new(false), "no "+r.check.needs.Title()+" runs or is planned"
+	case !r.hasJudged:
+		quiet.Applies, quiet.Message = new(false), r.check.Idle
+	}
+
+	return []*Finding{quiet}
 }

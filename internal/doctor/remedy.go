@@ -1,45 +1,120 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
 )
 
-// The remedies for what rendering prevents, as the manual gives them. Diagnose fits them to the cluster.
+// Remedy is what to do about a fault: whole sentences, and then commands.
+type Remedy struct {
+	Advice   string
+	commands []command
+	// renews is set if the fix is to render something again. How to do that depends on who installed the driver.
+	renews renewal
+}
+
+type renewal int
+
 const (
-	reinstall    = "Adopt another installer's drivers, as in upgrading.md. For ours, run: vsphere-install install"
-	applySecrets = "vsphere-install render --secrets only | kubectl apply --server-side -f -"
+	renewsNothing renewal = iota
+	renewsDrivers
+	renewsSecrets
 )
 
-// fitRemedy goes by who installed the driver, since taking over our own install would lose its settings.
-func (e *Evidence) fitRemedy(f *Finding) {
-	if f.Remedy != reinstall && f.Remedy != applySecrets {
-		return
+func remedy(advice string, commands ...command) Remedy {
+	return Remedy{Advice: advice, commands: commands}
+}
+
+// reinstall is the fix for all that our charts get right.
+func reinstall() Remedy {
+	return Remedy{Advice: "Install again:", commands: []command{install()}, renews: renewsDrivers}
+}
+
+func reapplySecrets() Remedy {
+	return Remedy{Advice: "Apply the Secrets again:", commands: []command{applySecrets()}, renews: renewsSecrets}
+}
+
+// Adopts reports whether, for another installer's driver, the remedy is to take that over.
+func (r Remedy) Adopts() bool { return r.renews != renewsNothing }
+
+// Commands returns the lines for an invocation.
+func (r Remedy) Commands(in invocation.Flags) []string {
+	var lines []string
+	for _, c := range r.commands {
+		lines = append(lines, c.line(in))
 	}
-	foreign, rendered := false, false
-	for d := range e.drivers() {
-		if !d.Runs || f.driver != "" && f.driver != d.Name {
+
+	return lines
+}
+
+// Text returns the advice, and each command on a line of its own.
+func (r Remedy) Text(in invocation.Flags) string {
+	return strings.TrimSpace(r.Advice + "\n" + strings.Join(r.Commands(in), "\n"))
+}
+
+// writeRemedy fits a finding's fix to the cluster and to the invocation.
+func (v *view) writeRemedy(f *Finding) {
+	fix := f.fix
+	if fix.renews != renewsNothing {
+		fix = v.renewalFor(f)
+	}
+
+	fix = v.withoutUnrepeatable(fix)
+	f.Remedy, f.Commands = fix.Text(v.Invocation), fix.Commands(v.Invocation)
+}
+
+// renewalFor goes by who installed the driver, since taking over our own install would lose its settings.
+func (v *view) renewalFor(f *Finding) Remedy {
+	var isForeign, isFromGit bool
+
+	for _, d := range v.Drivers {
+		if !d.Runs || !f.isAbout(d.Name) {
 			continue
 		}
-		foreign = foreign || slices.ContainsFunc(d.Workloads, (*driver.Workload).Foreign)
-		rendered = rendered || !e.hasOurRelease(d.Name)
+
+		for _, w := range d.Workloads.Value {
+			isForeign = isForeign || w.Foreign()
+		}
+
+		isFromGit = isFromGit || !v.Cluster.HasOurRelease(d.Name)
 	}
+
 	switch {
-	case foreign:
-		f.Remedy = "Let vsphere-install take the drivers over. Read the notes of the first command before you run the second:\n" +
-			"vsphere-install import --from-cluster > imported.yaml\nvsphere-install install --adopt -f imported.yaml"
-	case !rendered:
-		f.Remedy = "vsphere-install install"
-	case f.Remedy == reinstall:
-		f.Remedy = "Render the manifests or the charts again, and apply them as you did before."
+	case isForeign:
+		return remedy("Let vsphere-install take the drivers over. "+
+			"Read the notes of the first command before you run the second:", adopt()...)
+	case !isFromGit:
+		return reinstall()
+	case f.fix.renews == renewsSecrets:
+		return f.fix
+	default:
+		return remedy("Render the manifests or the charts again, and apply them as you did before.")
 	}
 }
 
-func (e *Evidence) hasOurRelease(d driver.Name) bool {
-	return slices.ContainsFunc(e.Cluster.Records, func(record corev1.Secret) bool {
-		return record.Labels["name"] == d.ReleaseName() && record.Labels[driver.VersionAnnotation] != ""
-	})
+// withoutUnrepeatable turns a command into advice if it would run with other settings than it should.
+func (v *view) withoutUnrepeatable(fix Remedy) Remedy {
+	i := slices.IndexFunc(fix.commands, func(c command) bool { return c.needsSettings })
+	if i < 0 {
+		return fix
+	}
+
+	var how string
+
+	switch {
+	case v.Invocation.HasOtherSettings:
+		how = "with the -f and --set of this run"
+	case v.File.Value == nil:
+		how = "where your vsphere.yaml is"
+	default:
+		return fix
+	}
+
+	advice := strings.TrimSuffix(fix.Advice, ":")
+	line := fix.commands[i].line(invocation.Flags{Plugin: v.Invocation.Plugin})
+
+	return remedy(fmt.Sprintf("%s, %s:\n%s", advice, how, line))
 }

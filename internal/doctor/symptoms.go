@@ -1,140 +1,254 @@
 package doctor
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // observation is a log or a run of events, in which errors may show.
 type observation struct {
-	// driver is empty for the events of claims.
-	driver driver.Name
+	// workload is nil for the events of PVCs.
+	workload *evidence.Workload
+	// source is put before a line that is quoted.
+	source string
+	lines  []string
 	// proves is true where an error cannot be an old or a harmless one.
-	proves  bool
-	subject string
-	lines   []string
-	quote   func(line string) string
+	proves bool
 }
 
-func (e *Evidence) observations() (all []observation) {
-	events := func(d driver.Name, events []corev1.Event, about func(corev1.ObjectReference) bool) {
-		o := observation{driver: d, quote: e.quote}
-		for _, event := range events {
-			if on := event.InvolvedObject; event.Type == corev1.EventTypeWarning && about(on) {
-				o.lines = append(o.lines, fmt.Sprintf("%s %s: %s: %s", strings.ToLower(on.Kind), on.Name, event.Reason, event.Message))
-			}
+func (v *view) observations() []observation {
+	var all []observation
+
+	for _, w := range v.knownWorkloads() {
+		if w.Running == nil {
+			continue
 		}
-		all = append(all, o)
-	}
-	for _, w := range e.live() {
-		for _, log := range e.Running[w].Logs {
-			// Every CPI logs one failed login as it starts.
-			all = append(all, observation{w.Role.Driver(), !log.Healthy && w.Role != driver.RoleCPI, w.String(), log.Lines.Value,
-				func(line string) string { return e.quoteLog(log, line) }})
+
+		for _, log := range w.Running.Logs.Value {
+			all = append(all, observation{
+				workload: w,
+				source:   sourceOf(log),
+				lines:    log.Lines.Value,
+				// Every CPI logs one failed login as it starts.
+				proves: !log.PodReady && w.Role != driver.RoleCPI,
+			})
 		}
-		events(w.Role.Driver(), e.Running[w].Events.Value, func(on corev1.ObjectReference) bool { return strings.HasPrefix(on.Name, w.Name) })
+
+		all = append(all, observation{workload: w, lines: eventLines(w.Running.Events.Value)})
 	}
-	events("", e.ClaimEvents.Value, func(corev1.ObjectReference) bool { return true })
-	return all
+
+	return append(all, observation{lines: eventLines(v.PVCEvents.Value)})
 }
 
-// useObservations puts the errors that a check knows under its finding. Where the check could not
-// look for itself, such an error becomes the finding.
-func (r *report) useObservations(observed []observation) {
-	if r.check.symptom || r.check.ID == "claim-resize" { // which matches events with their claims itself
+func sourceOf(log evidence.Log) string { return log.Pod + "/" + log.Container + ": " }
+
+func eventLines(events []corev1.Event) []string {
+	var lines []string
+
+	for _, event := range events {
+		kind, name := strings.ToLower(event.InvolvedObject.Kind), event.InvolvedObject.Name
+		lines = append(lines, fmt.Sprintf("%s %s: %s: %s", kind, name, event.Reason, event.Message))
+	}
+
+	return lines
+}
+
+// lastWith quotes the last line that has one of the fragments.
+func (o observation) lastWith(fragments []string) (string, bool) {
+	for _, line := range slices.Backward(o.lines) {
+		if hasAny(line, fragments) {
+			return shorten(o.source + line), true
+		}
+	}
+
+	return "", false
+}
+
+func hasAny(line string, fragments []string) bool {
+	// An error that is quoted inside a log line has its own quotes escaped.
+	plain := strings.ReplaceAll(line, `\"`, `"`)
+
+	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(plain, fragment) })
+}
+
+// useObservations puts the errors that a check knows under its finding. Where the check could not look for itself,
+// such an error becomes the finding.
+func (r *recorder) useObservations(observed []observation) {
+	if r.check.findsSymptoms || r.check.quotesItself {
 		return
 	}
+
 	for _, o := range observed {
-		line, found := lastWith(o.lines, r.check.Errors)
+		line, found := o.lastWith(r.check.Errors)
 		if !found {
 			continue
 		}
-		i := slices.IndexFunc(r.findings, func(f *Finding) bool {
-			return f.Status != Unknown && (f.driver == "" || o.driver == "" || f.driver == o.driver)
-		})
-		if i < 0 && r.check.byLog && o.proves && slices.ContainsFunc(r.findings, func(f *Finding) bool { return f.Status == Unknown }) {
-			r.findings = nil
-			r.fail(o.subject, "its log shows this fault. %s", r.check.Cause).stopping(o.driver)
-			i = 0
+
+		f := r.findingFor(o)
+		if f == nil && o.proves && r.check.provenByLog && r.has(Unknown) {
+			r.findings = slices.DeleteFunc(r.findings, func(f *Finding) bool { return f.Status == Unknown })
+			f = r.fail(workloadSubject(o.workload), "its log shows this fault. %s", r.check.Cause).
+				stopping(o.workload.Role.Driver())
 		}
-		if i >= 0 {
-			r.findings[i].addSymptom(o.quote(line))
+
+		if f != nil {
+			f.addSymptom(line)
 		}
 	}
+}
+
+// findingFor returns the first finding that can be the cause of an observation, or nil.
+func (r *recorder) findingFor(o observation) *Finding {
+	for _, f := range r.findings {
+		fitsDriver := o.workload == nil || f.isAbout(o.workload.Role.Driver())
+		if fitsDriver && f.Status != Unknown && !f.isDormant() {
+			return f
+		}
+	}
+
+	return nil
 }
 
 // addSymptom keeps one of the lines that differ only in their pod.
 func (f *Finding) addSymptom(text string) {
 	_, message, _ := strings.Cut(text, ": ")
-	if !slices.ContainsFunc(f.Symptoms, func(have string) bool { return strings.HasSuffix(have, message) }) {
+
+	isKnown := slices.ContainsFunc(f.Symptoms, func(known string) bool { return strings.HasSuffix(known, message) })
+	if !isKnown {
 		f.Symptoms = append(f.Symptoms, text)
 	}
 }
 
-// foldSymptoms moves the findings that are only consequences under the failures that stop their driver.
-func (e *Evidence) foldSymptoms(reports []*report, observed []observation) map[*report]bool {
-	causesOf := func(d driver.Name) (causes []*Finding) {
-		for _, r := range reports {
-			for _, f := range r.findings {
-				first := !slices.ContainsFunc(causes, func(c *Finding) bool { return c.ID == f.ID && c.kind == f.kind })
-				if f.Status == Fail && f.stops && (f.driver == d || f.driver == "") && first {
-					causes = append(causes, f)
-				}
+// causes are the failures that symptoms are blamed on.
+type causes struct {
+	ofDriver map[driver.Name][]*Finding
+	ofObject map[evidence.Object][]*Finding
+}
+
+func (v *view) causesAmong(recorders []*recorder) causes {
+	found := causes{ofDriver: map[driver.Name][]*Finding{}, ofObject: map[evidence.Object][]*Finding{}}
+
+	for _, r := range recorders {
+		for _, f := range r.findings {
+			if f.Status == Fail {
+				found.add(f)
 			}
 		}
-		return causes
-	}
-	causes := map[driver.Name][]*Finding{driver.CPI: causesOf(driver.CPI), driver.CSI: causesOf(driver.CSI)}
-	if causes[driver.CSI] == nil && slices.ContainsFunc(e.Cluster.Nodes, func(n corev1.Node) bool { return kubeapi.IsUninitialized(&n) }) {
-		causes[driver.CSI] = causes[driver.CPI] // its controller cannot be placed on tainted nodes
 	}
 
-	folded := map[*report]bool{}
-	for _, r := range reports {
-		if !r.check.symptom {
+	// The CSI controller cannot be placed on nodes that still wait for the CPI.
+	if found.ofDriver[driver.CSI] == nil && v.hasWaitingNode() {
+		found.ofDriver[driver.CSI] = found.ofDriver[driver.CPI]
+	}
+
+	return found
+}
+
+func (v *view) hasWaitingNode() bool {
+	return slices.ContainsFunc(v.nodes(), func(node corev1.Node) bool { return kubeapi.IsUninitialized(&node) })
+}
+
+// add takes only the first of the findings that differ in nothing but their subject.
+func (c causes) add(f *Finding) {
+	isLike := func(other *Finding) bool { return other.ID == f.ID && other.pattern == f.pattern }
+
+	for _, name := range f.stops {
+		if !slices.ContainsFunc(c.ofDriver[name], isLike) {
+			c.ofDriver[name] = append(c.ofDriver[name], f)
+		}
+	}
+
+	for _, object := range f.explains {
+		if !slices.ContainsFunc(c.ofObject[object], isLike) {
+			c.ofObject[object] = append(c.ofObject[object], f)
+		}
+	}
+}
+
+// of returns the causes of a symptom.
+func (c causes) of(symptom *Finding) []*Finding {
+	var found []*Finding
+
+	for _, name := range symptom.concerns {
+		found = append(found, c.ofDriver[name]...)
+
+		for _, cause := range c.ofObject[ptr.Deref(symptom.Object, evidence.Object{})] {
+			if cause.isAbout(name) && !slices.Contains(found, cause) {
+				found = append(found, cause)
+			}
+		}
+	}
+
+	return found
+}
+
+// foldSymptoms moves the findings that are only consequences under the failures that explain them.
+func (v *view) foldSymptoms(recorders []*recorder, observed []observation) {
+	causes := v.causesAmong(recorders)
+
+	for _, r := range recorders {
+		if r.check.findsSymptoms {
+			r.foldUnder(causes)
+			r.quoteUnder(causes, observed)
+		}
+	}
+}
+
+func (r *recorder) foldUnder(causes causes) {
+	for _, group := range groups(r.findings) {
+		explained := map[*Finding][]*Finding{}
+
+		for _, symptom := range group {
+			for _, cause := range causes.of(symptom) {
+				explained[cause] = append(explained[cause], symptom)
+			}
+		}
+
+		for cause, symptoms := range explained {
+			cause.addSymptom(summarizeGroup(symptoms))
+
+			r.isExplained = true
+		}
+	}
+
+	r.findings = slices.DeleteFunc(r.findings, func(f *Finding) bool { return len(causes.of(f)) > 0 })
+}
+
+func summarizeGroup(group []*Finding) string {
+	first := group[0]
+	if len(group) == 1 {
+		return first.Label() + ": " + first.Message
+	}
+
+	return fmt.Sprintf("%s and %d more: %s", first.Label(), len(group)-1, first.Message)
+}
+
+// quoteUnder puts the errors that a symptom check knows under their causes, or else under its own first finding.
+func (r *recorder) quoteUnder(causes causes, observed []observation) {
+	for _, o := range observed {
+		line, found := o.lastWith(r.check.Errors)
+		if !found || !o.proves {
 			continue
 		}
-		for _, group := range groups(r.findings) {
-			for _, cause := range causes[group[0].driver] {
-				cause.addSymptom(subjects(group) + ": " + group[0].Message)
-			}
-		}
-		for _, o := range observed {
-			line, found := lastWith(o.lines, r.check.Errors)
-			under := causes[o.driver]
-			if under == nil {
-				under = r.findings[:min(len(r.findings), 1)]
-			}
-			for _, f := range under {
-				if found && o.proves {
-					f.addSymptom(o.quote(line))
-				}
-			}
-		}
-		before := len(r.findings)
-		r.findings = slices.DeleteFunc(r.findings, func(f *Finding) bool { return causes[f.driver] != nil })
-		folded[r] = len(r.findings) < before
-	}
-	return folded
-}
 
-func (e *Evidence) quoteLog(log Log, line string) string {
-	var entry struct{ Msg string }
-	if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg != "" {
-		line = entry.Msg
-	}
-	return shorten(fmt.Sprintf("%s/%s: %s", log.Pod, log.Container, e.filter.Line(line)))
-}
+		under := causes.ofDriver[o.workload.Role.Driver()]
+		if own := r.findingFor(o); under == nil && own != nil {
+			under = []*Finding{own}
+		}
 
-// quote makes other people's text fit to show. At debug level, the CSI driver logs its config.
-func (e *Evidence) quote(text string) string { return shorten(e.filter.Line(text)) }
+		for _, f := range under {
+			f.addSymptom(line)
+		}
+	}
+}
 
 // shorten makes one line of the text, and cuts a long one in the middle: a wrapped error ends with its cause.
 func shorten(text string) string {

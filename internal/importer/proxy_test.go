@@ -6,15 +6,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// liveDriver returns a driver whose container has the variables in env, as words of the form NAME=VALUE.
-func liveDriver(role driver.Role, env string) *kube.Installed {
+// addLiveDriver adds a driver whose container has the variables in env, as words of the form NAME=VALUE.
+func addLiveDriver(cluster *collect.Cluster, role driver.Role, env string) {
 	w := &driver.Workload{Role: role}
+
 	for word := range strings.FieldsSeq(env) {
 		name, value, _ := strings.Cut(word, "=")
 		w.Main.Env = append(w.Main.Env, corev1.EnvVar{Name: name, Value: value})
@@ -23,11 +25,9 @@ func liveDriver(role driver.Role, env string) *kube.Installed {
 	vc := config.VCenter{Server: "192.0.2.5", Datacenters: []string{"dc"}}
 	vc.Username, vc.Thumbprint = "a@b", "AA"+strings.Repeat(":AA", 19)
 
-	return &kube.Installed{
-		Namespace: "kube-system",
-		Workloads: []*driver.Workload{w},
-		Conf:      &driverconf.Conf{Config: config.Config{ClusterID: "c", VCenters: []config.VCenter{vc}}},
-	}
+	live := &evidence.Installed{Driver: role.Driver(), Namespace: "kube-system", Workloads: []*driver.Workload{w}}
+	cluster.Installed = evidence.Saw(append(cluster.Installed.Value, live))
+	cluster.Configs[live.Driver] = &driverconf.Conf{Config: config.Config{ClusterID: "c", VCenters: []config.VCenter{vc}}}
 }
 
 func TestLiveProxyVariables(t *testing.T) {
@@ -61,10 +61,11 @@ func TestLiveProxyVariables(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result, err := Cluster(&kube.State{Drivers: map[driver.Name]*kube.Installed{
-				driver.CPI: liveDriver(driver.RoleCPI, c.cpi),
-				driver.CSI: liveDriver(driver.RoleController, c.csi),
-			}})
+			cluster := &collect.Cluster{Configs: map[driver.Name]*driverconf.Conf{}}
+			addLiveDriver(cluster, driver.RoleCPI, c.cpi)
+			addLiveDriver(cluster, driver.RoleController, c.csi)
+
+			result, err := Cluster(cluster)
 			if err != nil {
 				t.Fatal(err)
 			}

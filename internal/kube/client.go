@@ -1,11 +1,9 @@
-// Package kube reads a Kubernetes cluster: what it is, and which vSphere drivers it already has.
+// Package kube is the client for a Kubernetes cluster: lists, paging, time limits, and errors that name their fix.
 package kube
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -17,6 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
@@ -27,7 +27,8 @@ type Access struct {
 	Overrides  clientcmd.ConfigOverrides
 	// Timeout bounds each request, without the time that the kubeconfig's login takes.
 	Timeout time.Duration
-	// Filter, if set, becomes the client's, so that a later connection knows the passwords that an earlier one has read.
+	// Filter, if set, becomes the client's, so that a later connection knows the passwords that an earlier one
+	// has read.
 	Filter *redact.Filter
 	// Wrap, if set, sees every request.
 	Wrap func(http.RoundTripper) http.RoundTripper
@@ -36,21 +37,26 @@ type Access struct {
 func (a Access) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = a.Kubeconfig, nil
+
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.Overrides)
 }
 
 // ContextNamespace returns the namespace of the kubeconfig's context, or "default".
 func (a Access) ContextNamespace() string {
-	if namespace, _, err := a.loader().Namespace(); err == nil {
-		return namespace
+	namespace, _, err := a.loader().Namespace()
+	if err != nil {
+		return metav1.NamespaceDefault
 	}
-	return metav1.NamespaceDefault
+
+	return namespace
 }
 
 // Client is a connection to a cluster.
 type Client struct {
 	kubernetes.Interface
 	Dynamic dynamic.Interface
+	// Context is the kubeconfig's. It is empty in a pod, or if flags name the server.
+	Context string
 	// Server is the API server's URL.
 	Server string
 	// Filter is for all that is quoted from the cluster. The client tells it of each password that it reads there.
@@ -61,54 +67,82 @@ type Client struct {
 
 // Connect reads the kubeconfig. It sends nothing yet.
 func Connect(access Access) (*Client, error) {
-	cfg, err := access.loader().ClientConfig()
+	loader := access.loader()
+
+	cfg, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no kubeconfig names a cluster; set KUBECONFIG or pass --kubeconfig (to render without one, pass --kube-version)")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w; check --kubeconfig and --kube-context", err)
+		return nil, problem.New("no kubeconfig names a cluster").
+			WithFix("set KUBECONFIG or pass --kubeconfig (to render without one, pass --kube-version)")
 	}
 
-	cfg.UserAgent, cfg.WarningHandler = "vsphere-install", rest.NoWarnings{}
+	var c *Client
+	if err == nil {
+		c, err = newClient(cfg, access)
+	}
+
+	if err != nil {
+		return nil, problem.New("cannot use the kubeconfig: %w", err).WithFix("check --kubeconfig and --kube-context")
+	}
+
+	kubeconfig, _ := loader.RawConfig() // it has been read above
+	c.Context = cmp.Or(access.Overrides.CurrentContext, kubeconfig.CurrentContext)
+
+	return c, nil
+}
+
+func newClient(cfg *rest.Config, access Access) (*Client, error) {
+	cfg.UserAgent, cfg.WarningHandler = driver.Tool, rest.NoWarnings{}
 	cfg.QPS = -1 // we send few requests at a time, and the server has its own fairness
 
 	// The client's own Timeout would include the login.
 	cfg.Timeout = 0
 	cfg.Wrap(access.Wrap)
-	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return timeLimit{next, access.Timeout} })
+	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return timeLimit{next: next, timeout: access.Timeout} })
 
 	transport, err := rest.TransportFor(cfg)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return nil, err
 	}
 
-	httpClient := &http.Client{Transport: loginWatch{transport}}
-	c := &Client{Server: cfg.Host, Filter: cmp.Or(access.Filter, &redact.Filter{}), timeout: access.Timeout}
+	httpClient := &http.Client{Transport: loginWatch{next: transport}}
+
+	c := &Client{Filter: cmp.Or(access.Filter, &redact.Filter{}), timeout: access.Timeout}
+	c.Filter.AddToken(cfg.BearerToken)
+	c.Server = redact.URL(cfg.Host)
 
 	c.Interface, err = kubernetes.NewForConfigAndClient(cfg, httpClient)
-	if err == nil {
-		c.Dynamic, err = dynamic.NewForConfigAndClient(cfg, httpClient)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return nil, err
 	}
 
-	return c, nil
+	c.Dynamic, err = dynamic.NewForConfigAndClient(cfg, httpClient)
+
+	return c, err
 }
 
 const pageSize = 500
 
 // List follows the API's paging to the end. items returns the items of one page.
 func List[L metav1.ListInterface, T any](
-	ctx context.Context, list func(context.Context, metav1.ListOptions) (L, error), options metav1.ListOptions, items func(L) []T,
+	ctx context.Context,
+	list func(context.Context, metav1.ListOptions) (L, error),
+	options metav1.ListOptions,
+	items func(L) []T,
 ) ([]T, error) {
 	var all []T
-	for options.Limit = pageSize; ; {
+
+	options.Limit = pageSize
+
+	for {
 		page, err := list(ctx, options)
 		if err != nil {
 			return nil, err
 		}
+
 		all = append(all, items(page)...)
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return all, nil
 		}
 	}

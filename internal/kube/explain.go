@@ -1,39 +1,37 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// Explain adds what was tried and what to do next to the error of a request. It passes nil through.
+// Explain turns the error of a request into a problem that says what was tried, and what to do next. It passes nil
+// through.
 func (c *Client) Explain(action string, err error) error {
-	_, explained := errors.AsType[*explainedError](err)
+	_, explained := errors.AsType[*problem.Problem](err)
 	if err == nil || explained || errors.Is(err, context.Canceled) {
 		return err
 	}
 
-	return &explainedError{text: c.explanation(action, err), cause: err}
+	// The server's own text is not shown as it is, because it may quote a Secret that the server has refused.
+	return c.explanation(action, err).Wrapping(err)
 }
 
-// explainedError has its own text, because the server's may quote a Secret that it has refused.
-type explainedError struct {
-	text  string
-	cause error
-}
-
-func (e *explainedError) Error() string { return e.text }
-func (e *explainedError) Unwrap() error { return e.cause }
-
-func (c *Client) explanation(action string, err error) string {
-	const checkPath = "check --kube-context and any VPN or firewall"
+func (c *Client) explanation(action string, err error) *problem.Problem {
+	const (
+		checkPath  = "check --kube-context and any VPN or firewall"
+		logInAgain = "log in again, or pass another --kubeconfig"
+	)
 
 	netErr, isNet := errors.AsType[net.Error](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
@@ -41,41 +39,38 @@ func (c *Client) explanation(action string, err error) string {
 
 	switch {
 	case loginFailed:
-		return fmt.Sprintf("the kubeconfig's login to the cluster at %s failed: %v; "+
-			"log in again, or pass another --kubeconfig", c.Server, login)
+		return problem.New("the kubeconfig's login to the cluster at %s failed: %s",
+			c.Server, c.Filter.Text(login.Error())).WithFix(logInAgain)
 	case apierrors.IsUnauthorized(err):
-		return fmt.Sprintf("the cluster at %s rejected the kubeconfig's credentials; "+
-			"log in again, or pass another --kubeconfig", c.Server)
+		return problem.New("the cluster at %s rejected the kubeconfig's credentials", c.Server).WithFix(logInAgain)
 	case untrusted:
-		return fmt.Sprintf("cannot %s: %v; check the kubeconfig's certificate authority", action, err)
+		return problem.New("cannot %s: %s", action, c.Filter.Line(err.Error())).
+			WithFix("check the kubeconfig's certificate authority")
 	case isNet && netErr.Timeout(), errors.Is(err, context.DeadlineExceeded):
-		return fmt.Sprintf("the cluster at %s did not answer within %s; %s", c.Server, c.timeout, checkPath)
+		return problem.New("the cluster at %s did not answer within %s", c.Server, c.timeout).WithFix(checkPath)
 	case isNet:
 		if opErr, ok := errors.AsType[*net.OpError](err); ok {
 			err = opErr.Err
 		}
 
-		return fmt.Sprintf("cannot reach the cluster at %s to %s: %v; %s", c.Server, action, err, checkPath)
+		return problem.New("cannot reach the cluster at %s to %s: %w", c.Server, action, err).WithFix(checkPath)
 	}
 
-	return fmt.Sprintf("cannot %s: %s", action, c.CauseAndFix(err))
+	return c.Refused("cannot "+action, err)
 }
 
-// CauseAndFix returns the server's answer without any password that it quotes, and what to do about it.
-func (c *Client) CauseAndFix(err error) string {
-	if explained, ok := errors.AsType[*explainedError](err); ok {
-		err = explained.cause
+// Refused returns what has happened, with the server's answer and what to do about it. It has no password that the
+// answer quotes, and does not wrap it.
+func (c *Client) Refused(what string, err error) *problem.Problem {
+	if explained, ok := errors.AsType[*problem.Problem](err); ok {
+		err = cmp.Or(explained.Unwrap(), err)
 	}
 
-	text := c.Filter.Line(err.Error())
-	if fix := fixFor(err); fix != "" {
-		text += "; " + fix
-	}
-
-	return text
+	return problem.New("%s: %s", what, c.Filter.Line(err.Error())).WithFix("%s", fixFor(err))
 }
 
-// fixFor goes by who has said no. RBAC, quotas and admission all answer "forbidden", and only the text tells them apart.
+// fixFor goes by who has said no. RBAC, quotas and admission all answer "forbidden", and only the text tells them
+// apart.
 func fixFor(err error) string {
 	switch {
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
@@ -97,7 +92,7 @@ func fixFor(err error) string {
 
 // WaitForNamespace is the fix for a namespace that is Terminating.
 const WaitForNamespace = "wait until the namespace is gone, and run this again. " +
-	"If it stays Terminating, its conditions say why: kubectl get namespaces -o yaml"
+	"If it stays Terminating, its conditions say why:\n  kubectl get namespaces -o yaml"
 
 // DeniedByPolicy reports whether an admission policy or webhook has refused a request. Either may use any status code.
 func DeniedByPolicy(err error) bool {

@@ -29,7 +29,7 @@ func (w loginWatch) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	response, err := w.next.RoundTrip(request.WithContext(ctx))
 	if err != nil && !loggedIn {
-		return nil, &loginError{err}
+		return nil, &loginError{cause: err}
 	}
 
 	return response, err

@@ -52,3 +52,9 @@ func KubeletDirOf(node *corev1.Node, d profiles.Distribution) string {
 
 	return ""
 }
+
+// MarkUninitialized adds the taint that a kubelet with an external cloud provider joins with.
+func MarkUninitialized(node *corev1.Node) {
+	taint := corev1.Taint{Key: UninitializedTaint, Value: "true", Effect: corev1.TaintEffectNoSchedule}
+	node.Spec.Taints = append(node.Spec.Taints, taint)
+}

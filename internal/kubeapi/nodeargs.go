@@ -129,3 +129,31 @@ func (c Command) kubeletRoot() string {
 
 	return ""
 }
+
+// WithoutSecrets returns the annotation of a command that has only the flags which this program asks about. Other
+// flags and the variables may hold a token. It returns "" for a node that shows no command.
+func (c Command) WithoutSecrets() (key, value string) {
+	if c.Program == "" {
+		return "", ""
+	}
+
+	args := []string{"agent"}
+	if c.IsServer() {
+		args = []string{"server"}
+	}
+
+	kept := []string{"disable-cloud-controller", "cloud-provider-name", "enable-servicelb", "selinux", "profile"}
+	for _, name := range kept {
+		for _, value := range c.values(name) {
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+
+	if root := c.kubeletRoot(); root != "" {
+		args = append(args, "--kubelet-arg=root-dir="+root)
+	}
+
+	text, _ := json.Marshal(args) // strings always encode
+
+	return c.Program + ".io/node-args", string(text)
+}

@@ -84,3 +84,32 @@ func (p ProxyEnv) Bypasses(address string) bool {
 
 	return proxy == nil && err == nil
 }
+
+// Variables returns the fewest variables from which ProxyEnvOf reads the same again.
+func (p ProxyEnv) Variables() []corev1.EnvVar {
+	var all []corev1.EnvVar
+
+	add := func(name string, v Variable) {
+		variable := corev1.EnvVar{Name: name, Value: v.Value}
+		if v.Hidden {
+			variable.ValueFrom = &corev1.EnvVarSource{}
+		}
+
+		all = append(all, variable)
+	}
+
+	if p.HTTPS.IsSet() {
+		add("HTTPS_PROXY", p.HTTPS)
+	}
+
+	if p.NoProxy.IsSet() {
+		add("NO_PROXY", p.NoProxy)
+	}
+
+	// This comes last, so that a reference in NO_PROXY keeps its meaning.
+	if p.APIHost != (Variable{Value: APIHostReference}) {
+		add(APIHostVariable, p.APIHost)
+	}
+
+	return all
+}

@@ -1,13 +1,15 @@
 package ops
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/release"
 )
 
 // stakes is what a run could break if a check that could not look would have failed.
@@ -24,20 +26,23 @@ type stakes struct {
 	providerIDRequired bool
 }
 
-// stakesOf is called after Compare.
-func (j *Job) stakesOf() (s stakes, err error) {
+// stakes is called after Compare.
+func (j *Job) stakes() (stakes, error) {
+	var s stakes
+
 	for _, step := range j.run.Steps {
-		s.reconnects = s.reconnects || step.ChangesConfig() || step.Restarts(driver.RoleController) || len(step.Found) > 0
+		adopts := len(step.Found) > 0
+		s.reconnects = s.reconnects || adopts || step.ChangesConfig() || step.Restarts(driver.RoleController)
 
 		cpi, err := step.WorkloadAfter(driver.RoleCPI)
 		if err != nil {
-			return s, err
+			return stakes{}, err
 		}
 
 		if cpi != nil && cpi.DeletesNodes() {
-			s.turnsOnDeletion, s.redirectsDeletion = !deletesNodes(j.cluster.State), step.ChangesConfig()
-			s.deletionWasOff = s.turnsOnDeletion && j.cluster.State.Drivers[driver.CPI] != nil
-			s.providerIDRequired = j.requiresProviderIDs()
+			s.turnsOnDeletion, s.redirectsDeletion = !deletesNodes(j.cluster), step.ChangesConfig()
+			s.deletionWasOff = s.turnsOnDeletion && j.cluster.Driver(driver.CPI) != nil
+			s.providerIDRequired = requiresProviderIDs(j.request, j.cluster)
 		}
 	}
 
@@ -45,33 +50,33 @@ func (j *Job) stakesOf() (s stakes, err error) {
 }
 
 // deletesNodes reports whether the live CPI does.
-func deletesNodes(state *kube.State) bool {
-	live := state.Drivers[driver.CPI].Workload(driver.RoleCPI)
+func deletesNodes(c *collect.Cluster) bool {
+	live := c.Driver(driver.CPI).Workload(driver.RoleCPI)
 
 	return live != nil && live.DeletesNodes()
 }
 
 // requiresProviderIDs reports whether, for a CPI that deletes nodes, provider-id must pass even if it is skipped.
 // One that already deletes them must still be able to get a new password, or its old settings back.
-func (j *Job) requiresProviderIDs() bool {
-	isRepair := j.request.CredentialsOnly || j.request.RollbackTo != 0
+func requiresProviderIDs(request release.Request, c *collect.Cluster) bool {
+	isRepair := request.CredentialsOnly || request.RollbackTo != 0
 
-	return !isRepair || !deletesNodes(j.cluster.State)
+	return !isRepair || !deletesNodes(c)
 }
 
 // needs reports whether a run must not go on without a check. docs/safety.md has this as a table.
 func (s stakes) needs(check doctor.Unchecked, skip []string) bool {
 	skipped := slices.Contains(skip, check.ID)
 	// Skipping the login is how users say that they do without vCenter.
-	withoutVCenter := check.Obstacle != doctor.ReadFailed && slices.Contains(skip, doctor.LoginCheck)
+	withoutVCenter := check.Obstacle != evidence.ReadFailed && slices.Contains(skip, doctor.LoginCheck)
 
 	if check.ID == doctor.ProviderIDCheck {
 		switch {
-		case check.Obstacle == doctor.VMUnavailable:
+		case check.Obstacle == evidence.VMUnavailable:
 			return s.turnsOnDeletion
 		case skipped && withoutVCenter:
 			return s.deletionWasOff
-		case s.turnsOnDeletion, s.providerIDRequired && check.Obstacle != doctor.NoAccess:
+		case s.turnsOnDeletion, s.providerIDRequired && check.Obstacle != evidence.NoAccess:
 			return true
 		case s.redirectsDeletion:
 			return !skipped
@@ -81,7 +86,7 @@ func (s stakes) needs(check doctor.Unchecked, skip []string) bool {
 	switch {
 	case skipped, withoutVCenter:
 		return false
-	case check.Obstacle == doctor.NoAccess:
+	case check.Obstacle == evidence.NoAccess:
 		return s.reconnects
 	default:
 		return true
@@ -90,16 +95,23 @@ func (s stakes) needs(check doctor.Unchecked, skip []string) bool {
 
 // refuseBlind returns an error if a run needs one of the checks that could not look.
 func (s stakes) refuseBlind(unchecked []doctor.Unchecked, skip []string) error {
-	needed := slices.DeleteFunc(slices.Clone(unchecked), func(check doctor.Unchecked) bool { return !s.needs(check, skip) })
+	canDoWithout := func(check doctor.Unchecked) bool { return !s.needs(check, skip) }
+
+	needed := slices.DeleteFunc(slices.Clone(unchecked), canDoWithout)
 	if len(needed) == 0 {
 		return nil
 	}
 
 	// Without a session, the login stands for all the checks that need one.
-	first := needed[max(slices.IndexFunc(needed, func(c doctor.Unchecked) bool { return c.ID == doctor.LoginCheck }), 0)]
+	first := needed[0]
+
+	login := slices.IndexFunc(needed, func(check doctor.Unchecked) bool { return check.ID == doctor.LoginCheck })
+	if login >= 0 {
+		first = needed[login]
+	}
 
 	fix := "try again"
-	if first.Obstacle == doctor.NoAccess {
+	if first.Obstacle == evidence.NoAccess {
 		fix = "reach vCenter from here"
 	}
 
@@ -110,14 +122,16 @@ func (s stakes) refuseBlind(unchecked []doctor.Unchecked, skip []string) error {
 		fix += ", or pass --skip-checks " + strings.Join(waiver, ",")
 	}
 
-	return fmt.Errorf("nothing was changed: the check %s could not run (%s), and this change is not safe without it; %s",
-		first.ID, first.Why, fix)
+	return problem.New("nothing was changed: the check %s could not run (%s), and this change is not safe without it",
+		first.ID, first.Why).WithFix("%s", fix)
 }
 
 // waiverOf returns the checks to skip in order to do without some.
-func waiverOf(checks []doctor.Unchecked) (ids []string) {
+func waiverOf(checks []doctor.Unchecked) []string {
+	var ids []string
+
 	for _, check := range checks {
-		if check.Obstacle == doctor.ReadFailed {
+		if check.Obstacle == evidence.ReadFailed {
 			ids = append(ids, check.ID)
 		} else {
 			ids = append(ids, doctor.LoginCheck, doctor.ProviderIDCheck)

@@ -2,21 +2,23 @@ package ops
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// ConfirmClusterID is for "render", before it puts a cluster ID into a Secret. If the cluster has volumes but no
-// longer shows their ID, only vCenter knows it, and so it asks there as install does.
-func (in *Installer) ConfirmClusterID(ctx context.Context, found discover.Found, p *plan.Plan, getenv func(string) string) error {
-	writesID := p.Config.Installs(driver.CSI) && p.Config.CSI.ExistingSecret == ""
-	if !writesID || found.State == nil || found.Facts.CSI.ClusterID != "" || len(found.State.DriverVolumes()) == 0 {
+// ConfirmClusterID is for "render", before it puts a cluster ID into a Secret. If the cluster has volumes but no longer
+// shows their ID, only vCenter knows it, and so this asks there as install does.
+func (in *Installer) ConfirmClusterID(
+	ctx context.Context, found collect.Found, p *plan.Plan, getenv func(string) string,
+) error {
+	if found.Cluster == nil || !onlyVCenterKnowsID(p.Config, &found.Cluster.Cluster) {
 		return nil
 	}
 
@@ -27,28 +29,37 @@ func (in *Installer) ConfirmClusterID(ctx context.Context, found discover.Found,
 
 	in.UI.Working("Asking vCenter for the cluster ID of the volumes")
 
-	evidence, err := doctor.Gather(ctx, doctor.Sources{
-		Client: found.Client, State: found.State, Dial: in.Systems.Dial, Preflight: true,
-		Settings: map[driver.Name]*config.Config{driver.CSI: cfg},
-	})
+	request := collect.Request{Preflight: true, Settings: map[driver.Name]*config.Config{driver.CSI: cfg}}
+
+	e, err := in.Systems.Evidence(ctx, found.Cluster, request)
 	if err != nil {
 		return err
 	}
 
-	const wayThrough = "If you are sure of the ID, render without the cluster: pass --facts or --kube-version"
+	report := doctor.Diagnose(e, nil).Of(doctor.ClusterIDCheck)
+	in.UI.Findings(report.Only((*doctor.Finding).Blocks))
 
-	report := doctor.Diagnose(evidence, nil).Only(func(f *doctor.Finding) bool { return f.ID == doctor.ClusterIDCheck })
-	if blocking := report.Only((*doctor.Finding).Blocks); len(blocking.Checks) > 0 {
-		in.UI.Findings(blocking)
+	return refuseUnconfirmedID(report, cfg.ClusterID)
+}
 
-		return errors.New("nothing was rendered, because of the failure above. " + wayThrough)
+// onlyVCenterKnowsID reports whether settings would write a cluster ID over volumes whose ID the cluster does not show.
+func onlyVCenterKnowsID(cfg *config.Config, cluster *evidence.Cluster) bool {
+	writesID := cfg.Installs(driver.CSI) && cfg.CSI.ExistingSecret == ""
+
+	return writesID && cluster.Facts("").CSI.ClusterID == "" && len(cluster.DriverPVs()) > 0
+}
+
+// refuseUnconfirmedID takes the report of the check on the cluster ID.
+func refuseUnconfirmedID(report doctor.Report, id string) error {
+	const wayThrough = "if you are sure of the ID, render without the cluster: pass --facts or --kube-version"
+
+	if slices.ContainsFunc(report.Checks, (*doctor.Finding).Blocks) {
+		return problem.New("nothing was rendered, because of the failure above").WithFix(wayThrough)
 	}
 
-	for _, check := range evidence.Unchecked() {
-		if check.ID == doctor.ClusterIDCheck {
-			return fmt.Errorf("the cluster has volumes, and vCenter has not confirmed that their cluster ID is %q: %s. %s",
-				cfg.ClusterID, check.Why, wayThrough)
-		}
+	if unchecked := report.Unchecked(); len(unchecked) > 0 {
+		return problem.New("the cluster has volumes, and vCenter has not confirmed that their cluster ID is %q: %s",
+			id, unchecked[0].Why).WithFix(wayThrough)
 	}
 
 	return nil

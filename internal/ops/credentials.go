@@ -2,135 +2,202 @@ package ops
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 )
 
-// credentials are a driver's current ones.
+// credentials are a driver's current logins and certificates.
 type credentials struct {
+	driver driver.Name
 	// existingSecret is empty if the Secret is ours.
 	existingSecret string
-	// Of the sources, the first that has a vCenter's login counts.
+	// Of the sources, the first that has a vCenter counts.
 	sources []*config.Config
 }
 
-// of returns the current entry for a vCenter, or nil. With needsLogin, it must have a password.
-func (c credentials) of(server string, d driver.Name, needsLogin bool) *config.VCenter {
+func credentialsOf(cfg *config.Config, name driver.Name) credentials {
+	return credentials{driver: name, existingSecret: cfg.Section(name).ExistingSecret, sources: []*config.Config{cfg}}
+}
+
+// liveCredentials are those in the driver's own config, unless that is broken.
+func liveCredentials(c *collect.Cluster, h release.History, name driver.Name) credentials {
+	live := credentials{driver: name}
+
+	if last, found := h.Last(release.Revision.Ours); found {
+		settings, err := last.Settings(name)
+		if err == nil {
+			live.existingSecret = settings.Section(name).ExistingSecret
+		}
+	}
+
+	if conf := c.Configs[name]; conf != nil && conf.Fault == nil {
+		live.sources = []*config.Config{&conf.Config}
+	}
+
+	return live
+}
+
+// entryFor returns the first entry for a vCenter that matches, or nil.
+func (c credentials) entryFor(server string, matches func(config.Account) bool) *config.VCenter {
 	for _, source := range c.sources {
 		for i := range source.VCenters {
 			vc := &source.VCenters[i]
-			if account, _ := vc.AccountOf(d); vc.Server == server && (account.Password != "" || !needsLogin) {
+
+			account, _ := vc.AccountOf(c.driver)
+			if vc.Server == server && matches(*account) {
 				return vc
 			}
 		}
 	}
+
 	return nil
 }
 
-// putInto replaces the logins and certificates of recorded settings.
-func (c credentials) putInto(ctx context.Context, client *kube.Client, settings *config.Config, d driver.Name) error {
-	section := settings.Section(d)
-	takenOver := c.existingSecret == d.SecretName() // ours has become the user's, and we must not write to it
-	switch wasTheirs := section.ExistingSecret != ""; {
-	case takenOver, wasTheirs && c.existingSecret != "":
+func hasPassword(account config.Account) bool { return account.Password != "" }
+
+// restore replaces the logins and certificates of recorded settings.
+func (c credentials) restore(ctx context.Context, client *kube.Client, settings *config.Config) error {
+	section := settings.Section(c.driver)
+
+	wasTheUsers, isTheUsers := section.ExistingSecret != "", c.existingSecret != ""
+	wasTakenOver := c.existingSecret == c.driver.SecretName() // ours has become the user's, and we must not write to it
+
+	switch {
+	case wasTakenOver, wasTheUsers && isTheUsers:
 		section.ExistingSecret = c.existingSecret
-	case wasTheirs:
-		if err := c.requireIn(ctx, client, settings, d); err != nil {
+	case wasTheUsers:
+		earlier, err := collect.ExistingSecret(ctx, client, c.driver, settings)
+		if err != nil {
+			return err
+		}
+
+		if err := c.refuseOutdatedSecret(earlier); err != nil {
 			return err
 		}
 	}
-	needsLogin := section.ExistingSecret == ""
+
+	return c.putInto(settings)
+}
+
+// putInto needs a current login for each vCenter, unless the user's own Secret has the logins.
+func (c credentials) putInto(settings *config.Config) error {
+	needsLogin := settings.Section(c.driver).ExistingSecret == ""
+	isEnough := func(account config.Account) bool { return hasPassword(account) || !needsLogin }
+
 	for i := range settings.VCenters {
 		vc := &settings.VCenters[i]
-		current := c.of(vc.Server, d, needsLogin)
+
+		current := c.entryFor(vc.Server, isEnough)
 		if current == nil {
-			return fmt.Errorf("there is no current login of the %s for %s; put the settings that you want in vsphere.yaml, and run: vsphere-install install", d.Title(), vc.Server)
+			return problem.New("there is no current login of the %s for %s", c.driver.Title(), vc.Server).
+				WithFix("put the settings that you want in vsphere.yaml, and run: vsphere-install install")
 		}
-		account, _ := vc.AccountOf(d)
-		login, _ := current.AccountOf(d)
-		if vc.Trust = current.Trust; needsLogin {
+
+		vc.Trust = current.Trust
+
+		if needsLogin {
+			account, _ := vc.AccountOf(c.driver)
+			login, _ := current.AccountOf(c.driver)
 			*account = config.Account{Username: login.Username, Password: login.Password}
 		}
 	}
+
 	return nil
 }
 
-// requireIn refuses to return to a Secret of the user's that has been left behind by a new password.
-func (c credentials) requireIn(ctx context.Context, client *kube.Client, settings *config.Config, d driver.Name) error {
-	earlier, err := client.ExistingSecret(ctx, d, settings)
-	if err != nil {
-		return err
+// refuseOutdatedSecret stops a return to a Secret of the user's that a new password has left behind.
+func (c credentials) refuseOutdatedSecret(earlier collect.Config) error {
+	if earlier.Conf != nil && !slices.ContainsFunc(earlier.Conf.Config.VCenters, c.supersedes) {
+		return nil
 	}
-	if earlier.Conf == nil || slices.ContainsFunc(earlier.Conf.Config.VCenters, func(vc config.VCenter) bool {
-		current := c.of(vc.Server, d, true)
-		if current == nil {
-			return false
-		}
-		login, _ := current.AccountOf(d)
-		return vc.Password == "" || vc.Username == login.Username && vc.Password != login.Password
-	}) {
-		return fmt.Errorf("that run used the %s, which is gone or has an old password; bring it up to date first", earlier.Source)
-	}
-	return nil
+
+	return problem.New("that run used the %s, which is gone or has an old password", earlier.Source).
+		WithFix("bring it up to date first")
 }
 
-func credentialsOf(cfg *config.Config, d driver.Name) credentials {
-	return credentials{cfg.Section(d).ExistingSecret, []*config.Config{cfg}}
+// supersedes reports whether an earlier entry lacks the current password of its user.
+func (c credentials) supersedes(earlier config.VCenter) bool {
+	current := c.entryFor(earlier.Server, hasPassword)
+	if current == nil {
+		return false
+	}
+
+	login, _ := current.AccountOf(c.driver)
+	hasOldPassword := earlier.Username == login.Username && earlier.Password != login.Password
+
+	return earlier.Password == "" || hasOldPassword
 }
 
-func liveCredentials(c discover.Cluster, h release.History, d driver.Name) (live credentials) {
-	if last, ok := h.Last(release.Revision.Ours); ok {
-		if settings, err := last.Settings(d); err == nil {
-			live.existingSecret = settings.Section(d).ExistingSecret
-		}
-	}
-	if in := c.State.Drivers[d]; in != nil && in.Conf != nil && in.Conf.Fault == nil {
-		live.sources = []*config.Config{&in.Conf.Config}
-	}
-	return live
-}
-
+// planCredentials renders the last run again, with the logins and certificates of cfg.
 func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*Job, error) {
-	c, histories, err := in.inspect(ctx)
+	c, histories, err := in.inspect(ctx, cfg.VCenters)
 	if err != nil {
 		return nil, err
 	}
+
 	runs := histories.Runs()
 	if len(runs) == 0 {
-		return nil, errNotInstalled
+		return nil, notInstalled()
 	}
-	for d, h := range histories {
-		worked, ok := h.AsOf(runs[0])
-		if !ok {
-			continue
-		}
-		if last, _ := h.Newest(); last.Ours() && differ(worked, last, d) {
-			return nil, fmt.Errorf("run %d, which changed more than credentials, has not finished; run install without --credentials-only", last.Run())
-		}
-		if was, err := worked.Settings(d); err == nil && cfg.Installs(d) && (was.Section(d).ExistingSecret == "") != (cfg.Section(d).ExistingSecret == "") {
-			return nil, cfg.Problem(string(d)+".existingSecret", "adding or removing it changes more than credentials; run install without --credentials-only")
+
+	for _, name := range driver.All() {
+		if err := refuseMoreThanCredentials(cfg, name, histories[name], runs[0]); err != nil {
+			return nil, err
 		}
 	}
-	current := func(d driver.Name) credentials {
-		if cfg.Installs(d) {
-			return credentialsOf(cfg, d)
+
+	current := func(name driver.Name) credentials {
+		if cfg.Installs(name) {
+			return credentialsOf(cfg, name)
 		}
-		return liveCredentials(c, histories[d], d)
+
+		return liveCredentials(c, histories[name], name)
 	}
+
 	job, err := in.planRecorded(ctx, c, histories, returnTo{run: runs[0], credentials: current})
 	if err != nil {
 		return nil, err
 	}
+
 	if len(job.request.Targets) == 0 {
-		return nil, errors.New("no install has succeeded here yet; run install without --credentials-only")
+		return nil, problem.New("no install has succeeded here yet").WithFix(withoutCredentialsOnly)
 	}
+
 	job.request.CredentialsOnly = true
+
 	return job, nil
+}
+
+const withoutCredentialsOnly = "run install without --credentials-only"
+
+// refuseMoreThanCredentials stops --credentials-only where it would change something else about a driver as well.
+func refuseMoreThanCredentials(cfg *config.Config, name driver.Name, h release.History, newestRun int) error {
+	worked, exists := h.AsOf(newestRun)
+	if !exists {
+		return nil
+	}
+
+	if last, _ := h.Newest(); last.Ours() && differ(worked, last, name) {
+		return problem.New("run %d, which changed more than credentials, has not finished", last.Run()).
+			WithFix(withoutCredentialsOnly)
+	}
+
+	recorded, err := worked.Settings(name)
+	if err != nil {
+		return err
+	}
+
+	hadOwn, hasOwn := recorded.Section(name).ExistingSecret != "", cfg.Section(name).ExistingSecret != ""
+	if cfg.Installs(name) && hadOwn != hasOwn {
+		return cfg.Problem(string(name)+".existingSecret", "adding or removing it changes more than credentials").
+			WithFix(withoutCredentialsOnly)
+	}
+
+	return nil
 }

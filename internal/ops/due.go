@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
@@ -14,11 +14,11 @@ import (
 // upgradeOf returns what install would change today about a driver. If vCenter cannot be asked, it goes by the
 // recorded vSphere version, and says so in the Doubt.
 func (in *Installer) upgradeOf(
-	ctx context.Context, c discover.Cluster, d driver.Name, recorded *plan.Choice, pins *config.Config,
+	ctx context.Context, c *collect.Cluster, d driver.Name, recorded *plan.Choice, pins *config.Config,
 ) plan.Upgrade {
 	f := facts.Facts{
 		VSphereVersion: cmp.Or(pins.VSphereVersion, recorded.Config.VSphereVersion),
-		KubeVersion:    c.State.Version,
+		KubeVersion:    c.Version(),
 		Distribution:   recorded.Config.Distribution,
 		CPI:            facts.Live{Version: recorded.Config.CPI.Version},
 		CSI:            facts.Live{Version: recorded.Config.CSI.Version},
@@ -36,7 +36,7 @@ func (in *Installer) upgradeOf(
 	return upgrade
 }
 
-// askVCenters puts the recorded vCenters' release, unless cfg gives it, and their handshakes into the facts.
+// askVCenters puts the recorded vCenters' version, unless cfg gives it, and their handshakes into the facts.
 func (in *Installer) askVCenters(ctx context.Context, cfg, recorded *config.Config, f *facts.Facts) error {
 	if cfg.VSphereVersion != "" {
 		given := recorded.Clone()
@@ -46,12 +46,12 @@ func (in *Installer) askVCenters(ctx context.Context, cfg, recorded *config.Conf
 		return nil
 	}
 
-	lowest, vcenters, err := in.Systems.VSphereVersion(ctx, recorded)
+	vsphere, err := in.Systems.AskVSphere(ctx, recorded)
 	if err != nil {
 		return err
 	}
 
-	f.VSphereVersion, f.VCenters = lowest, vcenters
+	f.VSphereVersion, f.VCenters = vsphere.Version, vsphere.VCenters
 
 	return nil
 }

@@ -35,23 +35,25 @@ func (j *Job) Execute(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 
-	o := &observer{Job: j}
-	write := func(ctx context.Context) error { return j.recover(ctx, j.run.Execute(ctx, o)) }
-	result := Result{Changed: j.run.Alters()}
+	o, changed := &observer{Job: j}, j.run.Alters()
+	write := func(ctx context.Context) error { return j.recoverFrom(ctx, j.run.Execute(ctx, o)) }
+
 	var err error
 	if j.run.Needed() {
 		err = j.locked(ctx, j.cluster, write)
 	} else {
 		err = write(ctx)
 	}
+
 	if err != nil {
 		return Result{}, err
 	}
+
 	for i, step := range j.run.Steps {
 		o.results[i].Revision = step.Revision()
 	}
-	result.Releases = o.results
-	return result, nil
+
+	return Result{Changed: changed, Releases: o.results}, nil
 }
 
 // takeBaselines notes what is wrong with the drivers already, for which the run is not to blame.
@@ -59,8 +61,13 @@ func (j *Job) takeBaselines(ctx context.Context) (err error) {
 	j.baselines = map[driver.Name]rollout.Baseline{}
 
 	for _, step := range j.run.Steps {
-		change := rollout.Change{Renews: step.Renews, Reconfigures: step.ChangesConfig(), Began: j.run.UnfinishedSince(step)}
-		if live := j.cluster.State.Drivers[step.Driver]; live != nil && j.run.HasWorked(step) {
+		change := rollout.Change{
+			Renews:       step.Renews,
+			Reconfigures: step.ChangesConfig(),
+			Began:        j.run.UnfinishedSince(step),
+		}
+
+		if live := j.cluster.Driver(step.Driver); live != nil && j.run.HasWorked(step) {
 			change.Live = live.Workloads
 		}
 
@@ -73,30 +80,34 @@ func (j *Job) takeBaselines(ctx context.Context) (err error) {
 	return nil
 }
 
-// recover rolls a failed upgrade back, and says in any case where the cluster stands.
-func (j *Job) recover(ctx context.Context, err error) error {
-	failed, ok := errors.AsType[*release.RunError](err)
-	if !ok {
-		if err != nil && ctx.Err() == nil {
-			err = fmt.Errorf("%w\nThe run is unfinished; run the same command again to finish it", err)
-		}
+// recoverFrom rolls a failed upgrade back, and says in any case where the cluster stands.
+func (j *Job) recoverFrom(ctx context.Context, err error) error {
+	failed, isFailure := errors.AsType[*release.RunError](err)
+
+	switch {
+	case err == nil, !isFailure && ctx.Err() != nil:
 		return err
-	}
-	if failed.Outcome == release.NotBegun {
+	case !isFailure:
+		return fmt.Errorf("%w\nThe run is unfinished; run the same command again to finish it", err)
+	case failed.Outcome == release.NotBegun:
 		return fmt.Errorf("%w\nNo driver was changed", err)
 	}
 
 	what := fmt.Errorf("the %s did not come up: %w", failed.Step.Driver.Title(), err)
+
 	switch {
 	case failed.Outcome == release.Restored:
 		return fmt.Errorf("%w\nThe adoption was undone, and the old install is back as it was", what)
 	case failed.Outcome == release.LeftInPlace || j.request.CredentialsOnly:
 		return fmt.Errorf("%w\nIt stays in place to be diagnosed (vsphere-install doctor); the next run carries on", what)
 	}
+
 	j.UI.Warn("the upgrade failed; rolling back")
+
 	to, err := j.rollBackFailed(ctx)
 	if err != nil {
 		return fmt.Errorf("%w\nRolling back failed too: %w\nTry again with: vsphere-install rollback", what, err)
 	}
+
 	return fmt.Errorf("%w\nThe upgrade was rolled back to the settings and versions of run %d", what, to)
 }

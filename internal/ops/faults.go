@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
@@ -29,8 +30,8 @@ func (o *observer) findFaults(ctx context.Context, step *release.Step) ([]string
 	return append(keys, leases...), err
 }
 
-// checkContact fails a run whose new CPI cannot reach vCenter. For pods that were there before, or that a rollback has
-// brought back, there is nothing better to return to.
+// checkContact fails a run whose new CPI cannot reach vCenter. For pods that were there before, or that a rollback
+// has brought back, there is nothing better to return to.
 func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]string, error) {
 	cpi, renewed := step.Workload(driver.RoleCPI), step.Renews(driver.RoleCPI)
 	var patience time.Duration
@@ -47,13 +48,18 @@ func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]stri
 	case err != nil:
 		o.UI.Warn("did not see whether the CPI reaches vCenter: %v", err)
 	case contact == driver.ContactUnseen && patience > 0:
-		o.UI.Warn("did not see whether the CPI reaches vCenter: its log shows no attempt, and it logs a success only from cpi.logLevel 2")
+		o.UI.Warn("did not see whether the CPI reaches vCenter: its log shows no attempt, " +
+			"and it logs a success only from cpi.logLevel 2")
 	case contact == driver.ContactFailed && !driver.LogsSuccess(cpi):
-		o.UI.Warn("the CPI has failed to connect to vCenter, and may have recovered; it logs a success only from cpi.logLevel 2")
+		o.UI.Warn("the CPI has failed to connect to vCenter, and may have recovered; " +
+			"it logs a success only from cpi.logLevel 2")
 	case contact == driver.ContactFailed && renewed && o.request.RollbackTo == 0:
 		return nil, o.fail(ctx, errors.New("its pods run, but cannot connect to vCenter"))
 	case contact == driver.ContactFailed:
-		return []string{"the CPI's last attempt to connect to vCenter failed, so new nodes may keep their taint; for the cause, run: vsphere-install doctor"}, nil
+		const fault = "the CPI's last attempt to connect to vCenter failed, so new nodes may keep their taint; " +
+			"for the cause, run: vsphere-install doctor"
+
+		return []string{fault}, nil
 	}
 	return nil, nil
 }
@@ -62,7 +68,7 @@ func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]stri
 func (o *observer) checkTopologyKeys(ctx context.Context, step *release.Step) ([]string, error) {
 	client, topology := o.cluster.Client, step.Settings.Topology
 	if step.Settings.CSI.ExistingSecret != "" {
-		own, err := client.ExistingSecret(ctx, driver.CSI, step.Settings)
+		own, err := collect.ExistingSecret(ctx, client, driver.CSI, step.Settings)
 		if err != nil || own.Conf == nil {
 			return nil, err
 		}
@@ -82,9 +88,13 @@ func (o *observer) checkTopologyKeys(ctx context.Context, step *release.Step) ([
 	if len(stale) == 0 {
 		return nil, nil
 	}
-	return []string{fmt.Sprintf("the topology keys in the CSINode of %s differ from the config's (nodes in all: %d), so PVCs can fail there; "+
-		"restart the node plugin with: kubectl -n %s rollout restart daemonset -l app.kubernetes.io/name=%s",
-		stale[0], len(stale), step.Rendered.Namespace, step.Rendered.Name)}, nil
+
+	restart := o.Systems.Invocation.Kubectl("-n", step.Rendered.Namespace, "rollout", "restart", "daemonset",
+		"-l", "app.kubernetes.io/name="+step.Rendered.Name)
+	fault := fmt.Sprintf("the topology keys in the CSINode of %s differ from the config's (nodes in all: %d), "+
+		"so PVCs can fail there; restart the node plugin:\n  %s", stale[0], len(stale), restart)
+
+	return []string{fault}, nil
 }
 
 // checkLeases says for how long the sidecars will do nothing. It is a fault only once that time has passed.
@@ -101,15 +111,19 @@ func (o *observer) checkLeases(ctx context.Context, step *release.Step) ([]strin
 	longest := time.Second
 	for _, v := range vacancies {
 		if v.Left < overdueAfter {
-			faults = append(faults, fmt.Sprintf("%s does nothing, because it has not taken its expired Lease; for the cause, run: "+
-				"kubectl -n %s logs deployment/vsphere-csi-controller -c %[1]s", v.Container, step.Rendered.Namespace))
+			logs := o.Systems.Invocation.Kubectl("-n", step.Rendered.Namespace,
+				"logs", "deployment/vsphere-csi-controller", "-c", v.Container)
+			faults = append(faults, fmt.Sprintf("%s does nothing, because it has not taken its expired Lease; "+
+				"for the cause, run:\n  %s", v.Container, logs))
+
 			continue
 		}
 		waiting, longest = append(waiting, v.Container), max(longest, v.Left)
 	}
 	if len(waiting) > 0 {
 		o.UI.Warn("the new CSI controller has not yet taken over the Leases of %s, so for up to %s "+
-			"nothing is provisioned, attached or expanded; mounted volumes keep working", strings.Join(waiting, ", "), longest.Round(time.Second))
+			"nothing is provisioned, attached or expanded; mounted volumes keep working",
+			strings.Join(waiting, ", "), longest.Round(time.Second))
 	}
 	return faults, nil
 }

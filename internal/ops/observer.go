@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
 )
@@ -23,12 +24,14 @@ type observer struct {
 }
 
 func (o *observer) Wrote(c release.Change) {
-	o.UI.Say("%s %s", strings.TrimSuffix(string(c.Action), "e")+"ed", c.Object())
+	o.UI.Say("%s %s", pastTense(c.Action), c.Object())
 }
+
+func pastTense(action release.Action) string { return strings.TrimSuffix(string(action), "e") + "ed" }
 
 func (o *observer) Begin(ctx context.Context, step *release.Step) (err error) {
 	if step.Driver == driver.CSI && step.Renews(driver.RoleController) {
-		o.handover, err = rollout.BeginHandover(ctx, o.cluster.Client, o.cluster.State.Drivers[driver.CSI])
+		o.handover, err = rollout.BeginHandover(ctx, o.cluster.Client, o.cluster.Driver(driver.CSI))
 	}
 	return err
 }
@@ -41,7 +44,8 @@ func (o *observer) AwaitController(ctx context.Context, step *release.Step) erro
 	o.handover = nil
 
 	// The pods settle in Verify, by when they lead. Some faults show only then.
-	if _, err := o.wait(ctx, step, []*driver.Workload{controller}, rollout.Options{Timeout: o.Timeout}); err != nil {
+	_, err := o.wait(ctx, step, []*driver.Workload{controller}, rollout.Options{Timeout: o.Timeout})
+	if err != nil {
 		return err
 	}
 	o.UI.Working("Waiting for the new CSI controller to take over")
@@ -52,49 +56,74 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 	if err := o.AwaitController(ctx, step); err != nil {
 		return err
 	}
-	status, err := o.wait(ctx, step, step.Workloads, rollout.Options{Timeout: o.Timeout, Settle: o.Settle, Unchanged: !step.Changed()})
+
+	options := rollout.Options{Timeout: o.Timeout, Settle: o.Settle, Unchanged: !step.Changed()}
+
+	status, err := o.wait(ctx, step, step.Workloads, options)
 	if err != nil {
 		return err
 	}
 
 	title := step.Driver.Title()
-	if len(status.NotReady) > 0 {
-		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", title, strings.Join(status.NotReady, ", "))
-	}
-	if len(status.Joining) > 0 {
-		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; check them with: vsphere-install doctor",
-			title, doctor.Some(status.Joining))
-	}
-	for _, held := range status.HeldUp {
-		o.UI.Warn("%s", held)
-	}
-	for _, workload := range status.Unverified {
-		o.UI.Warn("%s is applied, not verified: no Ready node can run it", workload)
+	o.warnOfUnverified(title, status)
+
+	result := ReleaseResult{
+		Name:      step.Rendered.Name,
+		Namespace: step.Rendered.Namespace,
+		Version:   step.Settings.Section(step.Driver).Version,
 	}
 
-	result := ReleaseResult{Name: step.Rendered.Name, Namespace: step.Rendered.Namespace, Version: step.Settings.Section(step.Driver).Version}
 	if len(status.Unverified)+len(status.HeldUp) == 0 {
-		if result.Faults, err = o.findFaults(ctx, step); err != nil {
+		result.Faults, err = o.findFaults(ctx, step)
+		if err != nil {
 			return err
 		}
+
 		result.Verified = len(result.Faults)+len(status.Standing) == 0
 	}
+
 	if len(status.Standing) > 0 {
 		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; "+
 			"for the cause, run: vsphere-install doctor", title, doctor.Some(status.Standing)))
 	}
+
 	for _, fault := range result.Faults {
 		o.UI.Warn("%s", fault)
 	}
+
 	if result.Verified {
 		o.UI.Say("%s %s is running.", title, result.Version)
 	}
+
 	o.results = append(o.results, result)
+
 	return nil
 }
 
+// warnOfUnverified names what the wait has left out.
+func (o *observer) warnOfUnverified(title string, status *rollout.Status) {
+	if len(status.NotReady) > 0 {
+		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", title, strings.Join(status.NotReady, ", "))
+	}
+
+	if len(status.Joining) > 0 {
+		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; "+
+			"check them with: vsphere-install doctor", title, doctor.Some(status.Joining))
+	}
+
+	for _, held := range status.HeldUp {
+		o.UI.Warn("%s", held)
+	}
+
+	for _, workload := range status.Unverified {
+		o.UI.Warn("%s is applied, not verified: no Ready node can run it", workload)
+	}
+}
+
 // wait returns a *release.Failure if the workloads do not come up.
-func (o *observer) wait(ctx context.Context, step *release.Step, workloads []*driver.Workload, options rollout.Options) (*rollout.Status, error) {
+func (o *observer) wait(
+	ctx context.Context, step *release.Step, workloads []*driver.Workload, options rollout.Options,
+) (*rollout.Status, error) {
 	title := step.Driver.Title()
 	options.Baseline = o.baselines[step.Driver]
 	options.Progress = func(s *rollout.Status) {
@@ -115,20 +144,32 @@ func (o *observer) wait(ctx context.Context, step *release.Step, workloads []*dr
 // fail prints the diagnosis, while the failing pods are still there.
 func (o *observer) fail(ctx context.Context, cause error) error {
 	o.UI.Working("Looking for the cause")
-	state, err := o.cluster.Client.Inspect(ctx)
-	var evidence *doctor.Evidence
-	if err == nil {
-		from := o.sources(state, false)
-		if slices.Contains(o.SkipChecks, doctor.LoginCheck) {
-			from.NoLogin = errors.New("the check login is skipped")
-		}
-		evidence, err = doctor.Gather(ctx, from)
-	}
 
+	report, err := o.diagnose(ctx)
 	if err != nil {
 		o.UI.Warn("no diagnosis: %v", err)
 	} else {
-		o.UI.Findings(doctor.Diagnose(evidence, o.SkipChecks).Only(func(f *doctor.Finding) bool { return f.Status == doctor.Fail }))
+		o.UI.Findings(report.Only(func(f *doctor.Finding) bool { return f.Status == doctor.Fail }))
 	}
+
 	return &release.Failure{Err: cause}
+}
+
+func (o *observer) diagnose(ctx context.Context) (doctor.Report, error) {
+	cluster := collect.Look(ctx, o.cluster.Client)
+	if !cluster.API.Seen {
+		return doctor.Report{}, cluster.Gap().Err()
+	}
+
+	request := o.evidenceRequest()
+	if o.skips(doctor.LoginCheck) {
+		request.NoLogin = evidence.NewGap(evidence.NoAccess, "the check login is skipped")
+	}
+
+	e, err := o.Systems.Evidence(ctx, cluster, request)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+
+	return doctor.Diagnose(e, o.SkipChecks), nil
 }

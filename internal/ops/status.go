@@ -2,15 +2,16 @@ package ops
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -57,78 +58,122 @@ type RevisionStatus struct {
 
 // Status reads the releases. cfg, which may be empty, supplies the versions that the user has pinned.
 func (in *Installer) Status(ctx context.Context, cfg *config.Config) (*Status, error) {
-	c, histories, err := in.inspect(ctx)
+	c, histories, err := in.inspect(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	s := &Status{UpgradeDue: new(false), Upgrade: []string{}}
-	newest := 0
-	for _, d := range driver.All() {
-		last, ok := histories[d].Last(release.Revision.Ours)
-		if !ok {
+
+	s, newestRun := &Status{UpgradeDue: new(false), Upgrade: []string{}}, 0
+
+	for _, name := range driver.All() {
+		last, isOurs := histories[name].Last(release.Revision.Ours)
+		if !isOurs {
 			continue
 		}
-		p, err := recordedChoice(last, d)
+
+		recorded, err := recordedChoice(last, name)
 		if err != nil {
 			return nil, err
 		}
-		if last.Run() >= newest {
-			newest, s.Profile = last.Run(), p.Profile
+
+		if last.Run() >= newestRun {
+			newestRun, s.Profile = last.Run(), recorded.Profile
 		}
-		status, err := releaseStatus(ctx, c, d, histories[d])
+
+		status, err := releaseStatus(ctx, c, name, histories[name])
 		if err != nil {
 			return nil, err
 		}
+
 		s.Releases = append(s.Releases, status)
 
-		in.UI.Working("Asking vCenter for its release")
-		s.addUpgrade(in.upgradeOf(ctx, c, d, p, cfg))
+		in.UI.Working("Asking vCenter for its version")
+		s.addUpgrade(in.upgradeOf(ctx, c, name, recorded, cfg))
 	}
+
 	if len(s.Releases) == 0 {
-		for _, installed := range c.State.Drivers {
-			return nil, fmt.Errorf("the drivers here, such as %s, are not from a release of ours; check them with: vsphere-install doctor", installed.Workloads[0])
-		}
-		return nil, errNotInstalled
+		return nil, whyNoStatus(c)
 	}
+
 	s.Profile.Reasons = []profiles.Reason{} // they were not recorded
+
 	return s, nil
 }
 
-func releaseStatus(ctx context.Context, c discover.Cluster, d driver.Name, h release.History) (ReleaseStatus, error) {
-	last, _ := h.Newest()
-	installed := c.State.Drivers[d]
-	s := ReleaseStatus{Name: last.Name, Namespace: last.Namespace, Revision: last.Version, Status: last.Info.Status.String(), Version: installed.Version()}
-	for _, r := range h {
-		revision := RevisionStatus{Revision: r.Version, Status: r.Info.Status.String(), Updated: r.Info.LastDeployed.Time.UTC().Truncate(time.Second)}
-		if r.Ours() {
-			revision.Run = r.Run()
-		}
-		s.History = append(s.History, revision)
+func whyNoStatus(c *collect.Cluster) error {
+	installed := c.Installed.Value
+	if len(installed) == 0 {
+		return notInstalled()
 	}
+
+	return problem.New("the drivers here, such as %s, are not from a release of ours", installed[0].Workloads[0]).
+		WithFix("check them with: vsphere-install doctor")
+}
+
+func releaseStatus(ctx context.Context, c *collect.Cluster, name driver.Name, h release.History) (ReleaseStatus, error) {
+	last, _ := h.Newest()
+	installed := c.Driver(name)
+
+	s := ReleaseStatus{
+		Name:      last.Name,
+		Namespace: last.Namespace,
+		Revision:  last.Version,
+		Status:    last.Info.Status.String(),
+		Version:   installed.Version(),
+		History:   historyStatus(h),
+	}
+
 	expected, err := last.Workloads()
 	if err != nil {
 		return s, err
 	}
+
 	for _, w := range expected {
 		live := installed.Workload(w.Role)
 		if live == nil {
 			s.Waiting = append(s.Waiting, w.String()+" does not exist")
+
 			continue
 		}
-		s.Workloads = append(s.Workloads, WorkloadStatus{live.String(), live.Ready, live.Desired})
+
+		s.Workloads = append(s.Workloads, WorkloadStatus{Name: live.String(), Ready: live.Ready, Desired: live.Desired})
 	}
+
 	if installed != nil {
 		observed, err := rollout.Observe(ctx, c.Client, installed.Workloads)
 		if err != nil {
 			return s, err
 		}
-		s.Waiting = append(append(s.Waiting, observed.Waiting...), observed.HeldUp...)
+
+		s.Waiting = slices.Concat(s.Waiting, observed.Waiting, observed.HeldUp)
 		for _, workload := range observed.Unverified {
 			s.Waiting = append(s.Waiting, "no Ready node can run "+workload)
 		}
 	}
+
 	s.Ready = len(s.Waiting) == 0
+
 	return s, nil
+}
+
+func historyStatus(h release.History) []RevisionStatus {
+	var all []RevisionStatus
+
+	for _, r := range h {
+		revision := RevisionStatus{
+			Revision: r.Version,
+			Status:   r.Info.Status.String(),
+			Updated:  r.Info.LastDeployed.Time.UTC().Truncate(time.Second),
+		}
+
+		if r.Ours() {
+			revision.Run = r.Run()
+		}
+
+		all = append(all, revision)
+	}
+
+	return all
 }
 
 // addUpgrade takes in one driver's upgrade. One that is known to be due outweighs a doubt about the other's.

@@ -1,32 +1,49 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/discover"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 )
 
-// Uninstall removes our releases of the given drivers, once confirm has returned nil.
-func (in *Installer) Uninstall(ctx context.Context, drivers []driver.Name, force bool, confirm func(question string) error) error {
-	c, _, err := in.inspect(ctx)
+// Removal says what Uninstall is to remove.
+type Removal struct {
+	Drivers []driver.Name
+	// Force removes the CSI driver although it has volumes.
+	Force bool
+	// Confirm returns nil if the user agrees.
+	Confirm func(question string) error
+}
+
+// Uninstall removes our releases of some drivers.
+func (in *Installer) Uninstall(ctx context.Context, asked Removal) error {
+	c, _, err := in.inspect(ctx, nil)
 	if err != nil {
 		return err
 	}
-	removal, err := release.PrepareRemoval(ctx, c.Client, c.State, drivers)
+
+	removal, err := release.PrepareRemoval(ctx, c, asked.Drivers)
 	if err != nil {
 		return err
 	}
+
 	if len(removal.Drivers) == 0 {
 		in.UI.Say("There is no release of ours to remove.")
+
 		return nil
 	}
-	if !force && slices.Contains(removal.Drivers, driver.CSI) {
-		if err := refuseToAbandonVolumes(ctx, c); err != nil {
+
+	if !asked.Force && slices.Contains(removal.Drivers, driver.CSI) {
+		if err := checkNothingDepends(ctx, c); err != nil {
 			return err
 		}
 	}
@@ -35,49 +52,69 @@ func (in *Installer) Uninstall(ctx context.Context, drivers []driver.Name, force
 		in.UI.Say("Note: %s.", note)
 	}
 
-	var names []string
-	for _, d := range removal.Drivers {
-		names = append(names, d.ReleaseName())
-	}
-	if err := confirm(fmt.Sprintf("Remove %s from the cluster at %s?", strings.Join(names, " and "), c.Client.Server)); err != nil {
+	releases := releaseNames(removal.Drivers)
+	if err := asked.Confirm(fmt.Sprintf("Remove %s from the cluster at %s?", releases, c.Server)); err != nil {
 		return err
 	}
+
 	err = in.locked(ctx, c, func(ctx context.Context) error {
 		return removal.Execute(ctx, func(change release.Change) { in.UI.Say("deleted %s", change.Object()) })
 	})
-	if err == nil {
-		in.UI.Say("Removed %s. Namespaces, volumes, and whatever the drivers made themselves are still there.", strings.Join(names, " and "))
-	}
-	return err
-}
-
-// refuseToAbandonVolumes stops the removal of a CSI driver that something still depends on.
-func refuseToAbandonVolumes(ctx context.Context, c discover.Cluster) error {
-	const fix = "delete them first, or pass --force, which keeps them"
-
-	if volumes := c.State.DriverVolumes(); len(volumes) > 0 {
-		return fmt.Errorf("the CSI driver has volumes (%d, such as %s), which could no longer be mounted, moved or deleted; %s",
-			len(volumes), volumes[0], fix)
-	}
-
-	// A migrated in-tree volume that is written into a pod has no PV.
-	attachments, err := c.Client.Attachments(ctx)
 	if err != nil {
 		return err
 	}
-	if len(attachments) > 0 {
-		return fmt.Errorf("the CSI driver has VolumeAttachments (%d, such as one to node %s), which could no longer be detached; "+
-			"stop their pods first, or pass --force", len(attachments), attachments[0].Spec.NodeName)
+
+	in.UI.Say("Removed %s. Namespaces, volumes, and whatever the drivers made themselves are still there.", releases)
+
+	return nil
+}
+
+func releaseNames(drivers []driver.Name) string {
+	var names []string
+	for _, name := range drivers {
+		names = append(names, name.ReleaseName())
 	}
 
-	if !c.State.Serves(driver.SnapshotAPI) {
+	return strings.Join(names, " and ")
+}
+
+// dependents are what cannot be used or deleted without the CSI driver.
+type dependents struct {
+	pvs []string
+	// attachments include those of migrated in-tree volumes that are written into a pod, and so have no PV.
+	attachments []storagev1.VolumeAttachment
+	snapshots   map[string]int
+}
+
+func checkNothingDepends(ctx context.Context, c *collect.Cluster) error {
+	found := dependents{pvs: c.DriverPVs()}
+
+	var attachmentsErr, snapshotsErr error
+
+	found.attachments, attachmentsErr = c.Client.Attachments(ctx)
+	if c.Serves(driver.SnapshotAPI) {
+		found.snapshots, snapshotsErr = c.Client.Snapshots(ctx)
+	}
+
+	return cmp.Or(refuseAbandoning(found), attachmentsErr, snapshotsErr)
+}
+
+// refuseAbandoning stops the removal of a CSI driver that something still depends on.
+func refuseAbandoning(found dependents) error {
+	const deleteFirst = "delete them first, or pass --force, which keeps them"
+
+	switch {
+	case len(found.pvs) > 0:
+		return problem.New("the CSI driver has volumes (%d, such as %s), which could no longer be mounted, moved or "+
+			"deleted", len(found.pvs), found.pvs[0]).WithFix(deleteFirst)
+	case len(found.attachments) > 0:
+		return problem.New("the CSI driver has VolumeAttachments (%d, such as one to node %s), which could no longer "+
+			"be detached", len(found.attachments), found.attachments[0].Spec.NodeName).
+			WithFix("stop their pods first, or pass --force")
+	case len(found.snapshots) > 0:
+		return problem.New("the CSI driver has VolumeSnapshotContents, which could no longer be restored or deleted").
+			WithFix(deleteFirst)
+	default:
 		return nil
 	}
-
-	snapshots, err := c.Client.Snapshots(ctx)
-	if len(snapshots) > 0 {
-		return fmt.Errorf("the CSI driver has VolumeSnapshotContents, which could no longer be restored or deleted; %s", fix)
-	}
-
-	return err
 }

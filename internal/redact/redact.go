@@ -37,6 +37,37 @@ func (f *Filter) Add(password string) {
 	}
 }
 
+// AddToken is Add for a value that is secret if it is long. A short one is more likely a word, such as "true".
+func (f *Filter) AddToken(token string) {
+	const shortest = 8
+
+	if len(token) >= shortest && len(token) <= longestToken {
+		f.Add(token)
+	}
+}
+
+// longestToken keeps the pattern small. A longer token is a JSON Web Token, which shows by its form.
+const longestToken = 256
+
+// URL returns a URL, or a proxy's address, without its login.
+func URL(text string) string {
+	scheme, rest, hasScheme := strings.Cut(text, "://")
+	if !hasScheme {
+		return withoutLogin(text)
+	}
+
+	return scheme + "://" + withoutLogin(rest)
+}
+
+func withoutLogin(authority string) string {
+	at := strings.LastIndex(authority, "@")
+	if at < 0 {
+		return authority
+	}
+
+	return Hidden + authority[at:]
+}
+
 // A password that nobody has told us of, such as the one before a rotation, shows by what stands beside it.
 var (
 	// The end of such a value cannot be told, so the rest of the line goes.
@@ -44,13 +75,14 @@ var (
 	urlLogin        = regexp.MustCompile(`(://[^/@\s:]*:)[^/\s]*@`)
 )
 
-// Text hides the passwords in a text.
+// Text hides the passwords and tokens in a text.
 func (f *Filter) Text(text string) string {
 	if known := f.compiled(); known != nil {
 		text = hideEncoded(known.ReplaceAllLiteralString(text, Hidden), known)
 	}
 
 	text = urlLogin.ReplaceAllString(text, "${1}"+Hidden+"@")
+	text = hideTokens(text)
 
 	return hideSettings(text)
 }
@@ -67,7 +99,8 @@ func hideEncoded(text string, known *regexp.Regexp) string {
 	return base64Word.ReplaceAllStringFunc(text, func(word string) string {
 		// The word may have been cut, or be joined to the one before it.
 		for start := range 4 {
-			decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(word[start:], "=")) // what it could decode counts
+			// What it could decode before an error counts.
+			decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(word[start:], "="))
 			if len(known.Find(decoded)) >= shortestEncoded {
 				return Hidden
 			}
@@ -136,7 +169,9 @@ func escapedForms(password string) string {
 			unicodeEscape += fmt.Sprintf(`\\+u%04x`, unit)
 		}
 
-		fmt.Fprintf(&pattern, `(?:\\*%s|(?i:%s|%s|&#%d;|&#x%[4]x;)`, regexp.QuoteMeta(string(r)), percent, unicodeEscape, r)
+		plain := regexp.QuoteMeta(string(r))
+		fmt.Fprintf(&pattern, `(?:\\*%s|(?i:%s|%s|&#%d;|&#x%[4]x;)`, plain, percent, unicodeEscape, r)
+
 		if other, has := others[r]; has {
 			pattern.WriteString("|" + other)
 		}

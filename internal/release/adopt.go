@@ -3,7 +3,6 @@ package release
 import (
 	"context"
 	"slices"
-	"strings"
 )
 
 // planAdoption adds the old install's leftovers to the step's deletions, and notes in the journal how to undo it all.
@@ -78,8 +77,8 @@ func oldSecretNotes(s *Step, old liveConfig) []string {
 	}
 
 	var secrets []string
-	if strings.HasPrefix(old.source, "Secret ") {
-		secrets = append(secrets, old.source)
+	if old.source.Kind == "Secret" {
+		secrets = append(secrets, old.source.String())
 	}
 
 	for _, secret := range old.loginSecrets() {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 )
 
 // tryRecords asks whether the cluster would take the new revisions. A full quota or a policy may keep it from that.
@@ -121,7 +122,7 @@ func (r *Run) nextRevision(s *Step) (next Revision, isNew bool) {
 		number = newest.Version + 1
 	}
 
-	return r.pendingRevision(s, number, r.state.Live(s.Driver).Version), true
+	return r.pendingRevision(s, number, r.cluster.Live(s.Driver).Version), true
 }
 
 // pendingRevision returns the record of a step that is under way. earlierVersion is the driver's before the run.
@@ -157,7 +158,7 @@ func (r *Run) pendingRevision(s *Step, number int, earlierVersion string) Revisi
 		Config:    settings.Values(),
 		Manifest:  s.manifest,
 		Labels: map[string]string{
-			formatLabel:                strconv.Itoa(formatVersion),
+			record.FormatLabel:         strconv.Itoa(formatVersion),
 			runLabel:                   strconv.Itoa(r.ID),
 			revisionLabel:              strconv.Itoa(number),
 			ownSecretLabel:             strconv.FormatBool(s.hasOwnSecret()),

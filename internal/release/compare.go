@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -28,7 +27,7 @@ func (a *api) compare(ctx context.Context, c *Change) error {
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return a.compareOnce(ctx, c) })
 	if kube.IsRefusal(err) {
 		// The server's error is not wrapped, since it may quote a Secret.
-		return problem.New("the cluster would refuse %s: %s", c.ref, a.CauseAndFix(err))
+		return a.Refused("the cluster would refuse "+c.ref.String(), err)
 	}
 
 	return a.Explain("write "+c.ref.String(), err)

@@ -13,6 +13,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
@@ -30,15 +31,15 @@ type oldFeatures struct {
 // checkLostFeatures stops an adoption whose settings lack something that the old install provides.
 func (r *Run) checkLostFeatures(ctx context.Context, s *Step) error {
 	oldConfig := r.liveConfigOf(s.Driver)
-	old := oldFeatures{conf: oldConfig.conf, workloads: r.liveWorkloads(s.Driver), nodes: r.state.Nodes}
+	old := oldFeatures{conf: oldConfig.conf, workloads: r.liveWorkloads(s.Driver), nodes: r.cluster.Nodes.Value}
 
-	if len(old.workloads) > 0 && oldConfig.source == "" {
+	if len(old.workloads) > 0 && oldConfig.source == (evidence.Object{}) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, "+
 			"so we cannot tell whether these settings drop something that it uses; compare them with:\n"+
 			"  vsphere-install import FILE", s.Driver.Title()))
 	}
 
-	if dropsSnapshotter(old.workloads, s.Workloads) && r.state.Serves(driver.SnapshotAPI) {
+	if dropsSnapshotter(old.workloads, s.Workloads) && r.cluster.Serves(driver.SnapshotAPI) {
 		snapshots, err := r.api.Snapshots(ctx)
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ func (r *Run) adoptOrRefuse(ctx context.Context, req Request) error {
 	installs := map[*Step]foreignInstall{}
 
 	for _, s := range r.Steps {
-		install, err := findForeign(s, r.liveWorkloads(s.Driver), r.state.Hosted)
+		install, err := findForeign(s, r.liveWorkloads(s.Driver), r.cluster.Hosted)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -106,11 +106,11 @@ func (h History) unfinishedSince(records []corev1.Secret) time.Time {
 type Histories map[driver.Name]History
 
 // LoadHistories decodes the records of the releases that have our names, in the namespace of each driver.
-func LoadHistories(state *kube.State) (Histories, error) {
+func LoadHistories(cluster *collect.Cluster) (Histories, error) {
 	all := Histories{}
 
 	for _, d := range driver.All() {
-		h, err := decodeHistory(state.Records, state.Live(d).Namespace, d.ReleaseName())
+		h, err := decodeHistory(cluster.Records, cluster.Live(d).Namespace, d.ReleaseName())
 		if err != nil {
 			return nil, err
 		}
@@ -135,22 +135,4 @@ func (all Histories) Runs() []int {
 	slices.Reverse(ids)
 
 	return ids
-}
-
-// RecordedClusterID returns the ID of the CSI driver's last revision that worked, from us or from plain Helm, or "".
-// The volumes have that ID even when the Secret is gone.
-func RecordedClusterID(state *kube.State) (string, error) {
-	h, err := decodeHistory(state.Records, state.Live(driver.CSI).Namespace, driver.CSI.ReleaseName())
-	if err != nil {
-		return "", err
-	}
-
-	last, worked := h.Last(Revision.Succeeded)
-	if !worked || !last.hasOurChart() {
-		return "", nil
-	}
-
-	id, _ := last.Config["clusterID"].(string)
-
-	return id, nil
 }

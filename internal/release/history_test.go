@@ -10,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 )
 
 // historyOf returns our revisions, numbered from 1. Each has worked ("+"), has failed ("x") or is pending (".").
@@ -73,14 +74,14 @@ func TestDecodeHistoryRefusesWhatItCannotRead(t *testing.T) {
 	}{
 		"a sound record":   {func(*corev1.Secret) {}, ""},
 		"a damaged record": {func(s *corev1.Secret) { s.Data = nil }, "with:\n  kubectl -n storage get secrets"},
-		"a newer format":   {func(s *corev1.Secret) { s.Labels[formatLabel] = "2" }, "upgrade vsphere-install"},
+		"a newer format":   {func(s *corev1.Secret) { s.Labels[record.FormatLabel] = "2" }, "upgrade vsphere-install"},
 	} {
 		client := &kube.Client{Interface: fake.NewSimpleClientset()}
 		if err := newAPI(client).createRevision(t.Context(), historyOf("+")[0], persist); err != nil {
 			t.Fatal(err)
 		}
 
-		records, err := client.Secrets(t.Context(), kube.RecordLabels)
+		records, err := client.Secrets(t.Context(), record.Selector())
 		if err != nil {
 			t.Fatal(err)
 		}

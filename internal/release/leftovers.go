@@ -53,7 +53,7 @@ func (old *oldRelease) addDriver(workloads []*driver.Workload, live liveConfig) 
 	}
 
 	for _, o := range old.objects {
-		if o.String() == live.source {
+		if o.String() == live.source.String() {
 			old.configs = append(old.configs, refOf(o))
 		}
 	}

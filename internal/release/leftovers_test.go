@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -71,7 +72,7 @@ func TestLeftovers(t *testing.T) {
 		"a release with more": {objects: render.Objects{login, cronJob}, wantNote: "also runs other workloads"},
 	} {
 		old := oldRelease{name: "old", objects: append(c.objects, controllerObject())}
-		old.addDriver(workloads(controller), liveConfig{source: login.String()})
+		old.addDriver(workloads(controller), liveConfig{source: sourceOf(login)})
 
 		leftovers, notes := old.leftovers(func(o ref) bool { return o == c.planned }, sets.New(c.needed))
 
@@ -97,7 +98,11 @@ func TestOldSecretNotes(t *testing.T) {
 		s := csiStep(c.changes...)
 		s.Settings.CSI.ExistingSecret = c.existingSecret
 
-		notes := oldSecretNotes(s, liveConfig{source: c.source.String(), conf: &driverconf.Conf{}})
+		notes := oldSecretNotes(s, liveConfig{source: sourceOf(c.source), conf: &driverconf.Conf{}})
 		requireText(t, name, strings.Join(notes, "\n"), c.want)
 	}
+}
+
+func sourceOf(o render.Object) evidence.Object {
+	return evidence.Object{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
 }

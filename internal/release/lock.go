@@ -19,6 +19,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 )
 
 // LockName is the Lease in kube-system that a run holds while it writes.
@@ -36,14 +37,14 @@ const (
 
 var errLockLost = errors.New("this run has lost its lock, probably with its connection to the cluster")
 
-// Locked runs write while it holds the lock, provided that no other run has changed the releases since state was read.
+// Locked runs write while it holds the lock, provided that no other run has changed the records since they were read.
 // It refuses if another run is alive, and waits out the lock of a dead one.
 //
 // client-go's leader election would wait for a living holder too, and leaves its Lease behind.
 func Locked(
 	ctx context.Context,
 	c *kube.Client,
-	state *kube.State,
+	records []corev1.Secret,
 	waiting func(holder string),
 	write func(context.Context) error,
 ) error {
@@ -60,12 +61,12 @@ func Locked(
 	defer holding.Wait()
 	defer stop(nil)
 
-	err := checkRecordsUnchanged(held, c, state.Records)
+	err := checkRecordsUnchanged(held, c, records)
 	if err == nil {
 		err = write(held)
 	}
 
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) && held.Err() != nil {
 		return context.Cause(held)
 	}
 
@@ -73,7 +74,7 @@ func Locked(
 }
 
 func checkRecordsUnchanged(ctx context.Context, c *kube.Client, before []corev1.Secret) error {
-	current, err := c.Secrets(ctx, kube.RecordLabels)
+	current, err := c.Secrets(ctx, record.Selector())
 	if err != nil {
 		return err
 	}

@@ -164,7 +164,7 @@ func TestLockedTiming(t *testing.T) {
 			}
 
 			message := ""
-			if err := Locked(t.Context(), client, &kube.State{}, func(string) {}, write); err != nil {
+			if err := Locked(t.Context(), client, nil, func(string) {}, write); err != nil {
 				message = err.Error()
 			}
 

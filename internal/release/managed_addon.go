@@ -102,7 +102,7 @@ func (r *Run) checkAddon(ctx context.Context, w *driver.Workload) error {
 		return nil
 	}
 
-	cluster := addonClusterOf(r.state.Distribution, r.state.Nodes)
+	cluster := addonClusterOf(r.cluster.Distribution.Value, r.cluster.Nodes.Value)
 
 	file, err := r.api.addonFileOf(ctx, cluster, w)
 	if err != nil {

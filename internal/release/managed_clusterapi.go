@@ -24,7 +24,7 @@ const (
 
 // checkClusterAPI stops at a workload from a ClusterResourceSet. That leaves no mark, but its Secret gives it away.
 func (r *Run) checkClusterAPI(ctx context.Context, w *driver.Workload) error {
-	if !mayBeFromClusterAPI(w, r.state.Nodes) {
+	if !mayBeFromClusterAPI(w, r.cluster.Nodes.Value) {
 		return nil
 	}
 
@@ -33,7 +33,7 @@ func (r *Run) checkClusterAPI(ctx context.Context, w *driver.Workload) error {
 		return err
 	}
 
-	return managedByClusterAPI(w, r.state.Version)
+	return managedByClusterAPI(w, r.cluster.Version())
 }
 
 // mayBeFromClusterAPI reports whether a workload has no other origin, in a cluster whose nodes Cluster API has made.

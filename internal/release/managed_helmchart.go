@@ -31,7 +31,7 @@ no node can join and no volume can attach until the install has run`
 
 // checkHelmCharts stops where RKE2 or K3s manages a driver of this run, even if it has not installed it yet.
 func (r *Run) checkHelmCharts(ctx context.Context) error {
-	if !r.state.Serves(helmChartAPI) {
+	if !r.cluster.Serves(helmChartAPI) {
 		return nil
 	}
 
@@ -40,7 +40,7 @@ func (r *Run) checkHelmCharts(ctx context.Context) error {
 		return err
 	}
 
-	cluster := addonClusterOf(r.state.Distribution, r.state.Nodes)
+	cluster := addonClusterOf(r.cluster.Distribution.Value, r.cluster.Nodes.Value)
 
 	var managing render.Objects
 	var files []string

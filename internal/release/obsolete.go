@@ -28,7 +28,7 @@ func (r *Run) planObsolete(ctx context.Context, s *Step) error {
 			continue
 		}
 
-		note := whyObsoleteStays(live, r.state.Volumes)
+		note := whyObsoleteStays(live, r.cluster.PVs.Value)
 		if note == "" {
 			s.Changes = append(s.Changes, Change{Action: Delete, ref: o, live: live})
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 )
 
 // describe returns a line for each workload. Without workloads, it lists what else there is.
@@ -55,9 +56,9 @@ func chartOrigin(revision Revision, w *driver.Workload) string {
 	selector := w.Selector.MatchLabels
 
 	switch {
-	case revision.hasOurChart() && revision.Run() > 0:
+	case record.HasOurChart(revision.Release) && revision.Run() > 0:
 		return "our chart, changed by plain Helm since our last run"
-	case revision.hasOurChart():
+	case record.HasOurChart(revision.Release):
 		return "our chart, installed by plain Helm"
 	case strings.HasPrefix(metadata.Name, "rancher-vsphere"):
 		return "Rancher's chart"

@@ -32,7 +32,7 @@ func (r *Run) checkWorkloadChanges(ctx context.Context, s *Step) error {
 	var vacated []string
 
 	for _, change := range changes {
-		if err := refuseLeavingNoPod(change, r.state.Nodes); err != nil {
+		if err := refuseLeavingNoPod(change, r.cluster.Nodes.Value); err != nil {
 			return err
 		}
 
@@ -40,7 +40,7 @@ func (r *Run) checkWorkloadChanges(ctx context.Context, s *Step) error {
 			return err
 		}
 
-		vacated = append(vacated, change.vacatedNodes(r.state.Nodes)...)
+		vacated = append(vacated, change.vacatedNodes(r.cluster.Nodes.Value)...)
 		s.Warnings = appendMissing(s.Warnings, change.lostRouteWarnings(s.Settings.VCenters)...)
 	}
 

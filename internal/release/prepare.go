@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -36,8 +36,8 @@ type Request struct {
 }
 
 // Prepare compares a request with the cluster, and refuses what cannot be done safely. It writes nothing.
-func Prepare(ctx context.Context, client *kube.Client, state *kube.State, req Request) (*Run, error) {
-	r, err := newRun(client, state, req)
+func Prepare(ctx context.Context, cluster *collect.Cluster, req Request) (*Run, error) {
+	r, err := newRun(cluster, req)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +78,8 @@ func Prepare(ctx context.Context, client *kube.Client, state *kube.State, req Re
 	return r, r.tryRecords(ctx)
 }
 
-func newRun(client *kube.Client, state *kube.State, req Request) (*Run, error) {
-	histories, err := LoadHistories(state)
+func newRun(cluster *collect.Cluster, req Request) (*Run, error) {
+	histories, err := LoadHistories(cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func newRun(client *kube.Client, state *kube.State, req Request) (*Run, error) {
 	var steps []*Step
 
 	for _, target := range req.Targets {
-		step, err := newStep(target, state.Records)
+		step, err := newStep(target, cluster.Records)
 		if err != nil {
 			return nil, err
 		}
@@ -98,8 +98,8 @@ func newRun(client *kube.Client, state *kube.State, req Request) (*Run, error) {
 	return &Run{
 		ID:              nextRunID(histories, steps),
 		Steps:           steps,
-		api:             newAPI(client),
-		state:           state,
+		api:             newAPI(cluster.Client),
+		cluster:         cluster,
 		rollbackTo:      req.RollbackTo,
 		credentialsOnly: req.CredentialsOnly,
 	}, nil

@@ -1,10 +1,7 @@
 package release
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
 
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	storage "helm.sh/helm/v3/pkg/storage/driver"
@@ -12,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 )
 
 // recordSelector returns the label selector for the Secrets in which Helm keeps a release.
@@ -21,49 +18,14 @@ func recordSelector(releaseName string) string { return "owner=helm,name=" + rel
 // decodeHistory returns the revisions of one release among some records. It refuses a history that it cannot read
 // whole.
 func decodeHistory(records []corev1.Secret, namespace, name string) (History, error) {
-	records = slices.DeleteFunc(slices.Clone(records), func(record corev1.Secret) bool {
-		return record.Namespace != namespace || record.Labels["name"] != name
-	})
-
-	decoded, err := storage.NewSecrets(listedRecords{records: records}).Query(nil)
-	if errors.Is(err, storage.ErrReleaseNotFound) {
-		return nil, nil
-	}
-
-	// Helm passes over a record that it cannot decode.
-	if err != nil || len(decoded) != len(records) {
-		list := shellCommand("kubectl", "-n", namespace, "get", "secrets", "-l", recordSelector(name))
-
-		return nil, problem.New("a record of the Helm release %s/%s is damaged", namespace, name).
-			WithFix("find it with:\n  %s", list)
-	}
+	decoded, err := record.Decode(records, namespace, name)
 
 	var h History
-
-	for _, record := range decoded {
-		revision := Revision{Release: record}
-		if revision.numberIn(formatLabel) > formatVersion {
-			return nil, problem.New("a newer release of vsphere-install wrote %s", revision.title()).
-				WithFix("upgrade vsphere-install")
-		}
-
-		h = append(h, revision)
+	for _, revision := range decoded {
+		h = append(h, Revision{Release: revision})
 	}
 
-	slices.SortFunc(h, func(a, b Revision) int { return cmp.Compare(a.Version, b.Version) })
-
-	return h, nil
-}
-
-// listedRecords gives Helm's storage driver the records that we have already listed. It supports only List.
-type listedRecords struct {
-	corev1client.SecretInterface
-
-	records []corev1.Secret
-}
-
-func (l listedRecords) List(context.Context, metav1.ListOptions) (*corev1.SecretList, error) {
-	return &corev1.SecretList{Items: l.records}, nil
+	return h, err
 }
 
 // recordWriter gives Helm's storage driver our context and a dry run, which it has no parameters for.

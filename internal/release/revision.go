@@ -7,16 +7,15 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 
-	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/record"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // The labels on the revisions that we write.
 const (
-	formatLabel = "vsphere-install/format"
-	runLabel    = "vsphere-install/run"
+	runLabel = "vsphere-install/run"
 	// revisionLabel repeats the revision's number. Helm copies labels to the revisions that it writes later, and this
 	// tells those apart.
 	revisionLabel = "vsphere-install/revision"
@@ -26,7 +25,7 @@ const (
 )
 
 // formatVersion is that of our revisions, and of the journal of an adoption.
-const formatVersion = 1
+const formatVersion = record.FormatVersion
 
 // Revision is one Helm release record.
 type Revision struct{ *helmrelease.Release }
@@ -41,9 +40,7 @@ func (r Revision) Run() int { return r.numberIn(runLabel) }
 func (r Revision) RollbackTo() int { return r.numberIn(rollbackLabel) }
 
 // Succeeded reports whether the revision worked.
-func (r Revision) Succeeded() bool {
-	return r.Info.Status == helmrelease.StatusDeployed || r.Info.Status == helmrelease.StatusSuperseded
-}
+func (r Revision) Succeeded() bool { return record.Succeeded(r.Release) }
 
 // Pending reports whether its run is under way or was interrupted.
 func (r Revision) Pending() bool { return r.Info.Status.IsPending() }
@@ -96,13 +93,6 @@ func (r Revision) chartMetadata() *chart.Metadata {
 	}
 
 	return r.Chart.Metadata
-}
-
-// hasOurChart reports whether the revision is of one of our charts, whoever installed it.
-func (r Revision) hasOurChart() bool {
-	metadata := r.chartMetadata()
-
-	return metadata != nil && metadata.Annotations[charts.Mark] != ""
 }
 
 // title names the revision in messages.

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 // Run is a request that has been compared with the cluster. Nothing has been written yet.
@@ -15,8 +16,8 @@ type Run struct {
 	ID    int
 	Steps []*Step
 
-	api   *api
-	state *kube.State
+	api     *api
+	cluster *collect.Cluster
 	// namespaces are those to create.
 	namespaces      []Change
 	rollbackTo      int
@@ -57,7 +58,7 @@ func (r *Run) HasWorked(s *Step) bool {
 
 // UnfinishedSince returns when the first attempt since the last revision that worked began, by the cluster's clock.
 // It is the zero time if there has been none.
-func (r *Run) UnfinishedSince(s *Step) time.Time { return s.history.unfinishedSince(r.state.Records) }
+func (r *Run) UnfinishedSince(s *Step) time.Time { return s.history.unfinishedSince(r.cluster.Records) }
 
 // has reports whether any step has an entry for an object.
 func (r *Run) has(o ref) bool {
@@ -66,7 +67,7 @@ func (r *Run) has(o ref) bool {
 
 // liveWorkloads returns the workloads that a driver had before the run.
 func (r *Run) liveWorkloads(d driver.Name) []*driver.Workload {
-	live := r.state.Drivers[d]
+	live := r.cluster.Driver(d)
 	if live == nil {
 		return nil
 	}
@@ -76,19 +77,19 @@ func (r *Run) liveWorkloads(d driver.Name) []*driver.Workload {
 
 // liveConfig is the config that a driver had before the run.
 type liveConfig struct {
-	// source names the object that holds it, or is empty.
-	source string
+	// source holds it. It is zero for a config that comes from no Secret or ConfigMap.
+	source evidence.Object
 	// conf is nil if it could not be found.
 	conf *driverconf.Conf
 }
 
 func (r *Run) liveConfigOf(d driver.Name) liveConfig {
-	live := r.state.Drivers[d]
+	live := r.cluster.Driver(d)
 	if live == nil {
 		return liveConfig{}
 	}
 
-	return liveConfig{source: live.Source, conf: live.Conf}
+	return liveConfig{source: live.Config.Value.Source, conf: r.cluster.Configs[d]}
 }
 
 // loginSecrets lists the Secrets in which the config looks for logins.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
@@ -21,13 +21,13 @@ type Removal struct {
 }
 
 // PrepareRemoval finds what our releases of the given drivers have made.
-func PrepareRemoval(ctx context.Context, c *kube.Client, state *kube.State, drivers []driver.Name) (*Removal, error) {
-	histories, err := LoadHistories(state)
+func PrepareRemoval(ctx context.Context, cluster *collect.Cluster, drivers []driver.Name) (*Removal, error) {
+	histories, err := LoadHistories(cluster)
 	if err != nil {
 		return nil, err
 	}
 
-	r := &Removal{api: newAPI(c)}
+	r := &Removal{api: newAPI(cluster.Client)}
 
 	interrupted, err := r.api.loadJournal(ctx)
 	if err != nil {

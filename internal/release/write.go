@@ -6,7 +6,6 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // write makes the object equal to what is wanted, whatever state it is in by then. A refusal is a *Failure.
@@ -14,7 +13,7 @@ func (a *api) write(ctx context.Context, c Change) error {
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return a.writeOnce(ctx, c) })
 	if kube.IsRefusal(err) {
 		// The server's error is not wrapped, since it may quote a Secret.
-		return &Failure{Err: problem.New("the cluster refused %s: %s", c.ref, a.CauseAndFix(err))}
+		return &Failure{Err: a.Refused("the cluster refused "+c.ref.String(), err)}
 	}
 
 	return a.Explain("write "+c.ref.String(), err)

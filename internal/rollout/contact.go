@@ -32,8 +32,6 @@ func AwaitContact(
 
 // readContact returns the weightiest outcome in the logs of the ready pods.
 func readContact(ctx context.Context, c *kube.Client, cpi *driver.Workload) (driver.Contact, error) {
-	const ofPreviousRun = false
-
 	pods, err := c.Pods(ctx, cpi)
 	if err != nil {
 		return driver.ContactUnseen, err
@@ -46,7 +44,7 @@ func readContact(ctx context.Context, c *kube.Client, cpi *driver.Workload) (dri
 			continue
 		}
 
-		log, err := c.Log(ctx, &pod, cpi.Main.Name, ofPreviousRun)
+		log, err := c.Log(ctx, &pod, cpi.Main.Name)
 		if err != nil {
 			return driver.ContactUnseen, err
 		}

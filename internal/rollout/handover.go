@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
@@ -34,7 +35,7 @@ type Handover struct {
 }
 
 // BeginHandover looks at the live driver, which may be nil, before it is changed.
-func BeginHandover(ctx context.Context, c *kube.Client, live *kube.Installed) (*Handover, error) {
+func BeginHandover(ctx context.Context, c *kube.Client, live *evidence.Installed) (*Handover, error) {
 	if live == nil {
 		return &Handover{client: c}, nil
 	}

@@ -14,10 +14,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -27,13 +29,10 @@ func (s *Setup) chooseDatacenters(ctx context.Context, session *vcenter.Session,
 	if err != nil {
 		return err
 	}
-	var existing []string
-	for _, ref := range inventory.OfType("Datacenter") {
-		existing = append(existing, inventory.DatacenterName(ref))
-	}
+	existing := inventory.DatacenterNames()
 	chosen := s.Datacenters
-	if s.cluster.State != nil {
-		holding, err := doctor.DatacentersOf(ctx, session, inventory, s.cluster.State.Nodes)
+	if s.cluster != nil {
+		holding, err := datacentersOf(ctx, session, inventory, s.cluster.Nodes.Value)
 		if err != nil {
 			return err
 		}
@@ -69,6 +68,30 @@ func (s *Setup) chooseDatacenters(ctx context.Context, session *vcenter.Session,
 		s.vc.Datacenters = append(s.vc.Datacenters, inventory.DatacenterName(ref))
 	}
 	return nil
+}
+
+// datacentersOf names the datacenters that hold the nodes' VMs.
+func datacentersOf(
+	ctx context.Context, session *vcenter.Session, inventory evidence.Inventory, nodes []corev1.Node,
+) ([]string, error) {
+	vms, err := session.FindVMs(ctx, nodes)
+	if err != nil {
+		return nil, err
+	}
+
+	login := &evidence.Login{Inventory: evidence.Saw(inventory), VMs: evidence.Saw(vms)}
+
+	var names []string
+
+	for _, m := range evidence.Machines(nodes, []*evidence.Login{login}) {
+		if m.VM != nil && inventory.DatacenterOf(m.VM) != "" {
+			names = append(names, inventory.DatacenterName(inventory.DatacenterOf(m.VM)))
+		}
+	}
+
+	slices.Sort(names)
+
+	return slices.Compact(names), nil
 }
 
 var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -108,15 +131,15 @@ func (s *Setup) choosePolicy(ctx context.Context, session *vcenter.Session, cfg 
 		return fmt.Errorf("%s has no storage policy %q; use one of: %s", s.vc.Server, policy, strings.Join(names, ", "))
 	}
 	name := cmp.Or(strings.Trim(notInAName.ReplaceAllString(strings.ToLower(policy), "-"), "-"), "vsphere-csi")
-	noOtherDefault := s.cluster.State != nil && !slices.ContainsFunc(s.cluster.State.Facts("").Cluster.DefaultClasses, func(other string) bool { return other != name })
+	noOtherDefault := s.cluster != nil && !slices.ContainsFunc(s.cluster.Facts("").Cluster.DefaultClasses, func(other string) bool { return other != name })
 	cfg.StorageClasses = []config.StorageClass{{Name: name, StoragePolicy: policy, Default: noOtherDefault}}
 	return nil
 }
 
 func (s *Setup) chooseClusterID(ctx context.Context, session *vcenter.Session, cfg *config.Config) (err error) {
 	suffix := strings.ToLower(rand.Text()[:8])
-	if state := s.cluster.State; state != nil {
-		if live := state.Live(driver.CSI); live.ClusterID != "" {
+	if s.cluster != nil {
+		if live := s.cluster.Live(driver.CSI); live.ClusterID != "" {
 			if s.ClusterID != "" && s.ClusterID != live.ClusterID {
 				return fmt.Errorf("this cluster's volumes are registered under the ID %q; leave out --cluster-id", live.ClusterID)
 			}
@@ -139,7 +162,7 @@ func (s *Setup) chooseClusterID(ctx context.Context, session *vcenter.Session, c
 	if len(cfg.ClusterID) > 64 {
 		return errors.New("the cluster ID has more than 64 bytes, on which the CSI driver exits; choose a shorter one")
 	}
-	if volumes, err := session.VolumesOf(ctx, cfg.ClusterID); err == nil && len(volumes) > 0 {
+	if volumes, err := session.DisksOf(ctx, cfg.ClusterID); err == nil && len(volumes) > 0 {
 		s.UI.Warn("vCenter has %d volumes under the ID %s; unless they are this cluster's, choose another", len(volumes), cfg.ClusterID)
 	}
 	return nil

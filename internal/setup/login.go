@@ -7,6 +7,8 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -90,7 +92,7 @@ func (s *Setup) login(ctx context.Context, client *vcenter.Client) (_ *vcenter.S
 		if s.Username, err = s.need(ctx, s.Username, "user name (name@domain)", "pass --username, or set GOVC_USERNAME"); err != nil {
 			return nil, err
 		}
-		if doctor.AcceptsUser(s.Username) {
+		if driver.AcceptsUser(s.Username) {
 			break
 		}
 		err = fmt.Errorf("the user %q has no valid domain, and the CSI driver would exit at start; write it as name@domain, such as k8s@vsphere.local", s.Username)
@@ -116,7 +118,7 @@ func (s *Setup) login(ctx context.Context, client *vcenter.Client) (_ *vcenter.S
 	case !ok:
 		return session, err
 	case rejected.NoRole:
-		return nil, fmt.Errorf("%w; %s", err, doctor.FirstRoleFix(s.vc.Server, s.Username))
+		return nil, problem.Of(err).WithFix("%s", doctor.FirstRoleFix(s.vc.Server, s.Username).Text(s.Systems.Invocation))
 	default:
 		return nil, fmt.Errorf("%w; it was tried once, so check them and run init again", err)
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/discover"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -27,13 +27,14 @@ type UI interface {
 // Setup holds the answers so far.
 type Setup struct {
 	Answers
-	Systems *discover.Systems
+	Systems *collect.Systems
 	UI      UI
 	// Prompter is nil without a terminal. Then nothing waits for input, and no certificate is trusted anew.
 	Prompter Prompter
 
-	vc      config.VCenter
-	cluster discover.Cluster
+	vc config.VCenter
+	// cluster is nil if it could not be read.
+	cluster *collect.Cluster
 }
 
 // Run returns a configuration without a password.
@@ -49,10 +50,13 @@ func (s *Setup) Run(ctx context.Context) (*config.Config, error) {
 	defer session.Close(ctx)
 
 	s.UI.Working("Reading the cluster")
-	if s.cluster, err = s.Systems.InspectAll(ctx); ctx.Err() != nil {
+
+	s.cluster, err = s.Systems.InspectAll(ctx, []config.VCenter{s.vc})
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
-		s.cluster = discover.Cluster{}
+	}
+
+	if err != nil {
 		s.UI.Warn("going on without the cluster: %v", err)
 	}
 	cfg := &config.Config{}

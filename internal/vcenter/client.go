@@ -21,6 +21,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -44,7 +45,8 @@ type Client struct {
 func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*Client, error) {
 	proxy, err := proxyFor(target.Address())
 	if err != nil {
-		return nil, fmt.Errorf("choosing a proxy for vCenter %s: %w; correct HTTPS_PROXY", target.Address(), err)
+		return nil, problem.New("choosing a proxy for vCenter %s: %w", target.Address(), err).
+			WithFix("correct HTTPS_PROXY")
 	}
 
 	c := &Client{target: target, timeout: timeout, proxy: proxy}
@@ -59,16 +61,16 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 
 	about := vim.ServiceContent.About
 	if about.ApiType != "VirtualCenter" {
-		return nil, fmt.Errorf("%s is an ESXi host (%s), and the drivers need vCenter; "+
-			"set server to the vCenter that manages it", target.Address(), about.FullName)
+		return nil, problem.New("%s is an ESXi host (%s), and the drivers need vCenter", target.Address(), about.FullName).
+			WithFix("set server to the vCenter that manages it")
 	}
-	release, err := profiles.VSphereVersionOfAPI(about.ApiVersion)
+	version, err := profiles.VSphereVersionOfAPI(about.ApiVersion)
 	if err != nil {
-		return nil, fmt.Errorf("vCenter %s: %w; set vsphereVersion", target.Address(), err)
+		return nil, problem.New("vCenter %s: %w", target.Address(), err).WithFix("set vsphereVersion")
 	}
 
 	c.About = facts.VCenter{
-		Server: target.Server, Version: release.String(), APIVersion: about.ApiVersion, Build: about.Build,
+		Server: target.Server, Version: version.String(), APIVersion: about.ApiVersion, Build: about.Build,
 	}
 	c.About.ExtendedMasterSecret = handshake.extendedMasterSecret.Load()
 	c.Windows = about.OsType == "win32-x64" || about.OsType == "win32-x86"
@@ -91,12 +93,12 @@ func (c *Client) dialError(ctx context.Context, err error) error {
 		return c.proxyError(err)
 	}
 	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
-		return fmt.Errorf("vCenter %s did not answer within %s; %s", address, c.timeout, checkPath)
+		return problem.New("vCenter %s did not answer within %s", address, c.timeout).WithFix(checkPath)
 	}
 	if opErr, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Errorf("cannot reach vCenter %s: %w; %s", address, opErr.Err, checkPath)
+		return problem.New("cannot reach vCenter %s: %w", address, opErr.Err).WithFix(checkPath)
 	}
-	return fmt.Errorf("%s does not answer like a vCenter: %w; check server and port", address, err)
+	return problem.New("%s does not answer like a vCenter: %w", address, err).WithFix("check server and port")
 }
 
 // get returns at most limit bytes of one of vCenter's files.

@@ -2,7 +2,6 @@ package vcenter
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -10,6 +9,8 @@ import (
 	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // pageSize is how many objects we ask for at once. vCenter may send fewer.
@@ -77,7 +78,7 @@ func (s *Session) retrieve(
 	}
 }
 
-var errSessionEnded = errors.New("vCenter has ended the session; run the command again")
+var errSessionEnded = problem.New("vCenter has ended the session").WithFix("run the command again")
 
 // requireAlive tells an answer that is empty from one that is empty because the session has ended. The property
 // collector is the one service that answers without a session.

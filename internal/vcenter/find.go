@@ -8,14 +8,19 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// Wanted describes the VM of one node.
-type Wanted struct {
+// wanted describes the VM of one node.
+type wanted struct {
 	// UUIDs are tried in order.
 	UUIDs    []string
 	Hostname string
@@ -29,22 +34,32 @@ type UnreadableError struct {
 }
 
 func (e *UnreadableError) Error() string {
-	return fmt.Sprintf("%s may not read the VM of the node %s; give it a role on each node's VM, at least ReadOnly",
-		e.Username, e.Hostnames[0])
+	return e.Unwrap().Error()
+}
+
+// Unwrap returns the cause and the fix.
+func (e *UnreadableError) Unwrap() error {
+	return problem.New("%s may not read the VM of the node %s", e.Username, e.Hostnames[0]).
+		WithFix("give it a role on each node's VM, at least ReadOnly")
 }
 
 // fewNodes is the most nodes for which single look-ups beat a scan of every VM. vSphere has no batch look-up.
 const fewNodes = 8
 
-// FindVMs returns every VM that has one of the UUIDs or guest host names, sorted by name.
-func (s *Session) FindVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
-	vms, err := s.findVMs(ctx, wanted)
+// FindVMs returns every VM that has the UUID or the host name of a node, sorted by name.
+func (s *Session) FindVMs(ctx context.Context, nodes []corev1.Node) ([]evidence.VM, error) {
+	all := make([]wanted, len(nodes))
+	for i := range nodes {
+		all[i] = wanted{UUIDs: evidence.UUIDsOf(&nodes[i]), Hostname: nodes[i].Name}
+	}
+
+	vms, err := s.findVMs(ctx, all)
 	if err != nil {
 		return nil, fmt.Errorf("looking for the nodes' VMs: %w", err)
 	}
 
-	slices.SortFunc(vms, func(a, b *VM) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Ref.Value, b.Ref.Value))
+	slices.SortFunc(vms, func(a, b evidence.VM) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Ref.ID(), b.Ref.ID()))
 	})
 	return vms, nil
 }
@@ -54,17 +69,23 @@ type search struct {
 	*Session
 	// matching are the VMs to read. vCenter has withheld the properties of the unreadable ones from the account,
 	// and does not have those of the unavailable ones.
-	matching, unreadable, unavailable map[Ref]bool
+	matching, unreadable, unavailable map[evidence.Ref]bool
 }
 
-func (s *Session) findVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
-	q := &search{Session: s, matching: map[Ref]bool{}, unreadable: map[Ref]bool{}, unavailable: map[Ref]bool{}}
+func (s *Session) findVMs(ctx context.Context, all []wanted) ([]evidence.VM, error) {
+	q := &search{
+		Session:     s,
+		matching:    map[evidence.Ref]bool{},
+		unreadable:  map[evidence.Ref]bool{},
+		unavailable: map[evidence.Ref]bool{},
+	}
+
 	find := q.scanFor
-	if len(wanted) <= fewNodes {
+	if len(all) <= fewNodes {
 		find = q.lookUp
 	}
 
-	err := find(ctx, wanted)
+	err := find(ctx, all)
 	if err != nil {
 		return nil, err
 	}
@@ -73,13 +94,13 @@ func (s *Session) findVMs(ctx context.Context, wanted []Wanted) ([]*VM, error) {
 	if err != nil || len(q.unreadable)+len(q.unavailable) == 0 {
 		return vms, err
 	}
-	return q.accountForRest(ctx, wanted, vms)
+	return q.accountForRest(ctx, all, vms)
 }
 
-func (q *search) lookUp(ctx context.Context, wanted []Wanted) error {
+func (q *search) lookUp(ctx context.Context, all []wanted) error {
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	for _, w := range wanted {
+	for _, w := range all {
 		group.Go(func() error {
 			byUUID, err := q.withUUIDs(ctx, w.UUIDs)
 			if err != nil {
@@ -119,9 +140,9 @@ func (q *search) withUUIDs(ctx context.Context, uuids []string) ([]types.Managed
 	return found, nil
 }
 
-func (q *search) scanFor(ctx context.Context, wanted []Wanted) error {
+func (q *search) scanFor(ctx context.Context, all []wanted) error {
 	keys := map[string]bool{}
-	for _, w := range wanted {
+	for _, w := range all {
 		for _, key := range append(slices.Clone(w.UUIDs), w.Hostname) {
 			keys[strings.ToLower(key)] = true
 		}
@@ -132,7 +153,9 @@ func (q *search) scanFor(ctx context.Context, wanted []Wanted) error {
 		if unreadable(content) {
 			q.unreadable[refOf(&content.Obj)] = true
 		}
-		if !slices.ContainsFunc(content.PropSet, func(p types.DynamicProperty) bool { return p.Name == "config.uuid" }) {
+
+		isUUID := func(p types.DynamicProperty) bool { return p.Name == "config.uuid" }
+		if !slices.ContainsFunc(content.PropSet, isUUID) {
 			q.unavailable[refOf(&content.Obj)] = true
 		}
 		for _, property := range content.PropSet {
@@ -144,17 +167,17 @@ func (q *search) scanFor(ctx context.Context, wanted []Wanted) error {
 	})
 }
 
-func (q *search) read(ctx context.Context) ([]*VM, error) {
+func (q *search) read(ctx context.Context) ([]evidence.VM, error) {
 	if len(q.matching) == 0 {
 		return nil, nil
 	}
 
 	var objects []types.ObjectSpec
 	for ref := range q.matching {
-		objects = append(objects, types.ObjectSpec{Obj: ref.Reference()})
+		objects = append(objects, types.ObjectSpec{Obj: reference(ref)})
 	}
 
-	var vms []*VM
+	var vms []evidence.VM
 	properties := map[string][]string{"VirtualMachine": vmProperties()}
 	err := q.retrieve(ctx, objects, properties, func(content types.ObjectContent) error {
 		if unreadable(content) {
@@ -183,11 +206,11 @@ func (q *search) read(ctx context.Context) ([]*VM, error) {
 
 // accountForRest looks for the nodes' VMs among those that could not be read, so that nobody takes one for deleted.
 // It adds the unavailable ones, and fails for an unreadable one. Other VMs do not matter.
-func (q *search) accountForRest(ctx context.Context, wanted []Wanted, vms []*VM) ([]*VM, error) {
+func (q *search) accountForRest(ctx context.Context, all []wanted, vms []evidence.VM) ([]evidence.VM, error) {
 	var hostnames []string
 
-	for _, w := range wanted {
-		if slices.ContainsFunc(vms, func(vm *VM) bool { return slices.Contains(w.UUIDs, vm.UUID) }) {
+	for _, w := range all {
+		if slices.ContainsFunc(vms, func(vm evidence.VM) bool { return slices.Contains(w.UUIDs, vm.UUID) }) {
 			continue
 		}
 
@@ -197,12 +220,12 @@ func (q *search) accountForRest(ctx context.Context, wanted []Wanted, vms []*VM)
 				return nil, err
 			}
 
-			for _, reference := range found {
-				switch ref := refOf(&reference); {
+			for _, object := range found {
+				switch ref := refOf(&object); {
 				case q.unreadable[ref]:
 					hostnames = append(hostnames, w.Hostname)
 				case q.unavailable[ref]:
-					vms = append(vms, &VM{Ref: ref, Name: ref.Value, UUID: uuid, Unavailable: true})
+					vms = append(vms, evidence.VM{Ref: ref, Name: ref.ID(), UUID: uuid, Unavailable: true})
 				}
 			}
 		}

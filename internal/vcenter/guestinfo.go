@@ -12,20 +12,12 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 	"go.yaml.in/yaml/v2" // the CPI's parser, which accepts more than version 3 does
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 // maxNetworkConfig bounds a network config after decompression.
 const maxNetworkConfig = 1 << 20
-
-// GuestMetadata is what the CPI reads in a VM's guestinfo.metadata. The text is not kept, since it may hold secrets.
-type GuestMetadata struct {
-	// StaticIPs holds the static addresses of each interface that has any.
-	StaticIPs [][]string
-	// EncodedNetwork is true if the network config is encoded once more, as network.encoding says.
-	EncodedNetwork bool
-	// Malformed is true if the CPI cannot parse the metadata.
-	Malformed bool
-}
 
 // networkConfig is the part of cloud-init's network config, version 2, that the CPI reads.
 type networkConfig struct {
@@ -35,7 +27,7 @@ type networkConfig struct {
 }
 
 // readGuestMetadata reads the metadata as the CPI does, which passes over any encoding but base64.
-func readGuestMetadata(extraConfig []types.BaseOptionValue) GuestMetadata {
+func readGuestMetadata(extraConfig []types.BaseOptionValue) evidence.GuestMetadata {
 	options := map[string]string{}
 	for _, option := range extraConfig {
 		o := option.GetOptionValue()
@@ -43,20 +35,20 @@ func readGuestMetadata(extraConfig []types.BaseOptionValue) GuestMetadata {
 	}
 
 	if options["guestinfo.metadata.encoding"] != "base64" {
-		return GuestMetadata{}
+		return evidence.GuestMetadata{}
 	}
 
 	text, err := base64.StdEncoding.DecodeString(options["guestinfo.metadata"])
 	if err != nil {
-		return GuestMetadata{Malformed: true}
+		return evidence.GuestMetadata{Malformed: true}
 	}
 
 	network, encoded, err := parseNetwork(text)
 	if err != nil {
-		return GuestMetadata{Malformed: true}
+		return evidence.GuestMetadata{Malformed: true}
 	}
 
-	return GuestMetadata{StaticIPs: network.staticIPs(), EncodedNetwork: encoded}
+	return evidence.GuestMetadata{StaticIPs: network.staticIPs(), EncodedNetwork: encoded}
 }
 
 // parseNetwork returns the network config in the metadata, and whether it was encoded.

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 func TestGuestMetadata(t *testing.T) {
@@ -23,22 +25,22 @@ func TestGuestMetadata(t *testing.T) {
 
 	for name, c := range map[string]struct {
 		encoding, value string
-		want            GuestMetadata
+		want            evidence.GuestMetadata
 	}{
-		"plain network": {"base64", encode("network: " + network), GuestMetadata{StaticIPs: static}},
-		"repeated key":  {"base64", encode("a: 1\na: 2\nnetwork: " + network), GuestMetadata{StaticIPs: static}},
+		"plain network": {"base64", encode("network: " + network), evidence.GuestMetadata{StaticIPs: static}},
+		"repeated key":  {"base64", encode("a: 1\na: 2\nnetwork: " + network), evidence.GuestMetadata{StaticIPs: static}},
 		"encoded network": {
 			"base64", encode("network.encoding: b64\nnetwork: " + encode(network)),
-			GuestMetadata{StaticIPs: static, EncodedNetwork: true},
+			evidence.GuestMetadata{StaticIPs: static, EncodedNetwork: true},
 		},
 		"compressed network": {
 			"base64", encode("network.encoding: gzip+base64\nnetwork: " + encode(compressed.String())),
-			GuestMetadata{StaticIPs: static, EncodedNetwork: true},
+			evidence.GuestMetadata{StaticIPs: static, EncodedNetwork: true},
 		},
-		"no network":                       {"base64", encode("instance-id: a"), GuestMetadata{}},
-		"an encoding that the CPI ignores": {"b64", encode("network: " + network), GuestMetadata{}},
-		"not base64":                       {"base64", "network: " + network, GuestMetadata{Malformed: true}},
-		"text for a network":               {"base64", encode("network: text"), GuestMetadata{Malformed: true}},
+		"no network":                       {"base64", encode("instance-id: a"), evidence.GuestMetadata{}},
+		"an encoding that the CPI ignores": {"b64", encode("network: " + network), evidence.GuestMetadata{}},
+		"not base64":                       {"base64", "network: " + network, evidence.GuestMetadata{Malformed: true}},
+		"text for a network":               {"base64", encode("network: text"), evidence.GuestMetadata{Malformed: true}},
 	} {
 		got := readGuestMetadata([]types.BaseOptionValue{
 			&types.OptionValue{Key: "guestinfo.metadata", Value: c.value},

@@ -10,67 +10,53 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// Permissions is what a new permission for the account must preserve. vCenter counts only the nearest
-// permission of a user, so a new one takes the place of whatever the account has on that object.
-type Permissions struct {
-	// Roles has the privileges of each of vCenter's roles, by name.
-	Roles map[string][]string
-	// On has an entry for each object that was asked about.
-	On map[Ref]Access
-}
-
-// Access is what the account has on one object.
-type Access struct {
-	Privileges []string
-	// Propagates is true if the privileges come from a permission on this very object that reaches those below it.
-	Propagates bool
-}
-
 // Permissions reads the account's access to objects. hidden are those that the inventory does not show.
-func (s *Session) Permissions(ctx context.Context, visible, hidden []Ref) (Permissions, error) {
+func (s *Session) Permissions(ctx context.Context, visible, hidden []evidence.Ref) (evidence.Permissions, error) {
 	permissions, err := s.permissions(ctx, visible, hidden)
 	if err != nil {
-		return Permissions{}, fmt.Errorf("reading the permissions of %s: %w", s.account.Username, err)
+		return evidence.Permissions{}, fmt.Errorf("reading the permissions of %s: %w", s.account.Username, err)
 	}
 	return permissions, nil
 }
 
-func (s *Session) permissions(ctx context.Context, visible, hidden []Ref) (Permissions, error) {
+func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Ref) (evidence.Permissions, error) {
 	manager := object.NewAuthorizationManager(s.vim)
 	roles, err := manager.RoleList(ctx)
 	if err != nil {
-		return Permissions{}, err
+		return evidence.Permissions{}, err
 	}
 
 	defined, err := manager.RetrieveAllPermissions(ctx)
 	if err != nil {
-		return Permissions{}, err
+		return evidence.Permissions{}, err
 	}
-	definedOn := map[Ref][]types.Permission{}
+	definedOn := map[evidence.Ref][]types.Permission{}
 	for _, p := range defined {
 		definedOn[refOf(p.Entity)] = append(definedOn[refOf(p.Entity)], p)
 	}
 
 	held, err := s.heldPrivileges(ctx, visible, hidden)
 	if err != nil {
-		return Permissions{}, err
+		return evidence.Permissions{}, err
 	}
 
-	found := Permissions{Roles: map[string][]string{}, On: map[Ref]Access{}}
+	found := evidence.Permissions{Roles: map[string][]string{}, On: map[evidence.Ref]evidence.Access{}}
 	for _, role := range roles {
 		found.Roles[role.Name] = role.Privilege
 	}
 	for ref, privileges := range held {
-		found.On[ref] = Access{Privileges: privileges, Propagates: s.propagates(definedOn[ref], privileges, roles)}
+		found.On[ref] = evidence.Access{Privileges: privileges, Propagates: s.propagates(definedOn[ref], privileges, roles)}
 	}
 	return found, nil
 }
 
-func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []Ref) (map[Ref][]string, error) {
-	held := map[Ref][]string{}
-	fetch := func(objects ...Ref) error {
+func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []evidence.Ref) (map[evidence.Ref][]string, error) {
+	held := map[evidence.Ref][]string{}
+	fetch := func(objects ...evidence.Ref) error {
 		response, err := methods.FetchUserPrivilegeOnEntities(ctx, s.vim, &types.FetchUserPrivilegeOnEntities{
 			This:     *s.vim.ServiceContent.AuthorizationManager,
 			UserName: s.account.Username,
@@ -148,9 +134,9 @@ type principal struct{ user, domain string }
 func parsePrincipal(name string) principal {
 	name = strings.ToLower(name)
 	if domain, user, found := strings.Cut(name, `\`); found {
-		return principal{user, domain}
+		return principal{user: user, domain: domain}
 	}
 
 	user, domain, _ := strings.Cut(name, "@")
-	return principal{user, domain}
+	return principal{user: user, domain: domain}
 }

@@ -9,6 +9,8 @@ import (
 	"net/url"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // proxyFor returns the proxy that HTTPS_PROXY and NO_PROXY choose for an address, or nil.
@@ -51,6 +53,6 @@ func (c *Client) proxyError(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		fix = "add the proxy's CA to this machine's roots"
 	}
-	return fmt.Errorf("cannot reach vCenter %s%s: %w; %s, or add %s to NO_PROXY",
-		c.target.Address(), c.route(), err, fix, c.target.Server)
+	return problem.New("cannot reach vCenter %s%s: %w", c.target.Address(), c.route(), err).
+		WithFix("%s, or add %s to NO_PROXY", fix, c.target.Server)
 }

@@ -24,3 +24,10 @@ func publicRoots() *x509.CertPool {
 	}
 	return roots
 }
+
+// VerifiedBy reports whether a CA, as PEM, verifies vCenter's certificate.
+func (c *Client) VerifiedBy(ca string) bool {
+	_, err := c.chain.verify(c.target.Server, poolOf(decodePEM([]byte(ca))))
+
+	return err == nil
+}

@@ -14,10 +14,12 @@ import (
 	pbmtypes "github.com/vmware/govmomi/pbm/types"
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vsan"
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 // Policies returns every storage policy by name. Each of the wanted ones has its compatible datastores.
-func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]Ref, error) {
+func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]evidence.Ref, error) {
 	policies, err := s.policies(ctx, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("reading the storage policies: %w", err)
@@ -25,7 +27,7 @@ func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]R
 	return policies, nil
 }
 
-func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]Ref, error) {
+func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]evidence.Ref, error) {
 	// The client makes its first request before its own time limit can be set.
 	first, cancel := s.limited(ctx)
 	defer cancel()
@@ -44,10 +46,12 @@ func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]R
 	if err != nil {
 		return nil, err
 	}
-	policies := map[string][]Ref{}
+	policies := map[string][]evidence.Ref{}
 	for _, p := range profiles {
 		profile := p.GetPbmProfile()
-		if policies[profile.Name] = nil; !slices.Contains(wanted, profile.Name) {
+		policies[profile.Name] = nil
+
+		if !slices.Contains(wanted, profile.Name) {
 			continue
 		}
 		result, err := client.CheckRequirements(ctx, nil, nil, []pbmtypes.BasePbmPlacementRequirement{
@@ -57,7 +61,7 @@ func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]R
 			return nil, err
 		}
 		for _, hub := range result.CompatibleDatastores() {
-			policies[profile.Name] = append(policies[profile.Name], Ref{hub.HubType, hub.HubId})
+			policies[profile.Name] = append(policies[profile.Name], evidence.NewRef(hub.HubType, hub.HubId))
 		}
 	}
 	return policies, nil
@@ -71,20 +75,13 @@ func (s *Session) limited(ctx context.Context) (context.Context, context.CancelF
 	return context.WithTimeout(ctx, s.vim.Timeout)
 }
 
-// Volume is a volume as Cloud Native Storage knows it.
-type Volume struct {
-	ID, Name string
-	// ClusterIDs are the clusters that it is registered under.
-	ClusterIDs []string
-}
-
-// VolumesOf lists the volumes that are registered under a cluster ID.
-func (s *Session) VolumesOf(ctx context.Context, clusterID string) ([]Volume, error) {
+// DisksOf lists the disks that are registered under a cluster ID.
+func (s *Session) DisksOf(ctx context.Context, clusterID string) ([]evidence.Disk, error) {
 	return s.volumes(ctx, cnstypes.CnsQueryFilter{ContainerClusterIds: []string{clusterID}})
 }
 
-// Volumes returns those of the given volumes that are registered at all.
-func (s *Session) Volumes(ctx context.Context, ids []string) ([]Volume, error) {
+// Disks returns those of the given disks that are registered at all.
+func (s *Session) Disks(ctx context.Context, ids []string) ([]evidence.Disk, error) {
 	var filter cnstypes.CnsQueryFilter
 	for _, id := range ids {
 		filter.VolumeIds = append(filter.VolumeIds, cnstypes.CnsVolumeId{Id: id})
@@ -95,7 +92,7 @@ func (s *Session) Volumes(ctx context.Context, ids []string) ([]Volume, error) {
 // volumePageSize is vCenter's own default. For each volume of a page it asks the policy service, which is slow.
 const volumePageSize = 100
 
-func (s *Session) volumes(ctx context.Context, filter cnstypes.CnsQueryFilter) ([]Volume, error) {
+func (s *Session) volumes(ctx context.Context, filter cnstypes.CnsQueryFilter) ([]evidence.Disk, error) {
 	volumes, err := s.queryVolumes(ctx, filter)
 	if err != nil {
 		return nil, fmt.Errorf("reading the registered volumes: %w", err)
@@ -103,13 +100,13 @@ func (s *Session) volumes(ctx context.Context, filter cnstypes.CnsQueryFilter) (
 	return volumes, nil
 }
 
-func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilter) ([]Volume, error) {
+func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilter) ([]evidence.Disk, error) {
 	client, err := s.cnsClient(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	var volumes []Volume
+	var volumes []evidence.Disk
 	listed := map[string]bool{}
 	filter.Cursor = &cnstypes.CnsCursor{Limit: volumePageSize}
 	for {
@@ -135,14 +132,14 @@ func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilt
 	}
 }
 
-func summarizeVolume(volume cnstypes.CnsVolume) Volume {
+func summarizeVolume(volume cnstypes.CnsVolume) evidence.Disk {
 	ids := []string{volume.Metadata.ContainerCluster.ClusterId}
 	for _, cluster := range volume.Metadata.ContainerClusterArray {
 		ids = append(ids, cluster.ClusterId)
 	}
 
 	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
-	return Volume{ID: volume.VolumeId.Id, Name: volume.Name, ClusterIDs: slices.Compact(ids)}
+	return evidence.Disk{ID: volume.VolumeId.Id, Name: volume.Name, ClusterIDs: slices.Compact(ids)}
 }
 
 // cnsClient takes the place of cns.NewClient, which asks for the service's version with no context or time limit.
@@ -169,15 +166,15 @@ func (s *Session) cnsClient(ctx context.Context) (*soap.Client, error) {
 }
 
 // FileService returns those of the compute clusters that run vSAN File Service.
-func (s *Session) FileService(ctx context.Context, clusters []Ref) ([]Ref, error) {
+func (s *Session) FileService(ctx context.Context, clusters []evidence.Ref) ([]evidence.Ref, error) {
 	client, err := vsan.NewClient(ctx, s.vim)
 	if err != nil {
 		return nil, fmt.Errorf("reading vSAN's settings: %w", err)
 	}
 	client.Timeout = s.vim.Timeout
-	var enabled []Ref
+	var enabled []evidence.Ref
 	for _, cluster := range clusters {
-		settings, err := client.VsanClusterGetConfig(ctx, cluster.Reference())
+		settings, err := client.VsanClusterGetConfig(ctx, reference(cluster))
 		if err != nil {
 			return nil, fmt.Errorf("reading vSAN's settings: %w", err)
 		}

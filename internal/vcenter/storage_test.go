@@ -40,7 +40,7 @@ func TestVolumesComeInSmallPages(t *testing.T) {
 		vc.AddVolume(fmt.Sprint(i), "lab")
 	}
 
-	volumes, err := session.VolumesOf(t.Context(), "lab")
+	volumes, err := session.DisksOf(t.Context(), "lab")
 	if err != nil || len(volumes) != count {
 		t.Fatalf("got %d volumes and %v", len(volumes), err)
 	}
@@ -65,7 +65,7 @@ func silence(t *testing.T, session *Session, waiting func()) {
 func TestASilentServiceEndsTheWait(t *testing.T) {
 	for name, read := range map[string]func(context.Context, *Session) error{
 		"volumes": func(ctx context.Context, s *Session) error {
-			_, err := s.VolumesOf(ctx, "lab")
+			_, err := s.DisksOf(ctx, "lab")
 			return err
 		},
 		"policies": func(ctx context.Context, s *Session) error {

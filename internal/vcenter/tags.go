@@ -8,12 +8,14 @@ import (
 
 	"github.com/vmware/govmomi/vapi/rest"
 	"github.com/vmware/govmomi/vapi/tags"
+
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 // Tags returns every tag category by name. Each of the wanted ones has the tag on each tagged object.
 //
 // Tags are behind vCenter's REST API, which has its own session. The password has been accepted by then.
-func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[Ref]string, error) {
+func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
 	client := rest.NewClient(s.vim)
 	client.Timeout = s.vim.Timeout
 	if err := client.Login(ctx, url.UserPassword(s.account.Username, s.account.Password)); err != nil {
@@ -31,14 +33,16 @@ func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[Ref
 	return found, nil
 }
 
-func readTags(ctx context.Context, manager *tags.Manager, wanted []string) (map[string]map[Ref]string, error) {
+func readTags(ctx context.Context, manager *tags.Manager, wanted []string) (map[string]map[evidence.Ref]string, error) {
 	categories, err := manager.GetCategories(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found := map[string]map[Ref]string{}
+	found := map[string]map[evidence.Ref]string{}
 	for _, category := range categories {
-		if found[category.Name] = map[Ref]string{}; !slices.Contains(wanted, category.Name) {
+		found[category.Name] = map[evidence.Ref]string{}
+
+		if !slices.Contains(wanted, category.Name) {
 			continue
 		}
 		all, err := manager.GetTagsForCategory(ctx, category.ID)

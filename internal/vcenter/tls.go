@@ -11,6 +11,7 @@ import (
 	"github.com/vmware/govmomi/vim25/soap"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // CertificateError means that a vCenter's certificate could not be verified. Nothing was sent to it.
@@ -24,13 +25,17 @@ type CertificateError struct {
 	cause string
 }
 
-func (e *CertificateError) Error() string {
-	problem := fmt.Sprintf("the certificate of vCenter %s%s %s", e.Address, e.Route, e.cause)
+func (e *CertificateError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the cause and the fix.
+func (e *CertificateError) Unwrap() error {
+	cause := fmt.Sprintf("the certificate of vCenter %s%s %s", e.Address, e.Route, e.cause)
 	if e.Expired {
-		return problem + ", and the drivers refuse it too; renew it"
+		return problem.New("%s, and the drivers refuse it too", cause).WithFix("renew it")
 	}
-	return fmt.Sprintf("%s; set caFile to vCenter's CA or, once you have compared it with vCenter's own, "+
-		"thumbprint: %q", problem, Thumbprint(e.Certificate))
+
+	return problem.New("%s", cause).WithFix("set caFile to vCenter's CA or, once you have compared it with "+
+		"vCenter's own, thumbprint: %q", Thumbprint(e.Certificate))
 }
 
 // Thumbprint returns a certificate's SHA-1 thumbprint, the kind that every driver version reads.
@@ -87,28 +92,34 @@ func (c *Client) newSOAP() (*soap.Client, *atomic.Pointer[chain]) {
 // With no trust configured it uses this machine's roots, which the drivers lack; see PubliclyTrusted.
 func (c *Client) verify(presented chain) error {
 	target, leaf, now := c.target, presented[0], time.Now()
-	refuse := func(expired bool, cause string) error {
+	isExpired, isEarly := now.After(leaf.NotAfter), now.Before(leaf.NotBefore)
+
+	refuse := func(cause string) error {
 		return &CertificateError{
-			Address: target.Address(), Certificate: leaf, Expired: expired, Route: c.route(), cause: cause,
+			Address:     target.Address(),
+			Certificate: leaf,
+			Expired:     isExpired || isEarly,
+			Route:       c.route(),
+			cause:       cause,
 		}
 	}
 
 	switch {
 	case target.Insecure:
 		return nil
-	case now.After(leaf.NotAfter):
-		return refuse(true, "expired on "+leaf.NotAfter.Format(time.DateOnly))
-	case now.Before(leaf.NotBefore):
-		return refuse(true, "is not valid before "+leaf.NotBefore.Format(time.DateOnly))
+	case isExpired:
+		return refuse("expired on " + leaf.NotAfter.Format(time.DateOnly))
+	case isEarly:
+		return refuse("is not valid before " + leaf.NotBefore.Format(time.DateOnly))
 	case HasThumbprint(leaf, target.Thumbprint):
 		return nil
 	case target.Thumbprint != "":
-		return refuse(false, "does not match the configured thumbprint, so it was renewed or this is another server")
+		return refuse("does not match the configured thumbprint, so it was renewed or this is another server")
 	}
 
 	_, err := presented.verify(target.Server, configuredRoots(target.Trust))
 	if err != nil {
-		return refuse(false, fmt.Sprintf("is not trusted (%v)", err))
+		return refuse(fmt.Sprintf("is not trusted (%v)", err))
 	}
 	return nil
 }

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
+)
+
+// findingsText writes a report for people.
+type findingsText struct {
+	colour bool
+	// verbose adds the checks that have passed or do not apply.
+	verbose bool
+}
+
+func (t findingsText) of(report doctor.Report) string {
+	var text strings.Builder
+
+	for _, group := range report.Groups() {
+		if group[0].Status == doctor.Pass && !t.verbose {
+			continue
+		}
+
+		// Names from vCenter and the cluster may hold anything, so only the label gets escape sequences.
+		text.WriteString(t.label(group[0]) + " " + redact.Printable(groupText(group)))
+	}
+
+	return text.String()
+}
+
+func (t findingsText) label(f *doctor.Finding) string {
+	if f.IsIdle() {
+		return paint(t.colour, faint, "N/A")
+	}
+
+	colours := map[doctor.Status]string{doctor.Fail: red, doctor.Warn: yellow, doctor.Unknown: faint, doctor.Pass: green}
+
+	return paint(t.colour, colours[f.Status], strings.ToUpper(string(f.Status)))
+}
+
+// groupText describes findings that differ only in their subject, or unknown ones that have the same cause.
+func groupText(group []*doctor.Finding) string {
+	const mostSymptoms = 6
+
+	var (
+		text                  strings.Builder
+		ids, labels, symptoms []string
+	)
+
+	for _, f := range group {
+		ids, labels, symptoms = append(ids, f.ID), append(labels, f.Label()), append(symptoms, f.Symptoms...)
+	}
+
+	switch first := group[0]; first.Status {
+	case doctor.Pass:
+		fmt.Fprintf(&text, "[%s] %s\n", first.ID, first.Message)
+	case doctor.Unknown:
+		fmt.Fprintf(&text, "%s\n    not checked: %s\n", first.Message, strings.Join(slices.Compact(ids), ", "))
+	default:
+		fmt.Fprintf(&text, "[%s] %s: %s\n", first.ID, first.Label(), first.Message)
+
+		if len(group) > 1 {
+			fmt.Fprintf(&text, "    likewise: %s\n", doctor.Some(labels[1:]))
+		}
+	}
+
+	for _, symptom := range symptoms[:min(len(symptoms), mostSymptoms)] {
+		fmt.Fprintf(&text, "    seen as: %s\n", symptom)
+	}
+
+	return text.String() + fixText(group)
+}
+
+func fixText(group []*doctor.Finding) string {
+	first := group[0]
+	if first.Remedy == "" {
+		return ""
+	}
+
+	heading := "fix"
+
+	differs := slices.ContainsFunc(group, func(other *doctor.Finding) bool { return other.Remedy != first.Remedy })
+	if differs && first.Status != doctor.Unknown {
+		heading = "fix for the first (-o json has each)"
+	}
+
+	return fmt.Sprintf("    %s: %s\n", heading, strings.ReplaceAll(first.Remedy, "\n", "\n      "))
+}
+
+func summaryText(s doctor.Summary) string {
+	return fmt.Sprintf("Checks: %d failed, %d warned, %d unknown, %d passed, %d not applicable.\n",
+		s.Fail, s.Warn, s.Unknown, s.Pass, s.NotApplicable)
+}

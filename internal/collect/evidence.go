@@ -1,0 +1,149 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
+	"github.com/vsphere-install/vsphere-install/render"
+)
+
+// Request says what the evidence is for.
+type Request struct {
+	// Preflight is true if an install is about to replace what runs.
+	Preflight bool
+	// Settings has vsphere.yaml for each enabled driver, with the passwords that could be read. It is empty if there
+	// is no file.
+	Settings map[driver.Name]*config.Config
+	// Rendered is what the settings render to.
+	Rendered []render.Release
+	// Problems are why the settings cannot be installed. Unplanned is why not even that is known.
+	Problems  problem.List
+	Unplanned *evidence.Gap
+	// NoPasswords is why the file's passwords could not be read.
+	NoPasswords *evidence.Gap
+	// NoLogin is why no password may be tried.
+	NoLogin *evidence.Gap
+}
+
+// collector is one call of Evidence. It holds all that must not get into the result.
+type collector struct {
+	Request
+
+	systems *Systems
+	cluster *Cluster
+	trim    trimmer
+	result  *evidence.Evidence
+
+	sources map[driver.Name]*driverSource
+	logins  []*loginSource
+}
+
+// driverSource is what an evidence.Driver is made from.
+type driverSource struct {
+	// settings are those that are checked, and mounted those that the driver reads. Either may be nil.
+	settings *config.Config
+	mounted  *driverconf.Conf
+	// workloads are whole, and in the order of the evidence's.
+	workloads []*driver.Workload
+	// secret is the Secret that vsphere.yaml renders, or nil.
+	secret *corev1.Secret
+}
+
+// Evidence collects all that it can. What it cannot see is a gap in the result, and not an error.
+func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Request) (*evidence.Evidence, error) {
+	filter := cmp.Or(s.Access.Filter, &redact.Filter{})
+	if cluster.Client != nil {
+		filter = cluster.Client.Filter
+	}
+
+	for _, settings := range request.Settings {
+		HidePasswords(filter, settings)
+	}
+
+	c := &collector{
+		Request: request,
+		systems: s,
+		cluster: cluster,
+		trim:    trimmer{filter: filter},
+		sources: map[driver.Name]*driverSource{},
+		result: &evidence.Evidence{
+			Time:       time.Now().UTC(),
+			Invocation: s.Invocation,
+			Preflight:  request.Preflight,
+			File:       evidence.Saw(describeFile(request)),
+		},
+	}
+
+	for _, name := range driver.All() {
+		if err := c.addDriver(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+
+	c.result.Cluster = c.trim.cluster(cluster.Cluster)
+	c.addLogins()
+
+	// Of all that is read from vCenter, only the file services depend on what is read from the cluster here.
+	pvcsRead := make(chan struct{})
+
+	var reads sync.WaitGroup
+
+	reads.Go(func() { c.readCluster(ctx, pvcsRead) })
+
+	for _, login := range c.logins {
+		reads.Go(func() { c.readVCenter(ctx, login, pvcsRead) })
+	}
+
+	reads.Wait()
+
+	return c.result, context.Cause(ctx)
+}
+
+// trustKey matches the keys for trust in the drivers' own config files.
+var trustKey = regexp.MustCompile(`(?i)ca-?file|thumbprint|insecure-?flag`)
+
+// describeFile returns nil if there is no file.
+func describeFile(request Request) *evidence.File {
+	// The drivers' settings differ only in a rollback, and what is read here is the CSI driver's business.
+	cfg := cmp.Or(request.Settings[driver.CSI], request.Settings[driver.CPI])
+	if cfg == nil && len(request.Problems) == 0 {
+		return nil
+	}
+
+	cfg = cmp.Or(cfg, &config.Config{})
+	setsTrust := func(patch config.Patch) bool { return trustKey.MatchString(patch.Patch) }
+
+	var problems []problem.Problem
+	for _, p := range request.Problems {
+		problems = append(problems, problem.Problem{Place: p.Place, Key: p.Key, Cause: p.Cause, Fix: p.Fix})
+	}
+
+	file := &evidence.File{
+		Problems:       evidence.Saw(problems),
+		VSphereVersion: cfg.VSphereVersion,
+		KubeVersion:    cfg.KubeVersion,
+		Distribution:   cfg.Distribution,
+		WantsSnapshots: ptr.Deref(cfg.CSI.Snapshots.Enabled, false),
+		FeatureStates:  cfg.CSI.FeatureStates,
+		PatchesTrust:   slices.ContainsFunc(cfg.Patches, setsTrust),
+	}
+
+	if request.Unplanned != nil {
+		file.Problems = evidence.Missed[[]problem.Problem](request.Unplanned)
+	}
+
+	return file
+}

@@ -1,0 +1,66 @@
+package doctor
+
+import (
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
+)
+
+// command is a shell line. It gets the flags of the run that collected the evidence, so that it acts on the same files
+// and the same cluster.
+type command struct {
+	line func(invocation.Flags) string
+	// needsSettings is true if the line does its job only with the right vsphere.yaml.
+	needsSettings bool
+}
+
+// shell is a line that needs no flags. The caller has quoted it.
+func shell(line string) command {
+	return command{line: func(invocation.Flags) string { return line }}
+}
+
+func govc(args ...string) command { return shell("govc " + shellescape.QuoteCommand(args)) }
+
+func kubectl(args ...string) command {
+	return command{line: func(in invocation.Flags) string { return in.Kubectl(args...) }}
+}
+
+// kubectlLine is a kubectl command that is already quoted.
+func kubectlLine(line string) command {
+	return command{line: func(in invocation.Flags) string {
+		return line + strings.TrimPrefix(in.Kubectl(), "kubectl")
+	}}
+}
+
+// andThen makes one line of two commands, of which the second must not run if the first has failed.
+func (c command) andThen(next command) command {
+	return command{line: func(in invocation.Flags) string { return c.line(in) + " && " + next.line(in) }}
+}
+
+// tool is one of our commands that reads vsphere.yaml.
+func tool(name string, args ...string) command {
+	return command{
+		line:          func(in invocation.Flags) string { return in.Tool(name, args...) },
+		needsSettings: name != "doctor", // which can do with the live ones
+	}
+}
+
+func install(flags ...string) command { return tool("install", flags...) }
+
+func applySecrets() command {
+	return command{line: func(in invocation.Flags) string { return in.ApplySecrets() }, needsSettings: true}
+}
+
+// adopt takes the settings from the cluster, and so repeats only the flags that name it.
+func adopt() []command {
+	const file = "imported.yaml"
+
+	importIt := func(in invocation.Flags) string {
+		return in.OnlyCluster().Tool("import", "--from-cluster") + " > " + file
+	}
+	adoptIt := func(in invocation.Flags) string { return in.OnlyCluster().Tool("install", "--adopt", "-f", file) }
+
+	return []command{{line: importIt}, {line: adoptIt}}
+}

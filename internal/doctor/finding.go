@@ -1,0 +1,177 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+)
+
+// Status is a finding's verdict.
+type Status string
+
+// The statuses.
+const (
+	Fail    Status = "fail"
+	Warn    Status = "warn"
+	Unknown Status = "unknown"
+	Pass    Status = "pass"
+)
+
+// compare puts the worse status first.
+func (s Status) compare(other Status) int {
+	worstFirst := []Status{Fail, Warn, Unknown, Pass}
+
+	return cmp.Compare(slices.Index(worstFirst, s), slices.Index(worstFirst, other))
+}
+
+func failIf(condition bool) Status {
+	if condition {
+		return Fail
+	}
+
+	return Warn
+}
+
+// Finding is a check's verdict on one subject.
+type Finding struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	// Applies is false, with the status Pass, for a check that had nothing to judge. It is nil otherwise.
+	Applies *bool  `json:"applies,omitempty"`
+	Subject string `json:"subject"`
+	// Object is nil if the subject is no single object.
+	Object  *evidence.Object `json:"object,omitempty"`
+	Message string           `json:"message"`
+	// Remedy is the advice, and then each of Commands on a line of its own.
+	Remedy string `json:"remedy"`
+	// Commands are shell lines that run as they stand.
+	Commands []string `json:"commands,omitempty"`
+	// Symptoms are what this cause looks like in pods, logs and events.
+	Symptoms []string `json:"symptoms,omitempty"`
+
+	check *Check
+	// pattern is the same for findings that differ only in their subject and its details.
+	pattern string
+	// fix becomes Remedy and Commands once all checks have run.
+	fix Remedy
+	// gap is why the status is Unknown.
+	gap *evidence.Gap
+	// harmless keeps a failure from blocking an install.
+	harmless bool
+
+	// concerns are the drivers that have the fault. It is empty for a fault of no driver in particular.
+	concerns []driver.Name
+	// stops are the drivers that the fault keeps from working now, so that it explains all their symptoms.
+	stops []driver.Name
+	// explains are the objects whose symptoms it explains, where it stops no driver.
+	explains []evidence.Object
+	// isRisk is true for a fault that may do no harm yet. Beyond stops and explains, nothing is blamed on it.
+	isRisk bool
+}
+
+// IsIdle reports whether the finding says that its check had nothing to judge.
+func (f *Finding) IsIdle() bool { return !ptr.Deref(f.Applies, true) }
+
+// Blocks reports whether the finding stops an install.
+func (f *Finding) Blocks() bool { return f.Status == Fail && f.wouldBlock() }
+
+func (f *Finding) wouldBlock() bool { return !f.harmless && f.check.Stage == Blocks }
+
+// Label is the subject in the field's words. Subject itself keeps older ones, since scripts match it.
+func (f *Finding) Label() string {
+	switch object := ptr.Deref(f.Object, evidence.Object{}); object.Kind {
+	case kindPVC:
+		return "PVC " + object.Namespace + "/" + object.Name
+	case kindPV:
+		return "PV " + object.Name
+	default:
+		return f.Subject
+	}
+}
+
+// advise replaces the check's fix. Commands that follow the advice are added with run.
+func (f *Finding) advise(format string, args ...any) *Finding {
+	return f.use(Remedy{Advice: fmt.Sprintf(format, args...)})
+}
+
+func (f *Finding) run(commands ...command) *Finding {
+	f.fix.commands = slices.Concat(f.fix.commands, commands)
+
+	return f
+}
+
+func (f *Finding) use(fix Remedy) *Finding {
+	f.fix = fix
+
+	return f
+}
+
+// of adds a driver to those that a finding concerns.
+func (f *Finding) of(name driver.Name) *Finding {
+	if !slices.Contains(f.concerns, name) {
+		f.concerns = append(f.concerns, name)
+	}
+
+	return f
+}
+
+// stopping says that the fault keeps a driver from working.
+func (f *Finding) stopping(name driver.Name) *Finding {
+	f.stops = append(f.stops, name)
+
+	return f.of(name)
+}
+
+// asRiskTo says that the fault has done a driver no harm so far.
+func (f *Finding) asRiskTo(name driver.Name) *Finding {
+	f.isRisk = true
+
+	return f.of(name)
+}
+
+// stoppingIf is for a fault of the checked settings, which does harm now only if the live driver has them too.
+func (f *Finding) stoppingIf(name driver.Name, driverHasIt bool) *Finding {
+	if driverHasIt {
+		f.stopping(name)
+	}
+
+	return f.asRiskTo(name)
+}
+
+// hurting is for a fault that may hit only new pods of a workload, and has hit these. It stops the driver only if no
+// pod of its main workload is spared.
+func (f *Finding) hurting(w *evidence.Workload, hit []corev1.Pod) *Finding {
+	name := w.Role.Driver()
+
+	if w.Running == nil || !w.Running.Pods.Seen {
+		return f.asRiskTo(name)
+	}
+
+	for _, pod := range hit {
+		f.explains = append(f.explains, *podSubject(&pod).object, *nodeSubject(pod.Spec.NodeName).object)
+	}
+
+	noneSpared := len(hit) == len(w.Running.Pods.Value)
+
+	return f.stoppingIf(name, noneSpared && w.Role == name.MainRole())
+}
+
+// explaining adds an object to those whose symptoms a risk explains.
+func (f *Finding) explaining(object evidence.Object) *Finding {
+	f.explains = append(f.explains, object)
+
+	return f
+}
+
+func (f *Finding) isAbout(name driver.Name) bool {
+	return len(f.concerns) == 0 || slices.Contains(f.concerns, name)
+}
+
+// isDormant reports whether the finding is a risk that has done no harm so far.
+func (f *Finding) isDormant() bool { return f.isRisk && len(f.stops)+len(f.explains) == 0 }

@@ -1,0 +1,153 @@
+package kube
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+)
+
+// PVs lists the PersistentVolumes.
+func (c *Client) PVs(ctx context.Context) ([]corev1.PersistentVolume, error) {
+	items := func(page *corev1.PersistentVolumeList) []corev1.PersistentVolume { return page.Items }
+
+	pvs, err := List(ctx, c.CoreV1().PersistentVolumes().List, metav1.ListOptions{}, items)
+
+	return pvs, c.Explain("list the PVs", err)
+}
+
+// PVCs lists the PersistentVolumeClaims of every namespace.
+func (c *Client) PVCs(ctx context.Context) ([]corev1.PersistentVolumeClaim, error) {
+	items := func(page *corev1.PersistentVolumeClaimList) []corev1.PersistentVolumeClaim { return page.Items }
+
+	pvcs, err := List(ctx, c.CoreV1().PersistentVolumeClaims("").List, metav1.ListOptions{}, items)
+
+	return pvcs, c.Explain("list the PVCs", err)
+}
+
+// StorageClasses lists those of every provisioner.
+func (c *Client) StorageClasses(ctx context.Context) ([]storagev1.StorageClass, error) {
+	items := func(page *storagev1.StorageClassList) []storagev1.StorageClass { return page.Items }
+
+	classes, err := List(ctx, c.StorageV1().StorageClasses().List, metav1.ListOptions{}, items)
+
+	return classes, c.Explain("list the StorageClasses", err)
+}
+
+// CSIDriver returns the CSI driver's object of that kind, or nil.
+func (c *Client) CSIDriver(ctx context.Context) (*storagev1.CSIDriver, error) {
+	object, err := Optional(c.StorageV1().CSIDrivers().Get(ctx, driver.CSIDriverName, metav1.GetOptions{}))
+
+	return object, c.Explain("read the CSIDriver", err)
+}
+
+// Registrations returns the CSI driver's entry in each CSINode that has one, by node.
+func (c *Client) Registrations(ctx context.Context) (map[string]storagev1.CSINodeDriver, error) {
+	items := func(page *storagev1.CSINodeList) []storagev1.CSINode { return page.Items }
+
+	nodes, err := List(ctx, c.StorageV1().CSINodes().List, metav1.ListOptions{}, items)
+	if err != nil {
+		return nil, c.Explain("list the CSINodes", err)
+	}
+
+	registered := map[string]storagev1.CSINodeDriver{}
+
+	for _, node := range nodes {
+		for _, entry := range node.Spec.Drivers {
+			if entry.Name == driver.CSIDriverName {
+				registered[node.Name] = entry
+			}
+		}
+	}
+
+	return registered, nil
+}
+
+// Attachments lists the CSI driver's VolumeAttachments, which include those of migrated volumes.
+func (c *Client) Attachments(ctx context.Context) ([]storagev1.VolumeAttachment, error) {
+	ours := func(page *storagev1.VolumeAttachmentList) []storagev1.VolumeAttachment {
+		return slices.DeleteFunc(page.Items, func(a storagev1.VolumeAttachment) bool {
+			return a.Spec.Attacher != driver.CSIDriverName
+		})
+	}
+
+	attachments, err := List(ctx, c.StorageV1().VolumeAttachments().List, metav1.ListOptions{}, ours)
+
+	return attachments, c.Explain("list the VolumeAttachments", err)
+}
+
+// Snapshots counts the CSI driver's snapshots by volume handle. The cluster must serve driver.SnapshotAPI.
+func (c *Client) Snapshots(ctx context.Context) (map[string]int, error) {
+	contents, err := c.snapshotObjects(ctx, "volumesnapshotcontents", "spec", "driver")
+	if err != nil {
+		return nil, err
+	}
+
+	counts := map[string]int{}
+
+	for _, content := range contents {
+		handle, _, _ := unstructured.NestedString(content.Object, "spec", "source", "volumeHandle")
+		counts[handle]++
+	}
+
+	return counts, nil
+}
+
+// HasSnapshotClass reports whether the CSI driver has one. The cluster must serve driver.SnapshotAPI.
+func (c *Client) HasSnapshotClass(ctx context.Context) (bool, error) {
+	classes, err := c.snapshotObjects(ctx, "volumesnapshotclasses", "driver")
+
+	return len(classes) > 0, err
+}
+
+// snapshotObjects lists the objects of the snapshot API in which a field names the CSI driver.
+func (c *Client) snapshotObjects(
+	ctx context.Context, plural string, driverField ...string,
+) ([]unstructured.Unstructured, error) {
+	resource := schema.GroupVersionResource{Group: "snapshot.storage.k8s.io", Version: "v1", Resource: plural}
+	ours := func(page *unstructured.UnstructuredList) []unstructured.Unstructured {
+		return slices.DeleteFunc(page.Items, func(o unstructured.Unstructured) bool {
+			name, _, _ := unstructured.NestedString(o.Object, driverField...)
+
+			return name != driver.CSIDriverName
+		})
+	}
+
+	found, err := List(ctx, c.Dynamic.Resource(resource).List, metav1.ListOptions{}, ours)
+
+	return found, c.Explain("list the "+plural, err)
+}
+
+// HasSnapshotController reports whether a Deployment runs one, or a StatefulSet as in its first versions.
+func (c *Client) HasSnapshotController(ctx context.Context) (bool, error) {
+	const action = "look for a snapshot controller"
+
+	isOther := func(pod corev1.PodTemplateSpec) bool {
+		return !slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
+			return strings.Contains(container.Image, "snapshot-controller")
+		})
+	}
+
+	deployments, err := List(ctx, c.AppsV1().Deployments("").List, metav1.ListOptions{},
+		func(page *appsv1.DeploymentList) []appsv1.Deployment {
+			return slices.DeleteFunc(page.Items, func(d appsv1.Deployment) bool { return isOther(d.Spec.Template) })
+		})
+	if err != nil || len(deployments) > 0 {
+		return len(deployments) > 0, c.Explain(action, err)
+	}
+
+	statefulSets, err := List(ctx, c.AppsV1().StatefulSets("").List, metav1.ListOptions{},
+		func(page *appsv1.StatefulSetList) []appsv1.StatefulSet {
+			return slices.DeleteFunc(page.Items, func(s appsv1.StatefulSet) bool { return isOther(s.Spec.Template) })
+		})
+
+	return len(statefulSets) > 0, c.Explain(action, err)
+}
