@@ -11,6 +11,7 @@ linters:
     - gocritic
     - gosec
     - intrange
+    - lll
     - misspell
     - nilerr
     - noctx
@@ -21,6 +22,7 @@ linters:
     - unparam
     - usetesting
     - depguard
+    - wsl_v5
   settings:
     errcheck:
       exclude-functions:
@@ -41,6 +43,11 @@ linters:
         - G301 # manifests and their directories are meant to be read by others
         - G304 # so is reading the files that the user names
         - G306
+    lll: {line-length: 120, tab-width: 4}
+    wsl_v5: # a blank line between steps
+      default: none
+      enable: [branch, decl, for, if, range, return, select, switch, type-switch, leading-whitespace, trailing-whitespace]
+      allow-whole-block: true
     nolintlint: {require-explanation: true, require-specific: true}
     depguard:
       rules:
@@ -52,6 +59,73 @@ linters:
           deny:
             - {pkg: github.com/vsphere-install/vsphere-install/internal/lab, desc: the shipped program links no test code}
             - {pkg: github.com/vmware/govmomi/simulator, desc: the shipped program links no simulator}
+        pure:
+          files:
+            - "**/internal/doctor/**"
+            - "**/internal/evidence/**"
+            - "**/internal/driver/**"
+            - "**/internal/facts/**"
+            - "**/internal/plan/**"
+            - "**/internal/kubeapi/**"
+            - "**/internal/problem/**"
+            - "!$test"
+          deny:
+            - {pkg: k8s.io/client-go, desc: a pure package has no client}
+            - {pkg: net/http, desc: a pure package has no client}
+            - {pkg: os/exec, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/kube$, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/vcenter, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/collect, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/release, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/rollout, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/gitops, desc: a pure package has no client}
+        checks:
+          files:
+            - "**/internal/doctor/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/config$, desc: a check reads only evidence}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/driver/driverconf, desc: a check reads only evidence}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/plan, desc: a check reads only evidence}
+            - {pkg: os$, desc: a check reads only evidence}
+        collect:
+          files:
+            - "**/internal/collect/**"
+            - "**/internal/kube/**"
+            - "**/internal/vcenter/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/doctor, desc: reading neither judges nor writes}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/plan, desc: reading neither judges nor writes}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/release, desc: reading neither judges nor writes}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/rollout, desc: reading neither judges nor writes}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/gitops, desc: reading neither judges nor writes}
+        vcenter:
+          files:
+            - "!**/internal/collect/**"
+            - "!**/internal/setup/**"
+            - "!**/internal/lab/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/vcenter, desc: only collect and init log in to vCenter}
+        ops:
+          files:
+            - "!**/internal/cli/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/ops, desc: only cli runs the use cases}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/setup, desc: only cli runs the use cases}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/fleet, desc: only cli runs the use cases}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/importer, desc: only cli runs the use cases}
+        cli:
+          files:
+            - "**/internal/cli/**"
+            - "!$test"
+          deny:
+            - {pkg: k8s.io/client-go, desc: a command leaves the work to ops}
+            - {pkg: k8s.io/api/, desc: a command leaves the work to ops}
+            - {pkg: helm.sh/helm, desc: a command leaves the work to ops}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/rollout, desc: a command leaves the work to ops}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

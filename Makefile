@@ -6,13 +6,16 @@ VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell g
 TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
 
-.PHONY: build test test-drivers lint demo lab tools generate golden charts dist bench fuzz clean
+.PHONY: build test test-short test-drivers lint demo lab tools generate golden charts dist bench fuzz clean
 
 build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
 
 test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 18m ./...
+
+test-short: ## the tests that need no downloaded program, with the race detector, which needs a C compiler
+	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off ./...
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md
 	$(if $(LAB_DRIVERS),,$(error name the directory of the programs: make test-drivers LAB_DRIVERS=DIR))
@@ -30,7 +33,7 @@ demo: build ## the whole job in the lab, on vSphere 6.7U3 and 7.0
 	-@$(TOOLS) lab
 	@go run ./internal/lab/cmd/lab -demo bin/vsphere-install
 
-lab: build ## keep a lab running; VSPHERE=6.7U3 picks the release
+lab: build ## keep a lab running; VSPHERE=6.7U3 picks the version
 	@$(TOOLS) lab
 	@go build -o bin/ ./internal/lab/cmd/lab
 	@bin/lab -vsphere $(or $(VSPHERE),7.0U3)

@@ -1,10 +1,20 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"flag"
+	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
@@ -52,5 +62,110 @@ func TestTheEvidenceOfAHealthySite(t *testing.T) {
 	if got.Summary != want.Summary {
 		t.Errorf("the lab gives %+v, and %s gives %+v; run this test with -update-evidence",
 			got.Summary, healthyEvidence, want.Summary)
+	}
+}
+
+// Each of these is a secret that only its place shows to be one, or that was read somewhere else.
+func TestSavedEvidenceHoldsNoSecret(t *testing.T) {
+	t.Parallel()
+
+	const (
+		unknown    = "CANARY"
+		proxyLogin = "pr0xy-s3cret"
+		otherLogin = "of-an0ther-vcenter"
+	)
+
+	e := installed(t, setup{})
+	e.settle(untilReady)
+
+	e.annotate("nodes.v1.//cp-1", "k3s.io/node-args", `["agent", "--token", "`+unknown+`"]`)
+	e.annotate(controllerKey, "kubectl.kubernetes.io/last-applied-configuration", unknown)
+	e.patch("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"other.password":"`+otherLogin+`"}}`)
+	e.create(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: gluster}, provisioner: example.com/g,
+		parameters: {restuserkey: ` + unknown + `}}`)
+	e.addVolume("smb", "csi.vsphere.vmware.com,", "smb.csi.k8s.io, volumeAttributes: {key: "+unknown+"},")
+	e.vc.EditVM("cp-1", func(vm *mo.VirtualMachine) {
+		vm.Config.ExtraConfig = append(vm.Config.ExtraConfig, &types.OptionValue{Key: "guestinfo.userdata", Value: unknown})
+	})
+	editingContainer(controllerKey, `{"name":"vsphere-syncer","env":[{"name":"LOGIN","value":"`+unknown+`"},
+		{"name":"HTTPS_PROXY","value":"http://me:`+proxyLogin+`@127.0.0.1:1"},{"name":"NO_PROXY","value":"*"}]}`)(e)
+
+	config := base64.StdEncoding.EncodeToString([]byte(e.csiConfigText(csiNamespace)))
+	crashing("vsphere-csi-controller", "panic: "+config+" "+proxyLogin+" "+otherLogin)(e)
+
+	e.run("doctor --set csi.node.podAnnotations.key=" + unknown + " --save " + e.path("evidence.json")).exits(2)
+
+	saved := e.read("evidence.json")
+	if !strings.Contains(saved, "panic: (hidden) (hidden) (hidden)") {
+		t.Errorf("the evidence lacks the log line:\n%s", saved)
+	}
+
+	for _, secret := range []string{unknown, proxyLogin, otherLogin, lab.Password, config[:40]} {
+		if lab.Reveals(saved, secret) {
+			t.Errorf("the evidence has %q", secret)
+		}
+	}
+}
+
+func TestEveryCommandFirstNamesTheContextAndTheVCenter(t *testing.T) {
+	t.Parallel()
+
+	e := installed(t, setup{})
+	e.ok("install --set cpi.logLevel=3")
+
+	kubeconfig := get(clientcmd.LoadFromFile(e.proxy.Kubeconfig))(e)
+	server := kubeconfig.Clusters[kubeconfig.Contexts[kubeconfig.CurrentContext].Cluster].Server
+	want := fmt.Sprintf("Context: %s (%s)\nvCenter: 127.0.0.1\n", kubeconfig.CurrentContext, server)
+
+	for _, line := range []string{
+		"detect", "images", "render", "diff", "doctor -o json", "status", "import --from-cluster", "rollback --dry-run",
+		"install --dry-run", "install --credentials-only --dry-run", "uninstall",
+	} {
+		if r := e.run(line); !strings.HasPrefix(withoutProgress(r.stderr), want) {
+			t.Errorf("%s should start with %q:\n%s", line, want, r)
+		}
+	}
+
+	e.ok("render --vsphere-version 8.0 --kube-version 1.34").lacks("Context:")
+}
+
+// withoutProgress drops the lines that a step prints only if it is slow.
+func withoutProgress(stderr string) string {
+	lines := slices.Collect(strings.Lines(stderr))
+
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, "…\n") }), "")
+}
+
+// The commands run through a shell as they are printed, with the real kubectl and no kubeconfig but their own.
+func TestKubectlCommandsRunAsPasted(t *testing.T) {
+	t.Parallel()
+
+	e := installed(t, setup{})
+	e.settle(untilReady)
+
+	kubectlDir := filepath.Dir(get(lab.Program("kubernetes-client", "kubectl"))(e))
+
+	for _, f := range []fault{
+		{check: "parts", cause: patching(controllerKey, `{"spec":{"replicas":0}}`)},
+		{check: "pod-security", cause: patching("namespaces.v1.//"+csiNamespace,
+			`{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"baseline"}}}`)},
+		{check: "authentication-reader", cause: removing(
+			"rolebindings.v1.rbac.authorization.k8s.io/kube-system/vsphere-cpi:apiserver-authentication-reader")},
+		{check: "attachments", cause: creating(`{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment,
+			metadata: {name: a, finalizers: [example.com/attacher]},
+			spec: {attacher: csi.vsphere.vmware.com, nodeName: gone, source: {persistentVolumeName: pv-data}}}`)},
+	} {
+		f.cause(e)
+
+		found := e.diagnose("").Of(f.check).Checks[0]
+		if found.Status != doctor.Fail || len(found.Commands) == 0 {
+			t.Fatalf("%s gives %+v", f.check, found)
+		}
+
+		shell := e.command("sh", "-ec", strings.Join(found.Commands, "\n"))
+		shell.Env = []string{"PATH=" + kubectlDir, "HOME=" + e.dir, "KUBECONFIG=" + os.DevNull}
+		e.exec(shell).exits(0)
+
+		e.eventually(f.check+" passes again", func() bool { return e.diagnose("").Has(f.check, doctor.Pass) })
 	}
 }

@@ -117,7 +117,7 @@ func (e *env) requireHelmsSettings(major string) {
 	vsphere("render", "-n", "drivers").exits(0).has(
 		"namespace: drivers",
 		"from Helm's -n",
-		"helm vsphere render -n drivers --kubeconfig ",
+		"helm vsphere render --secrets only -n drivers --kubeconfig ",
 		"| kubectl --kubeconfig ",
 	)
 

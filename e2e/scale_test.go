@@ -89,7 +89,7 @@ func TestRequestsAndPaging(t *testing.T) {
 	}
 
 	report := e.diagnose("")
-	if n := strings.Count(said(report, "disk-uuid"), "\n"); n != 501 {
+	if n := strings.Count(said(report, "disk-uuid"), "[disk-uuid]"); n != 501 {
 		t.Errorf("the JSON has %d findings", n)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
@@ -26,8 +27,17 @@ func TestTheCommandsForAVMRunAsPasted(t *testing.T) {
 	} {
 		t.Run(id, func(t *testing.T) {
 			s := newSite(t)
-			s.addNode("worker-1", 0)
+			at := s.addNode("worker-1", 0)
 			s.expect(s.check(id), doctor.Pass)
+
+			// The simulator's tasks need these.
+			s.vc.EditVM("worker-1", func(vm *mo.VirtualMachine) {
+				vm.Datastore = append(vm.Datastore, at.Datastore)
+				vm.Layout, vm.LayoutEx = &types.VirtualMachineFileLayout{}, &types.VirtualMachineFileLayoutEx{}
+				vm.Storage = &types.VirtualMachineStorageInfo{}
+				vm.Summary.Guest = &types.VirtualMachineGuestSummary{}
+				vm.Summary.Storage = &types.VirtualMachineStorageSummary{}
+			})
 
 			s.lostBy(lab.Username, fmt.Sprintf("dc='%s' vm=%s\n%s", lab.Datacenter, lab.UUID("worker-1"), test.fault))
 

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
@@ -99,38 +98,6 @@ func (t trimmer) installed(whole *evidence.Installed) *evidence.Installed {
 		Workloads: trimAll(whole.Workloads, t.workload),
 		Config:    evidence.Map(whole.Config, t.configFile),
 	}
-}
-
-func (t trimmer) mounted(file evidence.ConfigFile) *evidence.ConfigFile {
-	return new(t.configFile(file))
-}
-
-// configFile filters all values of a file that is broken. A stray quote can make a password part of any of them.
-func (t trimmer) configFile(file evidence.ConfigFile) evidence.ConfigFile {
-	file.Ignored = trimAll(file.Ignored, t.filter.Line)
-	if file.Fault == "" && len(file.Misread) == 0 {
-		return file
-	}
-
-	line, settings := t.filter.Line, file.Settings
-	file.Fault, file.Misread = line(file.Fault), trimAll(file.Misread, line)
-
-	file.Settings = evidence.Settings{
-		ClusterID: line(settings.ClusterID),
-		VCenters: trimAll(settings.VCenters, func(vc evidence.VCenter) evidence.VCenter {
-			vc.Server, vc.Username, vc.Trust.Thumbprint = line(vc.Server), line(vc.Username), line(vc.Trust.Thumbprint)
-			vc.Datacenters = trimAll(vc.Datacenters, line)
-
-			return vc
-		}),
-		Topology: config.Topology{
-			Region:     line(settings.Topology.Region),
-			Zone:       line(settings.Topology.Zone),
-			Categories: trimAll(settings.Topology.Categories, line),
-		},
-	}
-
-	return file
 }
 
 // logLine reduces a line of JSON to its message and error, so that one pattern fits both of the drivers' formats. The

@@ -97,7 +97,8 @@ func (t trimmer) variables(container corev1.Container) []corev1.EnvVar {
 	proxy := kubeapi.ProxyEnvOf(container)
 	proxy.HTTPS.Value = redact.URL(proxy.HTTPS.Value)
 
-	return append(kept, proxy.Variables()...)
+	// They come first, so that a reference which led nowhere still does.
+	return append(proxy.Variables(), kept...)
 }
 
 func (t trimmer) pod(pod corev1.Pod) corev1.Pod {

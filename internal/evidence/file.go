@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -78,10 +79,10 @@ func IsFile(data []byte) bool {
 func Decode(name string, data []byte) (*Evidence, error) {
 	text, err := yamlfile.Text(name, data)
 	if err != nil {
-		return nil, err
+		text = data // a cut in the middle of a character is a cut all the same
 	}
 
-	if err := checkHeader(name, text); err != nil {
+	if err := cmp.Or(checkHeader(name, text), err); err != nil {
 		return nil, err
 	}
 

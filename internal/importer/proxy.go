@@ -2,13 +2,13 @@ package importer
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 // vcenterClient is a live workload that talks to vCenter, and the settings that are to replace it.
@@ -16,9 +16,6 @@ type vcenterClient struct {
 	workload *driver.Workload
 	pod      *config.Pod
 }
-
-// urlLogin matches a URL up to the end of its login. The first group is the scheme, if there is one.
-var urlLogin = regexp.MustCompile(`(?s)^(\w+://)?.*@`)
 
 // addProxy turns the clients' proxy variables into the key proxy. If one key cannot say what they do, each
 // client keeps its variables.
@@ -65,7 +62,7 @@ func sharedProxy(clients []vcenterClient) (first kubeapi.ProxyEnv, shared bool) 
 }
 
 func withoutLogin(env kubeapi.ProxyEnv) string {
-	return urlLogin.ReplaceAllString(env.HTTPS.Value, "$1")
+	return redact.WithoutLogin(env.HTTPS.Value)
 }
 
 // noProxyOf returns the entries for proxy.noProxy.

@@ -49,24 +49,14 @@ func (f *Filter) AddToken(token string) {
 // longestToken keeps the pattern small. A longer token is a JSON Web Token, which shows by its form.
 const longestToken = 256
 
-// URL returns a URL, or a proxy's address, without its login.
-func URL(text string) string {
-	scheme, rest, hasScheme := strings.Cut(text, "://")
-	if !hasScheme {
-		return withoutLogin(text)
-	}
+// wholeLogin matches all up to the last @. The first group is the scheme, if there is one.
+var wholeLogin = regexp.MustCompile(`(?s)^([A-Za-z0-9]+://)?.*@`)
 
-	return scheme + "://" + withoutLogin(rest)
-}
+// URL hides the login in a URL, or in a proxy's address, and shows that there was one.
+func URL(text string) string { return wholeLogin.ReplaceAllString(text, "${1}"+Hidden+"@") }
 
-func withoutLogin(authority string) string {
-	at := strings.LastIndex(authority, "@")
-	if at < 0 {
-		return authority
-	}
-
-	return Hidden + authority[at:]
-}
+// WithoutLogin returns a URL, or a proxy's address, as it would be without a login.
+func WithoutLogin(text string) string { return wholeLogin.ReplaceAllString(text, "$1") }
 
 // A password that nobody has told us of, such as the one before a rotation, shows by what stands beside it.
 var (
@@ -84,7 +74,7 @@ func (f *Filter) Text(text string) string {
 	text = urlLogin.ReplaceAllString(text, "${1}"+Hidden+"@")
 	text = hideTokens(text)
 
-	return hideSettings(text)
+	return Settings(text)
 }
 
 // Line returns a text as one line that has no password, and nothing that a terminal would act on.
@@ -113,7 +103,8 @@ func hideEncoded(text string, known *regexp.Regexp) string {
 // shortestEncoded keeps a tiny password from matching ordinary words by chance.
 const shortestEncoded = 4
 
-func hideSettings(text string) string {
+// Settings hides only what follows a key such as "password =". It is for a value that must otherwise stay as it is.
+func Settings(text string) string {
 	return passwordSetting.ReplaceAllStringFunc(text, func(setting string) string {
 		parts := passwordSetting.FindStringSubmatch(setting)
 		key, rest := parts[1], parts[2]
@@ -121,7 +112,7 @@ func hideSettings(text string) string {
 		isProse := strings.HasPrefix(strings.ToLower(key), "name or ") // as in "incorrect user name or password: …"
 		isHidden := strings.HasPrefix(strings.TrimLeft(rest, `\"'`), Hidden)
 		if isProse || isHidden {
-			return key + hideSettings(rest)
+			return key + Settings(rest)
 		}
 
 		return key + Hidden
