@@ -4,14 +4,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
@@ -46,20 +43,26 @@ type app struct {
 // Run runs one command and returns the exit code.
 func Run(ctx context.Context, args []string, env Env) int {
 	a := &app{Env: env}
+
 	a.ui = newUI(env.Stderr, env.Getenv, a.hints)
-	defer a.ui.close()
+	defer a.ui.clearProgress()
+
 	root := a.rootCommand()
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+
+	err := root.ExecuteContext(ctx)
+
+	switch {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errFound):
 		return exitFound
 	case ctx.Err() != nil:
-		a.ui.fail("interrupted; run the same command again to finish the job")
+		a.ui.fail(problem.New("interrupted").WithFix("run the same command again to finish the job"))
 	default:
-		a.ui.fail(err.Error())
+		a.ui.fail(err)
 	}
+
 	return exitFailed
 }
 
@@ -74,61 +77,54 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 		Example: `  vsphere-install init      # write vsphere.yaml
   vsphere-install doctor    # check vCenter and the cluster
   vsphere-install install   # install both drivers, and wait until they run`,
-		Version:       a.version().Version,
-		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.flags.validate() },
+		Version:                    a.version().Version,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE:          func(*cobra.Command, []string) error { return a.flags.validate() },
 	}
+
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
-	root.SetFlagErrorFunc(suggestFlag)
+	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().BoolVar(&a.flags.debug, "debug", false, "log each request to the cluster, without bodies")
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Set up:", []*cobra.Command{a.initCommand(), a.importCommand(), a.detectCommand()}},
-		{"Install:", []*cobra.Command{a.installCommand(), a.renderCommand(), a.diffCommand()}},
-		{"Operate:", []*cobra.Command{a.statusCommand(), a.doctorCommand(), a.rollbackCommand(), a.uninstallCommand()}},
-		{"Look up:", []*cobra.Command{a.imagesCommand(), a.profilesCommand(), a.versionCommand()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, command := range group.commands {
-			command.GroupID = group.title
-			root.AddCommand(command)
-		}
-	}
-	root.InitDefaultCompletionCmd()
-	for _, command := range append(root.Commands(), root) {
-		if command.Name() == "completion" {
-			command.Example = "  source <(vsphere-install completion bash)"
-			command.RunE = func(c *cobra.Command, _ []string) error { return c.Help() } // or else it takes any word
-		}
-		command.Long, command.Example = a.hints(command.Long), a.hints(command.Example)
-	}
+
+	addGroup(root, "Set up:", a.initCommand(), a.importCommand(), a.detectCommand())
+	addGroup(root, "Install:", a.installCommand(), a.renderCommand(), a.diffCommand())
+	addGroup(root, "Operate:", a.statusCommand(), a.doctorCommand(), a.rollbackCommand(), a.uninstallCommand())
+	addGroup(root, "Look up:", a.imagesCommand(), a.profilesCommand(), a.versionCommand())
+	addCompletion(root)
+
 	if a.isPlugin() {
-		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm vsphere"}
+		a.describeAsPlugin(root)
 	}
+
 	return root
 }
 
-func suggestFlag(command *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
-		return fmt.Errorf("%w; see: %s --help", err, command.CommandPath())
+// addGroup adds commands that the help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
 	}
-	var names []string
-	command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-	name := unknown.GetSpecifiedName()
-	switch near := schema.Nearest(name, append(names, "context")); {
-	case strings.Contains(name, "pass"):
-		return errors.New("no flag takes a password, which would end up in the shell's history; use passwordEnv or passwordFile")
-	case unknown.GetSpecifiedShortnames() != "":
-		return fmt.Errorf("unknown flag -%s; see: %s --help", name, command.CommandPath())
-	case near == "context" && command.Flags().Lookup("kube-context") != nil:
-		return fmt.Errorf("unknown flag --%s; did you mean --kube-context?", name)
-	case near != "" && near != "context":
-		return fmt.Errorf("unknown flag --%s; did you mean --%s?", name, near)
+}
+
+// addCompletion adds Cobra's command "completion", with an example.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+
+	for _, command := range root.Commands() {
+		if command.Name() != "completion" {
+			continue
+		}
+
+		command.Example = "  source <(vsphere-install completion bash)"
+
+		// Cobra checks the arguments only of a command that can run. Without this, any word would pass for a shell.
+		command.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
 	}
-	return fmt.Errorf("unknown flag --%s; see: %s --help", name, command.CommandPath())
 }

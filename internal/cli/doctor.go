@@ -31,7 +31,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find the root cause, before an install or after anyone's",
-		Long: `Checks vCenter, the cluster, the drivers' config and their logs, and names root causes with a fix for each.
+		Long: `Checks vCenter, the cluster, the drivers' config and their logs.
+It names root causes, with a fix for each.
 With no vsphere.yaml it reads the live drivers' config, and logs in to vCenter as their user.
 It exits with 2 if a check fails, and with 1 if it cannot read the cluster at all.
 A check that could not see what it needs is "unknown", which is no failure unless --fail-on says so.`,
@@ -45,15 +46,18 @@ A check that could not see what it needs is "unknown", which is no failure unles
 	}
 
 	flags := c.Flags()
-	flags.StringVar(&x.save, "save", "", "also write the evidence to a `FILE`, without passwords; - prints it instead")
+	flags.StringVar(&x.save, "save", "",
+		"also write the evidence to a `FILE`, without passwords; - prints it instead")
 	flags.StringVar(&x.from, "from", "", "judge the evidence in a `FILE` that --save wrote, and contact nothing")
-	flags.StringVar(&x.failOn, "fail-on", string(doctor.Fail), "the mildest `STATUS` that exits with 2: fail, warn or unknown")
+	flags.StringVar(&x.failOn, "fail-on", string(doctor.Fail),
+		"the mildest `STATUS` that exits with 2: fail, warn or unknown")
 	flags.BoolVarP(&x.verbose, "verbose", "v", false, "also list the checks that pass or do not apply")
 	flags.BoolVar(&x.fix, "fix", false, "taint the nodes that joined before the CPI, so that it initializes them")
 	complete(c, "fail-on", failOnValues())
 	a.flags.addYes(c, "with --fix, do not ask")
 
-	return with(c, a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
+	return withFlags(c,
+		a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
 }
 
 func (x *examiner) run(ctx context.Context) error {
@@ -122,16 +126,14 @@ func (x *examiner) evidence(ctx context.Context) (*evidence.Evidence, error) {
 }
 
 func (x *examiner) printReport(report doctor.Report) error {
-	if x.save == "-" { // standard output is taken
+	if x.save == standardStream { // The evidence takes standard output.
 		x.ui.Findings(report)
 		x.ui.print(summaryText(report.Summary))
 
 		return nil
 	}
 
-	return output(x.app, report, func() string {
-		findings := findingsText{colour: colourful(x.Stdout, x.Getenv), verbose: x.verbose}
+	findings := findingsText{palette: x.palette(), verbose: x.verbose}
 
-		return x.hints(findings.of(report)) + summaryText(report.Summary)
-	})
+	return x.output(report, x.hints(findings.of(report))+summaryText(report.Summary))
 }

@@ -13,7 +13,7 @@ import (
 func refuseToOverwrite(path string) error {
 	info, err := os.Stat(path)
 
-	hasContent := path != "-" && err == nil && info.Mode().IsRegular() && info.Size() > 0
+	hasContent := path != standardStream && err == nil && info.Mode().IsRegular() && info.Size() > 0
 	if !hasContent {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (x *examiner) saveEvidence(e *evidence.Evidence) error {
 		return err
 	}
 
-	if x.save == "-" {
+	if x.save == standardStream {
 		x.ui.Say("The evidence goes to standard output. %s", evidence.Contents)
 
 		return x.print(string(data))

@@ -11,7 +11,7 @@ import (
 
 // findingsText writes a report for people.
 type findingsText struct {
-	colour bool
+	palette palette
 	// verbose adds the checks that have passed or do not apply.
 	verbose bool
 }
@@ -33,12 +33,17 @@ func (t findingsText) of(report doctor.Report) string {
 
 func (t findingsText) label(f *doctor.Finding) string {
 	if f.IsIdle() {
-		return paint(t.colour, faint, "N/A")
+		return t.palette.paint(faint, "N/A")
 	}
 
-	colours := map[doctor.Status]string{doctor.Fail: red, doctor.Warn: yellow, doctor.Unknown: faint, doctor.Pass: green}
+	colours := map[doctor.Status]colour{
+		doctor.Fail:    red,
+		doctor.Warn:    yellow,
+		doctor.Unknown: faint,
+		doctor.Pass:    green,
+	}
 
-	return paint(t.colour, colours[f.Status], strings.ToUpper(string(f.Status)))
+	return t.palette.paint(colours[f.Status], strings.ToUpper(string(f.Status)))
 }
 
 // groupText describes findings that differ only in their subject, or unknown ones that have the same cause.
@@ -51,10 +56,14 @@ func groupText(group []*doctor.Finding) string {
 	)
 
 	for _, f := range group {
-		ids, labels, symptoms = append(ids, f.ID), append(labels, f.Label()), append(symptoms, f.Symptoms...)
+		ids = append(ids, f.ID)
+		labels = append(labels, f.Label())
+		symptoms = append(symptoms, f.Symptoms...)
 	}
 
-	switch first := group[0]; first.Status {
+	first := group[0]
+
+	switch first.Status {
 	case doctor.Pass:
 		fmt.Fprintf(&text, "[%s] %s\n", first.ID, first.Message)
 	case doctor.Unknown:

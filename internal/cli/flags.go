@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -23,33 +22,59 @@ type flags struct {
 	timeout, settle         time.Duration
 	skipChecks              []string
 
-	output     string
-	yes, debug bool
+	output             string
+	yes, dryRun, debug bool
 }
 
-const defaultTimeout = 5 * time.Minute
-
-func outputs() []string { return []string{"text", "json", "yaml"} }
+const (
+	defaultTimeout = 5 * time.Minute
+	defaultSettle  = 10 * time.Second
+)
 
 func (f *flags) validate() error {
 	switch {
-	case f.output != "" && !slices.Contains(outputs(), f.output):
-		return fmt.Errorf("-o %s is not a format; use text, json or yaml", f.output)
+	case f.output != "" && !slices.Contains(formats(), f.output):
+		return problem.New("-o %s is not a format", f.output).WithFix("use text, json or yaml")
 	case f.timeout <= 0 || f.settle < 0:
-		return errors.New("--timeout must be more than zero, and --settle not less; write a duration such as 5m")
+		return problem.New("--timeout must be more than zero, and --settle not less").
+			WithFix("write a duration such as 5m")
+	default:
+		return doctor.ValidateIDs(f.skipChecks)
 	}
-	return doctor.ValidateIDs(f.skipChecks)
 }
 
+// withFlags adds groups of flags to a command, and returns it.
+func withFlags(c *cobra.Command, groups ...func(*cobra.Command)) *cobra.Command {
+	for _, add := range groups {
+		add(c)
+	}
+
+	return c
+}
+
+// complete gives the shell the values of a flag.
 func complete(c *cobra.Command, flag string, values []string) {
 	// This fails only for a flag that does not exist, which the test of completion would show.
 	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (f *flags) addConfig(c *cobra.Command) {
-	c.Flags().StringArrayVarP(&f.files, "config", "f", nil, "configuration `FILE`, or - for standard input; repeat it to merge several (default ./vsphere.yaml)")
-	c.Flags().StringArrayVar(&f.sets, "set", nil, "set a `KEY=VALUE`, as in Helm; repeatable")
-	c.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `NAMESPACE` of both drivers, instead of the profile's")
+	c.Flags().StringArrayVarP(&f.files, "config", "f", nil,
+		"configuration `FILE`, or - for standard input; repeat it to merge several (default ./vsphere.yaml)")
+	c.Flags().StringArrayVar(&f.sets, "set", nil,
+		"set a `KEY=VALUE`, as in Helm; repeatable")
+	c.Flags().StringVarP(&f.namespace, "namespace", "n", "",
+		"the `NAMESPACE` of both drivers, instead of the profile's")
+}
+
+// addUnusedConfig accepts the flags of addConfig and hides them, so that a script can pass the same flags to every
+// command. It is for the commands that find all they need in the Helm releases.
+func (f *flags) addUnusedConfig(c *cobra.Command) {
+	f.addConfig(c)
+
+	for _, name := range []string{"config", "set", "namespace"} {
+		c.Flags().Lookup(name).Hidden = true
+	}
 }
 
 func (f *flags) addOffline(c *cobra.Command) {
@@ -58,31 +83,50 @@ func (f *flags) addOffline(c *cobra.Command) {
 }
 
 func (f *flags) addVersions(c *cobra.Command) {
-	c.Flags().StringVar(&f.vsphereVersion, "vsphere-version", "", "the vSphere `RELEASE`, such as 7.0U3, instead of asking vCenter")
-	c.Flags().StringVar(&f.kubeVersion, "kube-version", "", "the Kubernetes `VERSION`, such as 1.34, instead of asking the cluster")
-	c.Flags().StringVar(&f.distribution, "distribution", "", "the distribution's `NAME`, such as rke2, instead of detecting it")
-	var distributions, releases []string
+	c.Flags().StringVar(&f.vsphereVersion, "vsphere-version", "",
+		"the vSphere `VERSION`, such as 7.0U3, instead of asking vCenter")
+	c.Flags().StringVar(&f.kubeVersion, "kube-version", "",
+		"the Kubernetes `VERSION`, such as 1.34, instead of asking the cluster")
+	c.Flags().StringVar(&f.distribution, "distribution", "",
+		"the distribution's `NAME`, such as rke2, instead of detecting it")
+
+	complete(c, "vsphere-version", vsphereVersions())
+	complete(c, "kube-version", profiles.KubernetesMinors())
+	complete(c, "distribution", supportedDistributions())
+}
+
+func vsphereVersions() []string {
+	var versions []string
+	for _, version := range profiles.VSphereVersions() {
+		versions = append(versions, version.String())
+	}
+
+	return versions
+}
+
+func supportedDistributions() []string {
+	var names []string
+
 	for _, d := range profiles.Distributions() {
 		if d.Refusal == "" {
-			distributions = append(distributions, d.Name)
+			names = append(names, d.Name)
 		}
 	}
-	for _, release := range profiles.VSphereVersions() {
-		releases = append(releases, release.String())
-	}
-	complete(c, "distribution", distributions)
-	complete(c, "vsphere-version", releases)
-	complete(c, "kube-version", profiles.KubernetesMinors())
+
+	return names
 }
 
 func (f *flags) addCluster(c *cobra.Command) {
-	c.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` (default $KUBECONFIG, or ~/.kube/config)")
-	c.Flags().StringVar(&f.kubeContext, "kube-context", "", "the kubeconfig's `CONTEXT` to use")
-	c.Flags().DurationVar(&f.timeout, "timeout", defaultTimeout, "how long to wait without progress; one request gets at most 20s, or a fifteenth of this")
+	c.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
+		"the kubeconfig `FILE` (default $KUBECONFIG, or ~/.kube/config)")
+	c.Flags().StringVar(&f.kubeContext, "kube-context", "",
+		"the kubeconfig's `CONTEXT` to use")
+	c.Flags().DurationVar(&f.timeout, "timeout", defaultTimeout,
+		"how long to wait without progress; one request gets at most 20s, or a fifteenth of this")
 }
 
 func (f *flags) addWait(c *cobra.Command) {
-	c.Flags().DurationVar(&f.settle, "settle", 10*time.Second, "how long new pods must stay up")
+	c.Flags().DurationVar(&f.settle, "settle", defaultSettle, "how long new pods must stay up")
 	f.addSkipChecks(c)
 }
 
@@ -92,26 +136,14 @@ func (f *flags) addSkipChecks(c *cobra.Command) {
 }
 
 func (f *flags) addOutput(c *cobra.Command) {
-	c.Flags().StringVarP(&f.output, "output", "o", "text", "the output's `FORMAT`: text, json or yaml")
-	complete(c, "output", outputs())
+	c.Flags().StringVarP(&f.output, "output", "o", formatText, "the output's `FORMAT`: text, json or yaml")
+	complete(c, "output", formats())
+}
+
+func (f *flags) addDryRun(c *cobra.Command) {
+	c.Flags().BoolVar(&f.dryRun, "dry-run", false, "run the checks and show the changes, but write nothing")
 }
 
 func (f *flags) addYes(c *cobra.Command, usage string) {
 	c.Flags().BoolVarP(&f.yes, "yes", "y", false, usage)
-}
-
-// with registers groups of flags.
-func with(c *cobra.Command, groups ...func(*cobra.Command)) *cobra.Command {
-	for _, add := range groups {
-		add(c)
-	}
-	return c
-}
-
-// addUnusedConfig lets a script pass the same flags to every command. The releases say where they are.
-func (f *flags) addUnusedConfig(c *cobra.Command) {
-	f.addConfig(c)
-	for _, name := range []string{"config", "set", "namespace"} {
-		c.Flags().Lookup(name).Hidden = true
-	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func (r *renderer) renderFleet(ctx context.Context) error {
@@ -17,52 +17,100 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	members, err := fleet.Fleet{
-		Dir: r.fleet, Base: base, Settings: r.settings(), Plan: r.planOptions, Options: r.options,
+
+	clusters := fleet.Fleet{
+		Dir:      r.fleet,
+		Base:     base,
+		Settings: r.settings(),
+		Plan:     r.planOptions,
+		Options:  r.options,
 		Progress: func(started, total int) { r.ui.Working("Rendering cluster %d of %d", started, total) },
-	}.Sync(ctx)
+	}
+
+	members, err := clusters.Sync(ctx)
 	if err != nil {
 		return err
 	}
-	var failures []string
-	changed, omitted := 0, ""
+
 	for _, m := range members {
-		if m.Err != nil {
-			failures = append(failures, m.Name+": "+strings.ReplaceAll(m.Err.Error(), "\n", "\n    "))
-			continue
-		}
-		for _, warning := range m.Warnings {
-			r.ui.Warn("%s: %s", m.Name, warning)
-		}
-		if !m.Result.Changed() {
-			continue
-		}
-		changed++
-		dir := filepath.Join(r.fleet, m.Name)
-		if err := r.report(filepath.Join(dir, "manifests"), m.Result, r.memberInvocation(dir)); err != nil {
+		if err := r.reportMember(m); err != nil {
 			return err
 		}
-		if len(m.Result.Omitted) > 0 && omitted == "" {
-			omitted = dir
+	}
+
+	return r.summarizeFleet(members)
+}
+
+// reportMember says what has happened to one cluster's directory. A failure is left for the summary.
+func (r *renderer) reportMember(m *fleet.Member) error {
+	if m.Err != nil {
+		return nil
+	}
+
+	for _, warning := range m.Warnings {
+		r.ui.Warn("%s: %s", m.Name, warning)
+	}
+
+	if !m.Result.Changed() {
+		return nil
+	}
+
+	return r.reportDirectory(filepath.Join(r.fleet, m.Name, "manifests"), m.Result, r.memberInvocation(m))
+}
+
+// summarizeFleet counts the clusters, and returns the error for the exit code.
+func (r *renderer) summarizeFleet(members []*fleet.Member) error {
+	var (
+		changed  []*fleet.Member
+		failures []string
+	)
+
+	for _, m := range members {
+		switch {
+		case m.Err != nil:
+			failures = append(failures, m.Name+": "+strings.ReplaceAll(m.Err.Error(), "\n", "\n    "))
+		case m.Result.Changed():
+			changed = append(changed, m)
 		}
 	}
-	if omitted != "" && !r.options.Check {
-		r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s", r.memberInvocation(omitted).ApplySecrets(r.flags.sets...))
+
+	state := "stale"
+	if !r.options.Check {
+		state = "written"
+
+		r.explainOmittedInFleet(changed)
 	}
-	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", changed, map[bool]string{true: "stale", false: "written"}[r.options.Check],
-		len(members)-changed-len(failures), len(failures))
+
+	upToDate := len(members) - len(changed) - len(failures)
+	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", len(changed), state, upToDate, len(failures))
+
 	switch {
 	case len(failures) > 0:
-		return fmt.Errorf("these clusters failed, and keep their old output:\n  %s", strings.Join(failures, "\n  "))
-	case r.options.Check && changed > 0:
+		return problem.New("these clusters failed, and keep their old output:\n  %s", strings.Join(failures, "\n  "))
+	case r.options.Check && len(changed) > 0:
 		return errFound
+	default:
+		return nil
 	}
-	return nil
+}
+
+// explainOmittedInFleet shows how to create the Secrets, for the first cluster that lacks them.
+func (r *renderer) explainOmittedInFleet(written []*fleet.Member) {
+	for _, m := range written {
+		if len(m.Result.Omitted) > 0 {
+			r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s",
+				r.memberInvocation(m).ApplySecrets(r.flags.sets...))
+
+			return
+		}
+	}
 }
 
 // memberInvocation has a placeholder for the context. No member's is known, and the current one must not get another
 // cluster's Secrets.
-func (r *renderer) memberInvocation(dir string) invocation.Flags {
+func (r *renderer) memberInvocation(m *fleet.Member) invocation.Flags {
+	dir := filepath.Join(r.fleet, m.Name)
+
 	in := r.invocation()
 	in.Files = append(slices.Clone(in.Files), filepath.Join(dir, "vsphere.yaml"))
 	in.Kubeconfig, in.Context = "", "ITS-CONTEXT"

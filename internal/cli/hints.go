@@ -20,23 +20,27 @@ func (a *app) invocation() invocation.Flags {
 		Distribution:     a.flags.distribution,
 		Kubeconfig:       a.flags.kubeconfig,
 		Context:          a.access().Overrides.CurrentContext,
-		HasOtherSettings: len(a.flags.sets) > 0 || slices.Contains(a.flags.files, "-"),
+		HasOtherSettings: len(a.flags.sets) > 0 || slices.Contains(a.flags.files, standardStream),
 	}
 
 	// Helm keeps --kubeconfig from a plugin's command line, and gives it as KUBECONFIG.
-	if files := filepath.SplitList(a.Getenv("KUBECONFIG")); a.isPlugin() && len(files) == 1 {
+	files := filepath.SplitList(a.Getenv("KUBECONFIG"))
+	if a.isPlugin() && len(files) == 1 {
 		in.Kubeconfig = files[0]
 	}
 
 	return in
 }
 
-var ownCommand = regexp.MustCompile(`\bvsphere-install (init|import|detect|install|render|diff|status|doctor|rollback|uninstall|images|profiles|version)\b`)
+// ownCommand matches the start of one of our commands in a text.
+var ownCommand = regexp.MustCompile(`\bvsphere-install ` +
+	`(init|import|detect|install|render|diff|status|doctor|rollback|uninstall|images|profiles|version)\b`)
 
 // hints makes the commands in a text those that the user can type.
 func (a *app) hints(text string) string {
 	if !a.isPlugin() {
 		return text
 	}
-	return ownCommand.ReplaceAllString(text, "helm vsphere $1")
+
+	return ownCommand.ReplaceAllString(text, pluginCommand+" $1")
 }

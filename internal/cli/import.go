@@ -2,15 +2,16 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/importer"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	var fromCluster bool
+
 	c := &cobra.Command{
 		Use:   "import [FILE…]",
 		Short: "Print a vsphere.yaml made from another installer's files, or from the cluster",
@@ -21,38 +22,64 @@ hold them. It lists the faults that it finds and the settings that it cannot car
   vsphere-install import csi-vsphere.conf vsphere.conf > vsphere.yaml
   helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
 		RunE: func(c *cobra.Command, names []string) error {
-			if fromCluster == (len(names) > 0) {
-				return errors.New("import needs one kind of source; name the files, or pass --from-cluster")
+			hasFiles := len(names) > 0
+			if fromCluster == hasFiles {
+				return problem.New("import needs one kind of source").WithFix("name the files, or pass --from-cluster")
 			}
-			result, err := a.importFrom(c.Context(), names)
-			if err != nil {
-				return err
+
+			if fromCluster {
+				return a.importCluster(c.Context())
 			}
-			text, err := result.Config.YAML(nil)
-			if err != nil {
-				return err
-			}
-			defer a.ui.print(printable("%s", result.Notes()))
-			return a.print(string(text))
+
+			return a.importFiles(names)
 		},
 	}
+
 	c.Flags().BoolVar(&fromCluster, "from-cluster", false, "read the config that the live drivers use")
-	return with(c, a.flags.addCluster)
+
+	return withFlags(c, a.flags.addCluster)
 }
 
-// importFrom reads the cluster if there are no files.
-func (a *app) importFrom(ctx context.Context, names []string) (*importer.Result, error) {
-	if len(names) == 0 {
-		a.ui.Working("Reading the cluster")
-		found, err := a.systems().InspectAll(ctx, nil)
-		if err != nil {
-			return nil, err
-		}
-		return importer.Cluster(found)
+func (a *app) importCluster(ctx context.Context) error {
+	a.ui.Working("Reading the cluster")
+
+	cluster, err := a.systems().InspectAll(ctx, nil)
+	if err != nil {
+		return err
 	}
+
+	result, err := importer.Cluster(cluster)
+	if err != nil {
+		return err
+	}
+
+	return a.printImport(result)
+}
+
+func (a *app) importFiles(names []string) error {
 	files, err := a.readAll(names)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return importer.Files(files)
+
+	result, err := importer.Files(files)
+	if err != nil {
+		return err
+	}
+
+	return a.printImport(result)
+}
+
+// printImport prints the notes last, so that the file does not scroll them away.
+func (a *app) printImport(result *importer.Result) error {
+	text, err := result.Config.YAML(nil)
+	if err != nil {
+		return err
+	}
+
+	err = a.print(string(text))
+
+	a.ui.print(printable("%s", result.Notes()))
+
+	return err
 }

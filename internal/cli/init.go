@@ -1,17 +1,25 @@
 package cli
 
 import (
-	"slices"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/setup"
 )
 
+// initializer is one run of "init".
+type initializer struct {
+	*app
+
+	answers setup.Answers
+	path    string
+}
+
 func (a *app) initCommand() *cobra.Command {
-	var answers setup.Answers
-	var path string
+	in := &initializer{app: a}
 	c := &cobra.Command{
 		Use:   "init",
 		Short: "Write a vsphere.yaml, asking vCenter and the cluster for what it can",
@@ -21,50 +29,83 @@ GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by
 		Example: `  vsphere-install init
   VSPHERE_PASSWORD=… vsphere-install init --server vc.example.com --username k8s@vsphere.local --ca-file ca.pem`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error {
-			if path != "-" && !a.flags.yes {
-				if err := setup.CheckFree(path); err != nil {
-					return err
-				}
-			}
-			if err := answers.Complete(a.Getenv); err != nil {
-				return err
-			}
-			s := &setup.Setup{Answers: answers, Systems: a.systems(), UI: a.ui}
-			if p := a.prompter(); p != nil {
-				s.Prompter = p
-			}
-			cfg, err := s.Run(c.Context())
-			if err != nil {
-				return err
-			}
-			if path == "-" {
-				text, err := setup.Text(cfg)
-				if err != nil {
-					return err
-				}
-				return a.print(string(text))
-			}
-			written, err := setup.Write(path, cfg, a.flags.yes)
-			if err != nil {
-				return err
-			}
-			slices.Reverse(written)
-			a.ui.Say("Wrote %s. Next, with the password in %s:\n  vsphere-install install -f %s", strings.Join(written, ", "), answers.PasswordEnv, path)
-			return nil
-		},
+		RunE: func(c *cobra.Command, _ []string) error { return in.run(c.Context()) },
 	}
-	f := c.Flags()
-	f.StringVarP(&path, "config", "f", defaultConfig, "the `FILE` to write, or - for standard output")
-	f.StringVar(&answers.Server, "server", "", "vCenter's `HOST`, with or without a port, or its URL")
-	f.StringVar(&answers.Username, "username", "", "the drivers' account, as `NAME@DOMAIN`")
-	f.StringVar(&answers.PasswordEnv, "password-env", "", "the `VARIABLE` that holds the password (default VSPHERE_PASSWORD)")
-	f.StringVar(&answers.CAFile, "ca-file", "", "the `FILE` with vCenter's CA: PEM, DER or vCenter's own zip")
-	f.StringVar(&answers.Thumbprint, "thumbprint", "", "the `THUMBPRINT` of vCenter's certificate")
-	f.BoolVar(&answers.Insecure, "insecure", false, "do not verify vCenter's certificate")
-	f.StringSliceVar(&answers.Datacenters, "datacenter", nil, "a datacenter's `NAME`, besides those that hold the cluster's nodes; repeatable")
-	f.StringVar(&answers.StoragePolicy, "storage-policy", "", "make a storage class for the policy of this `NAME`")
-	f.StringVar(&answers.ClusterID, "cluster-id", "", "the cluster's `ID` (default: the live one, or a new one)")
+
+	flags, answers := c.Flags(), &in.answers
+	flags.StringVarP(&in.path, "config", "f", defaultConfig, "the `FILE` to write, or - for standard output")
+	flags.StringVar(&answers.Server, "server", "", "vCenter's `HOST`, with or without a port, or its URL")
+	flags.StringVar(&answers.Username, "username", "", "the drivers' account, as `NAME@DOMAIN`")
+	flags.StringVar(&answers.PasswordEnv, "password-env", "",
+		"the `VARIABLE` that holds the password (default VSPHERE_PASSWORD)")
+	flags.StringVar(&answers.CAFile, "ca-file", "", "the `FILE` with vCenter's CA: PEM, DER or vCenter's own zip")
+	flags.StringVar(&answers.Thumbprint, "thumbprint", "", "the `THUMBPRINT` of vCenter's certificate")
+	flags.BoolVar(&answers.Insecure, "insecure", false, "do not verify vCenter's certificate")
+	flags.StringSliceVar(&answers.Datacenters, "datacenter", nil,
+		"a datacenter's `NAME`, besides those that hold the cluster's nodes; repeatable")
+	flags.StringVar(&answers.StoragePolicy, "storage-policy", "", "make a StorageClass for the policy of this `NAME`")
+	flags.StringVar(&answers.ClusterID, "cluster-id", "", "the cluster's `ID` (default: the live one, or a new one)")
 	a.flags.addYes(c, "overwrite the file")
-	return with(c, a.flags.addCluster)
+
+	return withFlags(c, a.flags.addCluster)
+}
+
+func (in *initializer) run(ctx context.Context) error {
+	destination := setup.Destination{Path: in.path, Overwrite: in.flags.yes}
+
+	if in.path != standardStream {
+		if err := destination.Check(); err != nil {
+			return err
+		}
+	}
+
+	cfg, err := in.ask(ctx)
+	if err != nil {
+		return err
+	}
+
+	if in.path == standardStream {
+		return in.printConfig(cfg)
+	}
+
+	written, err := destination.Write(cfg)
+	if err != nil {
+		return err
+	}
+
+	in.ui.Say("Wrote %s. Next, with the password in %s:\n  %s",
+		strings.Join(written, ", "), in.answers.PasswordEnv, in.installCommandLine())
+
+	return nil
+}
+
+// ask gets what the flags leave open from the environment, vCenter, the cluster and the user.
+func (in *initializer) ask(ctx context.Context) (*config.Config, error) {
+	if err := in.answers.Complete(in.Getenv); err != nil {
+		return nil, err
+	}
+
+	s := &setup.Setup{Answers: in.answers, Systems: in.systems(), UI: in.ui}
+	if p := in.prompter(); p != nil {
+		s.Prompter = p
+	}
+
+	return s.Run(ctx)
+}
+
+func (in *initializer) printConfig(cfg *config.Config) error {
+	text, err := setup.Text(cfg)
+	if err != nil {
+		return err
+	}
+
+	return in.print(string(text))
+}
+
+// installCommandLine returns the line that installs the new file on the cluster that it was written for.
+func (in *initializer) installCommandLine() string {
+	next := in.invocation().OnlyCluster()
+	next.Files = []string{in.path}
+
+	return next.Tool("install")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,34 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/ops"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
-
-func addInstallOptions(options *ops.Options) func(*cobra.Command) {
-	return func(c *cobra.Command) {
-		c.Flags().BoolVar(&options.Adopt, "adopt", false, "include taking over drivers that something else installed")
-		c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one")
-		c.Flags().BoolVar(&options.CredentialsOnly, "credentials-only", false, "change only logins and certificates")
-	}
-}
-
-func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, error) {
-	if options.Adopt && options.CredentialsOnly {
-		return nil, errors.New("--adopt changes more than credentials; pass one of --adopt and --credentials-only")
-	}
-	cfg, err := a.config()
-	if err != nil {
-		return nil, err
-	}
-	if options.Facts, err = a.givenFacts(); err != nil {
-		return nil, err
-	}
-	options.Getenv = a.Getenv
-	return a.installer().Plan(ctx, cfg, options)
-}
 
 func (a *app) installCommand() *cobra.Command {
 	var options ops.Options
-	var dryRun bool
+
 	c := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade both drivers, and wait until they run",
@@ -49,56 +26,105 @@ A failed upgrade is rolled back. After an interruption, run the same command aga
   vsphere-install install --credentials-only   # after a password or certificate has changed
   vsphere-install install --adopt              # take over from another installer`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error {
-			job, err := a.planInstall(c.Context(), options)
-			if err != nil {
-				return err
-			}
-			return a.runJob(c.Context(), job, dryRun)
-		},
+		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options) },
 	}
-	c.Flags().BoolVar(&dryRun, "dry-run", false, "run the checks and show the changes, but write nothing")
+
+	addInstallFlags(c, &options)
+	a.flags.addDryRun(c)
 	a.flags.addYes(c, "accepted for scripts; install never asks")
-	return with(c, addInstallOptions(&options), a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
+
+	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
 }
 
-func (a *app) runJob(ctx context.Context, job *ops.Job, dryRun bool) error {
+// addInstallFlags adds the flags that "install" shares with "diff".
+func addInstallFlags(c *cobra.Command, options *ops.Options) {
+	c.Flags().BoolVar(&options.Adopt, "adopt", false, "include taking over drivers that something else installed")
+	c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one")
+	c.Flags().BoolVar(&options.CredentialsOnly, "credentials-only", false, "change only logins and certificates")
+}
+
+func (a *app) install(ctx context.Context, options ops.Options) error {
+	job, err := a.planInstall(ctx, options)
+	if err != nil {
+		return err
+	}
+
+	return a.runJob(ctx, job)
+}
+
+func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, error) {
+	if options.Adopt && options.CredentialsOnly {
+		return nil, problem.New("--adopt changes more than credentials").
+			WithFix("pass one of --adopt and --credentials-only")
+	}
+
+	cfg, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+
+	given, err := a.givenFacts()
+	if err != nil {
+		return nil, err
+	}
+
+	options.Facts, options.Getenv = given, a.Getenv
+
+	return a.installer().Plan(ctx, cfg, options)
+}
+
+// runJob checks an install or a rollback and, unless this is a dry run, carries it out.
+func (a *app) runJob(ctx context.Context, job *ops.Job) error {
 	changes, err := job.Check(ctx)
 	if err != nil {
 		return err
 	}
-	if dryRun {
-		defer a.ui.Say("Dry run: %s, and nothing was written.", countChanges(changes))
-		return a.printChanges(changes)
+
+	if a.flags.dryRun {
+		err = a.printChanges(changes)
+		a.ui.Say("Dry run: %s, and nothing was written.", countChanges(changes))
+
+		return err
 	}
+
 	result, err := job.Execute(ctx)
 	if err != nil {
 		return err
 	}
+
 	if !result.Changed {
 		a.ui.Say("Nothing to change.")
 	}
 
-	err = output(a, result, func() string {
-		var b strings.Builder
-		for _, r := range result.Releases {
-			fmt.Fprintf(&b, "%s %s in %s, revision %d: %s\n", r.Name, r.Version, r.Namespace, r.Revision, stateOf(r))
-		}
-		return b.String()
-	})
-	faulty := slices.ContainsFunc(result.Releases, func(r ops.ReleaseResult) bool { return len(r.Faults) > 0 })
-	if err == nil && faulty {
+	if err := a.output(result, resultText(result)); err != nil {
+		return err
+	}
+
+	if slices.ContainsFunc(result.Releases, hasFaults) {
 		return errFound
 	}
-	return err
+
+	return nil
+}
+
+func hasFaults(r ops.ReleaseResult) bool { return len(r.Faults) > 0 }
+
+func resultText(result ops.Result) string {
+	var text strings.Builder
+	for _, r := range result.Releases {
+		fmt.Fprintf(&text, "%s %s in %s, revision %d: %s\n", r.Name, r.Version, r.Namespace, r.Revision, stateOf(r))
+	}
+
+	return text.String()
 }
 
 func stateOf(r ops.ReleaseResult) string {
 	switch {
-	case len(r.Faults) > 0:
+	case hasFaults(r):
 		return "applied, with the fault above"
 	case !r.Verified:
 		return "applied, not verified"
+	default:
+		return "ready"
 	}
-	return "ready"
 }

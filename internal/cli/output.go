@@ -13,45 +13,75 @@ import (
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
+// The values of -o.
+const (
+	formatText = "text"
+	formatJSON = "json"
+	formatYAML = "yaml"
+)
+
+func formats() []string { return []string{formatText, formatJSON, formatYAML} }
+
 // print writes data to standard output.
 func (a *app) print(text string) error {
-	a.ui.close()
+	a.ui.clearProgress()
+
 	if _, err := io.WriteString(a.Stdout, text); err != nil {
 		return fmt.Errorf("writing the output: %w", err)
 	}
+
 	return nil
 }
 
-// output prints a value in the format of -o.
-func output[T any](a *app, value T, text func() string) error {
-	var data strings.Builder
+// output prints a value in the format of -o. text is the same value, written for people.
+func (a *app) output(value any, text string) error {
 	switch a.flags.output {
-	case "json":
-		encoder := json.NewEncoder(&data)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(value); err != nil {
-			return err
-		}
-	case "yaml":
-		encoded, err := yaml.Marshal(value)
-		if err != nil {
-			return err
-		}
-		data.Write(encoded)
+	case formatJSON:
+		return a.printJSON(value)
+	case formatYAML:
+		return a.printYAML(value)
 	default:
-		data.WriteString(text())
+		return a.print(text)
 	}
-	return a.print(data.String())
 }
+
+func (a *app) printJSON(value any) error {
+	var text strings.Builder
+
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+
+	return a.print(text.String())
+}
+
+func (a *app) printYAML(value any) error {
+	text, err := yaml.Marshal(value)
+	if err != nil {
+		return err
+	}
+
+	return a.print(string(text))
+}
+
+// palette returns that of standard output.
+func (a *app) palette() palette { return paletteOf(a.Stdout, a.Getenv) }
 
 // table aligns the tab-separated columns that write produces, and makes them safe for a terminal.
 func table(write func(w io.Writer)) string {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	const padding = 2
+
+	var text strings.Builder
+
+	w := tabwriter.NewWriter(&text, 0, 0, padding, ' ', 0)
 	write(w)
-	_ = w.Flush() // a Builder does not fail
-	return redact.Printable(b.String())
+	_ = w.Flush() // A Builder does not fail.
+
+	return redact.Printable(text.String())
 }
 
 func profileTitle(p profiles.Profile) string {
@@ -59,23 +89,11 @@ func profileTitle(p profiles.Profile) string {
 }
 
 func profileText(p profiles.Profile) string {
-	return "Profile: " + profileTitle(p) + "\n" + table(func(w io.Writer) {
+	reasons := table(func(w io.Writer) {
 		for _, reason := range p.Reasons {
 			fmt.Fprintf(w, "  %s\t%s\t%s\n", reason.Topic, reason.Choice, reason.Why)
 		}
 	})
-}
 
-// paintDiff colours the lines of a unified diff, on a terminal.
-func (a *app) paintDiff(diff string) string {
-	diff = redact.Printable(diff)
-	if !colourful(a.Stdout, a.Getenv) {
-		return diff
-	}
-	var b strings.Builder
-	for line := range strings.Lines(diff) {
-		colour, coloured := map[byte]string{'+': green, '-': red, '@': faint}[line[0]]
-		b.WriteString(paint(coloured, colour, strings.TrimSuffix(line, "\n")) + "\n")
-	}
-	return b.String()
+	return "Profile: " + profileTitle(p) + "\n" + reasons
 }

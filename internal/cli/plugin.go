@@ -3,46 +3,79 @@ package cli
 import (
 	"cmp"
 
+	"github.com/spf13/cobra"
+
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/profiles"
 )
+
+// pluginCommand is what the user types to run the Helm plugin.
+const pluginCommand = "helm vsphere"
 
 // isPlugin reports whether Helm has started us. It then keeps its own flags, and passes them in the environment.
 func (a *app) isPlugin() bool { return a.Getenv("HELM_PLUGIN_NAME") == "vsphere" }
 
+// helmDebugs reports whether Helm has started us, and was given --debug.
+func (a *app) helmDebugs() bool { return a.isPlugin() && a.Getenv("HELM_DEBUG") == "true" }
+
+// describeAsPlugin rewrites the help, so that it shows the commands as they are typed under Helm.
+func (a *app) describeAsPlugin(root *cobra.Command) {
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: pluginCommand}
+
+	for _, command := range append(root.Commands(), root) {
+		command.Long = a.hints(command.Long)
+		command.Example = a.hints(command.Example)
+	}
+}
+
+// useHelmSettings applies those of Helm's flags that say how to reach the cluster.
 func (a *app) useHelmSettings(access *kube.Access) {
-	o := &access.Overrides
-	o.CurrentContext = cmp.Or(o.CurrentContext, a.Getenv("HELM_KUBECONTEXT"))
-	o.AuthInfo.Token = a.Getenv("HELM_KUBETOKEN")
-	o.AuthInfo.Impersonate = a.Getenv("HELM_KUBEASUSER")
-	o.AuthInfo.ImpersonateGroups = driverconf.SplitList(a.Getenv("HELM_KUBEASGROUPS"))
-	o.ClusterInfo.Server = a.Getenv("HELM_KUBEAPISERVER")
-	o.ClusterInfo.CertificateAuthority = a.Getenv("HELM_KUBECAFILE")
-	o.ClusterInfo.TLSServerName = a.Getenv("HELM_KUBETLS_SERVER_NAME")
-	o.ClusterInfo.InsecureSkipTLSVerify = a.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY") == "true"
+	overrides := &access.Overrides
+	overrides.CurrentContext = cmp.Or(overrides.CurrentContext, a.Getenv("HELM_KUBECONTEXT"))
+
+	user := &overrides.AuthInfo
+	user.Token = a.Getenv("HELM_KUBETOKEN")
+	user.Impersonate = a.Getenv("HELM_KUBEASUSER")
+	user.ImpersonateGroups = driverconf.SplitList(a.Getenv("HELM_KUBEASGROUPS"))
+
+	cluster := &overrides.ClusterInfo
+	cluster.Server = a.Getenv("HELM_KUBEAPISERVER")
+	cluster.CertificateAuthority = a.Getenv("HELM_KUBECAFILE")
+	cluster.TLSServerName = a.Getenv("HELM_KUBETLS_SERVER_NAME")
+	cluster.InsecureSkipTLSVerify = a.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY") == "true"
 }
 
 // namespace returns the namespace that the user chose for both drivers, or "".
-//
-// Helm always sets HELM_NAMESPACE, so only one that differs from the context's can have come from -n.
 func (a *app) namespace() string {
 	if a.flags.namespace != "" || !a.isPlugin() {
 		return a.flags.namespace
 	}
-	if namespace := a.Getenv("HELM_NAMESPACE"); namespace != a.access().ContextNamespace() {
-		return namespace
+
+	// Helm always sets HELM_NAMESPACE, so only one that differs from the context's can have come from -n.
+	namespace := a.Getenv("HELM_NAMESPACE")
+	if namespace == a.access().ContextNamespace() {
+		return ""
 	}
-	return ""
+
+	return namespace
 }
 
-func (a *app) explainNamespaces(cpi, csi string) {
+// explainNamespaces tells a user of the Helm plugin where the drivers go, since Helm itself would use the context's
+// namespace.
+func (a *app) explainNamespaces(p profiles.Profile) {
 	if !a.isPlugin() {
 		return
 	}
-	if a.namespace() != "" {
-		a.ui.Say("Both drivers go to the namespace %s, from Helm's -n. Leave that out to use the profile's namespaces.", a.namespace())
+
+	if chosen := a.namespace(); chosen != "" {
+		a.ui.Say("Both drivers go to the namespace %s, from Helm's -n. "+
+			"Leave that out to use the profile's namespaces.", chosen)
+
 		return
 	}
-	a.ui.Say("The CPI goes to the namespace %s and the CSI driver to %s. For another, pass -n NAME; for the context's own (%s), set cpi.namespace and csi.namespace.",
-		cpi, csi, a.access().ContextNamespace())
+
+	a.ui.Say("The CPI goes to the namespace %s and the CSI driver to %s. For another, pass -n NAME; "+
+		"for the context's own (%s), set cpi.namespace and csi.namespace.",
+		p.CPI.Namespace, p.CSI.Namespace, a.access().ContextNamespace())
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vsphere-install/vsphere-install/internal/config/schema"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // prompter asks on the terminal.
@@ -19,47 +21,73 @@ type prompter struct {
 	ui       *ui
 }
 
+// console joins the stream that has the answers with the one that shows the questions.
+type console struct {
+	io.Reader
+	io.Writer
+}
+
 // prompter returns nil unless the user is there to answer.
 func (a *app) prompter() *prompter {
-	fd, ok := terminalOf(a.Stdin)
-	if _, shown := terminalOf(a.Stderr); !ok || !shown {
+	fd, canAnswer := terminalOf(a.Stdin)
+	_, canSee := terminalOf(a.Stderr)
+
+	if !canAnswer || !canSee {
 		return nil
 	}
-	return &prompter{fd, term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{a.Stdin, a.Stderr}, ""), a.ui}
+
+	terminal := term.NewTerminal(console{Reader: a.Stdin, Writer: a.Stderr}, "")
+
+	return &prompter{fd: fd, terminal: terminal, ui: a.ui}
 }
 
 var errCancelled = errors.New("cancelled; nothing was changed")
 
-// read runs in raw mode, where Ctrl-C arrives as the end of input.
-func (p *prompter) read(ctx context.Context, read func() (string, error)) (string, error) {
-	p.ui.close()
+// read calls readLine in raw mode, where Ctrl-C arrives as the end of input.
+func (p *prompter) read(ctx context.Context, readLine func() (string, error)) (string, error) {
+	p.ui.clearProgress()
+
 	before, err := term.MakeRaw(p.fd)
 	if err != nil {
 		return "", fmt.Errorf("using the terminal: %w", err)
 	}
-	defer func() { _ = term.Restore(p.fd, before) }() // nothing more can be done about a terminal that is gone
-	if width, height, err := term.GetSize(p.fd); err == nil && width > 0 {
-		_ = p.terminal.SetSize(width, height) // it only affects wrapping
-	}
+
+	// Nothing more can be done about a terminal that is gone.
+	defer func() { _ = term.Restore(p.fd, before) }()
+
+	p.fitToWindow()
+
+	// A read cannot be interrupted, so it runs beside the wait for a signal.
 	var line string
+
 	done := make(chan error, 1)
+
 	go func() {
 		var err error
-		line, err = read()
+
+		line, err = readLine()
 		done <- err
 	}()
+
 	select {
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	case err := <-done:
 		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
 			fmt.Fprint(p.terminal, "\n")
+
 			return "", errCancelled
 		}
+
 		return line, nil
+	}
+}
+
+// fitToWindow sets where long lines wrap. Nothing else depends on the size, so a failure is ignored.
+func (p *prompter) fitToWindow() {
+	width, height, err := term.GetSize(p.fd)
+	if err == nil && width > 0 {
+		_ = p.terminal.SetSize(width, height)
 	}
 }
 
@@ -68,12 +96,12 @@ func (p *prompter) Ask(ctx context.Context, question, suggestion string) (string
 	if suggestion != "" {
 		question += " [" + suggestion + "]"
 	}
+
 	p.terminal.SetPrompt(printable("%s: ", question))
+
 	answer, err := p.read(ctx, p.terminal.ReadLine)
-	if answer = strings.TrimSpace(answer); answer == "" {
-		answer = suggestion
-	}
-	return answer, err
+
+	return cmp.Or(strings.TrimSpace(answer), suggestion), err
 }
 
 // AskSecret does not echo the answer.
@@ -85,6 +113,7 @@ func (p *prompter) AskSecret(ctx context.Context, question string) (string, erro
 func (p *prompter) Confirm(ctx context.Context, question string) (bool, error) {
 	answer, err := p.Ask(ctx, question+" [y/N]", "")
 	yes, _ := schema.ParseBool(answer)
+
 	return yes, err
 }
 
@@ -93,13 +122,20 @@ func (a *app) confirm(ctx context.Context, question string) error {
 	if a.flags.yes {
 		return nil
 	}
+
 	p := a.prompter()
 	if p == nil {
-		return fmt.Errorf("there is no terminal on which to ask %q; pass --yes to agree", question)
+		return problem.New("there is no terminal on which to ask %q", question).WithFix("pass --yes to agree")
 	}
+
 	yes, err := p.Confirm(ctx, question)
-	if err == nil && !yes {
-		err = errCancelled
+	if err != nil {
+		return err
 	}
-	return err
+
+	if !yes {
+		return errCancelled
+	}
+
+	return nil
 }

@@ -1,36 +1,57 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 	"strconv"
 
 	"github.com/spf13/cobra"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
-	var dryRun bool
 	c := &cobra.Command{
 		Use:   "rollback [RUN]",
 		Short: "Return both drivers to the previous run's settings and versions",
-		Long:  "Returns both drivers to the settings and versions of the previous run, or of the one that you name from \"status\".\nLogins and certificates stay as they are. It takes all that it needs from the cluster.",
+		Long: "Returns both drivers to the settings and versions of the previous run, " +
+			"or of the one that you name from \"status\".\n" +
+			"Logins and certificates stay as they are. It takes all that it needs from the cluster.",
 		Example: `  vsphere-install rollback
   vsphere-install rollback 3 --dry-run`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(c *cobra.Command, args []string) (err error) {
-			run := 0
-			if len(args) > 0 {
-				if run, err = strconv.Atoi(args[0]); err != nil || run < 1 {
-					return fmt.Errorf("%q is not a run's number; they are listed by: vsphere-install status", args[0])
-				}
-			}
-			job, err := a.installer().PlanRollback(c.Context(), run)
-			if err != nil {
-				return err
-			}
-			return a.runJob(c.Context(), job, dryRun)
-		},
+		RunE: func(c *cobra.Command, args []string) error { return a.rollback(c.Context(), args) },
 	}
-	c.Flags().BoolVar(&dryRun, "dry-run", false, "run the checks and show the changes, but write nothing")
+
+	a.flags.addDryRun(c)
 	a.flags.addYes(c, "accepted for scripts; rollback never asks")
-	return with(c, a.flags.addUnusedConfig, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
+
+	return withFlags(c, a.flags.addUnusedConfig, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
+}
+
+func (a *app) rollback(ctx context.Context, args []string) error {
+	run, err := parseRun(args)
+	if err != nil {
+		return err
+	}
+
+	job, err := a.installer().PlanRollback(ctx, run)
+	if err != nil {
+		return err
+	}
+
+	return a.runJob(ctx, job)
+}
+
+// parseRun returns the number of the run that the arguments name, or 0 if there are none.
+func parseRun(args []string) (int, error) {
+	if len(args) == 0 {
+		return 0, nil
+	}
+
+	run, err := strconv.Atoi(args[0])
+	if err != nil || run < 1 {
+		return 0, problem.New("%q is not a run's number", args[0]).WithFix("they are listed by: vsphere-install status")
+	}
+
+	return run, nil
 }

@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
-	"time"
-
-	"golang.org/x/term"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
@@ -18,54 +14,27 @@ import (
 
 // ui writes progress, reasons and warnings to standard error.
 type ui struct {
-	out      io.Writer
-	terminal bool
-	colour   bool
-	hints    func(string) string
+	out     io.Writer
+	palette palette
+	hints   func(string) string
+	// redraws is true for a terminal, on which progress is one line that is redrawn.
+	redraws bool
 
-	mu sync.Mutex
-	// working is what is being waited for, since when, and whether the terminal shows it.
-	working string
-	since   time.Time
-	shown   bool
-	ticker  *time.Timer
+	// mu guards out and progress.
+	mu       sync.Mutex
+	progress progress
 }
 
-func terminalOf(stream any) (fd int, ok bool) {
-	if f, isFile := stream.(*os.File); isFile {
-		return int(f.Fd()), term.IsTerminal(int(f.Fd()))
-	}
-	return 0, false
+func newUI(out io.Writer, getenv, hints func(string) string) *ui {
+	return &ui{out: out, palette: paletteOf(out, getenv), hints: hints, redraws: takesEscapes(out, getenv)}
 }
 
-func colourful(stream io.Writer, getenv func(string) string) bool {
-	_, terminal := terminalOf(stream)
-	return terminal && getenv("NO_COLOR") == "" && getenv("TERM") != "dumb"
-}
-
-func newUI(out io.Writer, getenv func(string) string, hints func(string) string) *ui {
-	_, terminal := terminalOf(out)
-	return &ui{out: out, terminal: terminal && getenv("TERM") != "dumb", colour: colourful(out, getenv), hints: hints}
-}
-
-const (
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-	faint  = "2"
-)
-
-func paint(on bool, colour, text string) string {
-	if !on {
-		return text
-	}
-	return "\x1b[" + colour + "m" + text + "\x1b[0m"
-}
-
+// print ends the progress, and writes a text that is already safe for a terminal.
 func (u *ui) print(text string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.stopWorking()
+
+	u.stopProgress()
 	fmt.Fprint(u.out, u.hints(text))
 }
 
@@ -74,17 +43,23 @@ func printable(format string, args ...any) string {
 	return redact.Printable(fmt.Sprintf(format, args...))
 }
 
+// Say prints a line.
 func (u *ui) Say(format string, args ...any) { u.print(printable(format, args...) + "\n") }
 
+// Warn prints a line that is marked as a warning.
 func (u *ui) Warn(format string, args ...any) {
-	u.print(paint(u.colour, yellow, "warning:") + " " + printable(format, args...) + "\n")
+	u.print(u.palette.paint(yellow, "warning:") + " " + printable(format, args...) + "\n")
 }
 
-func (u *ui) fail(message string) {
-	u.print(paint(u.colour, red, "error:") + " " + redact.Printable(strings.TrimRight(message, "\n")) + "\n")
+// fail prints the error that ends the program.
+func (u *ui) fail(err error) {
+	message := redact.Printable(strings.TrimRight(err.Error(), "\n"))
+
+	u.print(u.palette.paint(red, "error:") + " " + message + "\n")
 }
 
-func (u *ui) Findings(report doctor.Report) { u.print(findingsText{colour: u.colour}.of(report)) }
+// Findings prints those that have not passed.
+func (u *ui) Findings(report doctor.Report) { u.print(findingsText{palette: u.palette}.of(report)) }
 
 // Context names the cluster that is about to be contacted.
 func (u *ui) Context(name, server string) {
@@ -96,6 +71,7 @@ func (u *ui) VCenters(servers []string) {
 	u.Say("vCenter: %s", cmp.Or(strings.Join(servers, ", "), "none is configured"))
 }
 
+// Profile prints a profile with its reasons and warnings.
 func (u *ui) Profile(p profiles.Profile) {
 	u.print(profileText(p))
 	u.warnings(p)
@@ -105,56 +81,4 @@ func (u *ui) warnings(p profiles.Profile) {
 	for _, warning := range p.Warnings {
 		u.Warn("%s", warning)
 	}
-}
-
-// close takes the progress line off the terminal, before data is printed or the program ends.
-func (u *ui) close() { u.print("") }
-
-// Working shows nothing for quick work. After that, a terminal gets one line that is redrawn, and a log
-// gets a line now and then.
-func (u *ui) Working(format string, args ...any) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.working = printable(format, args...); u.ticker == nil {
-		u.since = time.Now()
-		u.schedule(map[bool]time.Duration{true: 500 * time.Millisecond, false: time.Second}[u.terminal])
-	}
-}
-
-func (u *ui) schedule(after time.Duration) {
-	var timer *time.Timer
-	timer = time.AfterFunc(after, func() {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		if u.ticker == timer {
-			u.draw()
-		}
-	})
-	u.ticker = timer
-}
-
-func (u *ui) draw() {
-	if !u.terminal {
-		fmt.Fprintf(u.out, "%s …\n", u.working)
-		u.schedule(10 * time.Second)
-		return
-	}
-	line := []rune(fmt.Sprintf("%3ds %s …", int(time.Since(u.since).Seconds()), u.working))
-	fd, _ := terminalOf(u.out)
-	if width, _, err := term.GetSize(fd); err == nil && width > 1 && len(line) >= width {
-		line = line[:width-1]
-	}
-	fmt.Fprintf(u.out, "\r\x1b[K%s", string(line))
-	u.shown = true
-	u.schedule(250 * time.Millisecond)
-}
-
-func (u *ui) stopWorking() {
-	if u.ticker != nil {
-		u.ticker.Stop()
-	}
-	if u.shown {
-		fmt.Fprint(u.out, "\r\x1b[K")
-	}
-	u.ticker, u.shown = nil, false
 }

@@ -9,18 +9,21 @@ import (
 
 func (a *app) uninstallCommand() *cobra.Command {
 	var force bool
+
 	c := &cobra.Command{
 		Use:   "uninstall [cpi|csi]",
 		Short: "Remove both drivers, or one",
 		Long:  "Removes what \"install\" made, after asking. It never removes a PV, a PVC, a node or a namespace.",
 		Example: `  vsphere-install uninstall
   vsphere-install uninstall cpi --yes`,
-		Args: cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"cpi", "csi"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{"cpi", "csi"},
 		RunE: func(c *cobra.Command, args []string) error {
 			drivers := driver.All()
 			if len(args) > 0 {
 				drivers = []driver.Name{driver.Name(args[0])}
 			}
+
 			return a.installer().Uninstall(c.Context(), ops.Removal{
 				Drivers: drivers,
 				Force:   force,
@@ -28,7 +31,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 			})
 		},
 	}
+
 	c.Flags().BoolVar(&force, "force", false, "remove the CSI driver although it has volumes")
 	a.flags.addYes(c, "do not ask")
-	return with(c, a.flags.addUnusedConfig, a.flags.addCluster)
+
+	return withFlags(c, a.flags.addUnusedConfig, a.flags.addCluster)
 }

@@ -3,11 +3,10 @@ package setup
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // Prompter asks the user.
@@ -43,40 +42,74 @@ func (s *Setup) Run(ctx context.Context) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	session, err := s.login(ctx, client)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close(ctx)
 
+	if err := s.readCluster(ctx); err != nil {
+		return nil, err
+	}
+
+	s.vc.Account = config.Account{Username: s.Username, PasswordEnv: s.PasswordEnv}
+
+	s.vc.Datacenters, err = s.chooseDatacenters(ctx, session)
+	if err != nil {
+		return nil, err
+	}
+
+	cfg := &config.Config{VCenters: []config.VCenter{s.vc}}
+
+	cfg.StorageClasses, err = s.chooseStorageClasses(ctx, session)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := s.setClusterID(ctx, session, cfg); err != nil {
+		return nil, err
+	}
+
+	return cfg, nil
+}
+
+// readCluster fails only if it is interrupted, since the file can be written without the cluster.
+func (s *Setup) readCluster(ctx context.Context) error {
 	s.UI.Working("Reading the cluster")
 
-	s.cluster, err = s.Systems.InspectAll(ctx, []config.VCenter{s.vc})
+	cluster, err := s.Systems.InspectAll(ctx, []config.VCenter{s.vc})
 	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
 
 	if err != nil {
 		s.UI.Warn("going on without the cluster: %v", err)
 	}
-	cfg := &config.Config{}
-	for _, step := range []func(context.Context, *vcenter.Session, *config.Config) error{s.chooseDatacenters, s.choosePolicy, s.chooseClusterID} {
-		if err := step(ctx, session, cfg); err != nil {
-			return nil, err
-		}
-	}
-	s.vc.Account = config.Account{Username: s.Username, PasswordEnv: s.PasswordEnv}
-	cfg.VCenters = []config.VCenter{s.vc}
-	return cfg, nil
+
+	s.cluster = cluster
+
+	return nil
 }
 
-// need returns a given answer, or asks for it, or says how to give it.
-func (s *Setup) need(ctx context.Context, given, question, how string) (answer string, err error) {
-	for answer = given; answer == "" && err == nil; {
-		if s.Prompter == nil {
-			return "", fmt.Errorf("there is no terminal on which to ask for the %s; %s", question, how)
-		}
-		answer, err = s.Prompter.Ask(ctx, question, "")
+// need returns a given answer, or asks until there is one. Without a terminal, it fails with the fix howToGive.
+func (s *Setup) need(ctx context.Context, given, question, howToGive string) (string, error) {
+	if given != "" {
+		return given, nil
 	}
-	return answer, err
+
+	if s.Prompter == nil {
+		return "", cannotAsk(question).WithFix("%s", howToGive)
+	}
+
+	for {
+		answer, err := s.Prompter.Ask(ctx, question, "")
+		if err != nil || answer != "" {
+			return answer, err
+		}
+	}
+}
+
+func cannotAsk(question string) *problem.Problem {
+	return problem.New("there is no terminal on which to ask for the %s", question)
 }
