@@ -62,7 +62,10 @@ func (j *Job) Check(ctx context.Context) ([]release.Change, error) {
 		return nil, err
 	}
 
-	return changes, cmp.Or(stakes.refuseBlind(all.Unchecked(), j.SkipChecks), refuseStranding(j.run.Steps, j.SkipChecks))
+	return changes, cmp.Or(
+		stakes.refuseBlind(all.Unchecked(), j.SkipChecks),
+		refuseStranding(j.run.Steps, j.SkipChecks),
+	)
 }
 
 // providerIDsHold reports whether it was seen that the planned CPI finds a VM for every providerID.

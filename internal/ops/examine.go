@@ -30,7 +30,9 @@ type Examination struct {
 
 // Examine collects the evidence for "doctor". cfg is nil if there is no vsphere.yaml. Unlike Plan, it goes on with
 // whatever it can reach.
-func (in *Installer) Examine(ctx context.Context, cfg *config.Config, getenv func(string) string) (*Examination, error) {
+func (in *Installer) Examine(
+	ctx context.Context, cfg *config.Config, getenv func(string) string,
+) (*Examination, error) {
 	in.UI.Working("Reading vCenter and the cluster")
 
 	var (
@@ -139,7 +141,8 @@ func requestFor(
 	return request
 }
 
-// addRendered puts the objects into a request, or the problems. It returns the settings, completed if that was possible.
+// addRendered puts the objects into a request, or the problems. It returns the settings, completed if that was
+// possible.
 func addRendered(request *collect.Request, cfg *config.Config, f facts.Facts) *config.Config {
 	p, err := plan.New(cfg, f, plan.Options{})
 	if err != nil {

@@ -99,7 +99,8 @@ func (j *Job) recoverFrom(ctx context.Context, err error) error {
 	case failed.Outcome == release.Restored:
 		return fmt.Errorf("%w\nThe adoption was undone, and the old install is back as it was", what)
 	case failed.Outcome == release.LeftInPlace || j.request.CredentialsOnly:
-		return fmt.Errorf("%w\nIt stays in place to be diagnosed (vsphere-install doctor); the next run carries on", what)
+		return fmt.Errorf("%w\nIt stays in place to be diagnosed (vsphere-install doctor); "+
+			"the next run carries on", what)
 	}
 
 	j.UI.Warn("the upgrade failed; rolling back")

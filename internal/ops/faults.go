@@ -18,6 +18,7 @@ func (o *observer) findFaults(ctx context.Context, step *release.Step) ([]string
 	if step.Workload(driver.RoleCPI) != nil {
 		return o.checkContact(ctx, step)
 	}
+
 	if step.Workload(driver.RoleController) == nil { // a patch has changed it beyond recognition
 		return nil, nil
 	}
@@ -26,7 +27,9 @@ func (o *observer) findFaults(ctx context.Context, step *release.Step) ([]string
 	if err != nil {
 		return nil, err
 	}
+
 	leases, err := o.checkLeases(ctx, step)
+
 	return append(keys, leases...), err
 }
 
@@ -34,6 +37,7 @@ func (o *observer) findFaults(ctx context.Context, step *release.Step) ([]string
 // has brought back, there is nothing better to return to.
 func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]string, error) {
 	cpi, renewed := step.Workload(driver.RoleCPI), step.Renews(driver.RoleCPI)
+
 	var patience time.Duration
 	if renewed {
 		// By default, this covers the previous leader's Lease and one connection that times out.
@@ -42,6 +46,7 @@ func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]stri
 	}
 
 	contact, err := rollout.AwaitContact(ctx, o.cluster.Client, cpi, patience)
+
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -61,6 +66,7 @@ func (o *observer) checkContact(ctx context.Context, step *release.Step) ([]stri
 
 		return []string{fault}, nil
 	}
+
 	return nil, nil
 }
 
@@ -72,6 +78,7 @@ func (o *observer) checkTopologyKeys(ctx context.Context, step *release.Step) ([
 		if err != nil || own.Conf == nil {
 			return nil, err
 		}
+
 		topology = own.Conf.Config.Topology
 	}
 
@@ -79,6 +86,7 @@ func (o *observer) checkTopologyKeys(ctx context.Context, step *release.Step) ([
 	if err != nil {
 		return nil, err
 	}
+
 	registered, err := client.Registrations(ctx)
 	if err != nil {
 		return nil, err
@@ -108,7 +116,9 @@ func (o *observer) checkLeases(ctx context.Context, step *release.Step) ([]strin
 	}
 
 	var faults, waiting []string
+
 	longest := time.Second
+
 	for _, v := range vacancies {
 		if v.Left < overdueAfter {
 			logs := o.Systems.Invocation.Kubectl("-n", step.Rendered.Namespace,
@@ -118,12 +128,16 @@ func (o *observer) checkLeases(ctx context.Context, step *release.Step) ([]strin
 
 			continue
 		}
-		waiting, longest = append(waiting, v.Container), max(longest, v.Left)
+
+		waiting = append(waiting, v.Container)
+		longest = max(longest, v.Left)
 	}
+
 	if len(waiting) > 0 {
 		o.UI.Warn("the new CSI controller has not yet taken over the Leases of %s, so for up to %s "+
 			"nothing is provisioned, attached or expanded; mounted volumes keep working",
 			strings.Join(waiting, ", "), longest.Round(time.Second))
 	}
+
 	return faults, nil
 }

@@ -33,6 +33,7 @@ func (o *observer) Begin(ctx context.Context, step *release.Step) (err error) {
 	if step.Driver == driver.CSI && step.Renews(driver.RoleController) {
 		o.handover, err = rollout.BeginHandover(ctx, o.cluster.Client, o.cluster.Driver(driver.CSI))
 	}
+
 	return err
 }
 
@@ -41,6 +42,7 @@ func (o *observer) AwaitController(ctx context.Context, step *release.Step) erro
 	if handover == nil || controller == nil {
 		return nil
 	}
+
 	o.handover = nil
 
 	// The pods settle in Verify, by when they lead. Some faults show only then.
@@ -48,7 +50,9 @@ func (o *observer) AwaitController(ctx context.Context, step *release.Step) erro
 	if err != nil {
 		return err
 	}
+
 	o.UI.Working("Waiting for the new CSI controller to take over")
+
 	return handover.Finish(ctx, controller)
 }
 
@@ -138,6 +142,7 @@ func (o *observer) wait(
 	if _, timedOut := errors.AsType[*rollout.TimeoutError](err); timedOut {
 		return nil, o.fail(ctx, err)
 	}
+
 	return status, err
 }
 

@@ -110,7 +110,9 @@ func whyNoStatus(c *collect.Cluster) error {
 		WithFix("check them with: vsphere-install doctor")
 }
 
-func releaseStatus(ctx context.Context, c *collect.Cluster, name driver.Name, h release.History) (ReleaseStatus, error) {
+func releaseStatus(
+	ctx context.Context, c *collect.Cluster, name driver.Name, h release.History,
+) (ReleaseStatus, error) {
 	last, _ := h.Newest()
 	installed := c.Driver(name)
 
@@ -179,10 +181,12 @@ func historyStatus(h release.History) []RevisionStatus {
 // addUpgrade takes in one driver's upgrade. One that is known to be due outweighs a doubt about the other's.
 func (s *Status) addUpgrade(upgrade plan.Upgrade) {
 	for _, difference := range upgrade.Differences {
-		s.UpgradeDue, s.Upgrade = new(true), append(s.Upgrade, difference.String())
+		s.UpgradeDue = new(true)
+		s.Upgrade = append(s.Upgrade, difference.String())
 	}
 
-	if upgrade.Doubt != nil && !ptr.Deref(s.UpgradeDue, true) {
+	noneSoFar := ptr.Equal(s.UpgradeDue, new(false))
+	if upgrade.Doubt != nil && noneSoFar {
 		s.UpgradeDue, s.Upgrade = nil, []string{upgrade.Doubt.Error()}
 	}
 }

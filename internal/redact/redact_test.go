@@ -14,7 +14,12 @@ import (
 
 // encoders are the standard library's, which the drivers and the API server use too.
 func encoders() map[string]func(string) string {
-	asJSON := func(text string) string { encoded, _ := json.Marshal(text); return string(encoded) }
+	asJSON := func(text string) string {
+		encoded, _ := json.Marshal(text) // a string always encodes
+
+		return string(encoded)
+	}
+	asBase64 := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	asXML := func(text string) string {
 		var encoded strings.Builder
 		_ = xml.EscapeText(&encoded, []byte(text)) // a Builder does not fail
@@ -33,8 +38,8 @@ func encoders() map[string]func(string) string {
 		"HTML":             html.EscapeString,
 		"XML":              asXML,
 		"YAML":             func(text string) string { return strings.ReplaceAll(text, "'", "''") },
-		"Go inside base64": func(text string) string { return base64.StdEncoding.EncodeToString([]byte(strconv.Quote(text))) },
-		"base64":           func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		"Go inside base64": func(text string) string { return asBase64(strconv.Quote(text)) },
+		"base64":           asBase64,
 	}
 }
 
@@ -57,7 +62,8 @@ func TestAPasswordIsHiddenInEveryEncoding(t *testing.T) {
 			got := filter.Text("start " + encode(before+password+"--") + " end")
 
 			// What is left is the encoding's own quoting.
-			if rest := strings.NewReplacer("-", "", `"`, "", `\`, "").Replace(got); rest != "start (hidden) end" {
+			rest := strings.NewReplacer("-", "", `"`, "", `\`, "").Replace(got)
+			if rest != "start (hidden) end" {
 				t.Fatalf("%q as %s: got %s", password, name, got)
 			}
 		}

@@ -29,6 +29,7 @@ func (c *Client) FindCA(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
+
 	return c.issuersAmong(poolOf(published))
 }
 
@@ -45,10 +46,12 @@ func (c *Client) issuersAmong(roots *x509.CertPool) string {
 	// Only the issuers survive a renewal. macOS and Windows may have fetched some that vCenter does not present,
 	// and may accept what the drivers' verifier refuses.
 	issuers := path[1:]
+
 	_, err = c.chain.verify(c.target.Server, poolOf(issuers))
 	if err != nil {
 		return ""
 	}
+
 	return encodePEM(issuers)
 }
 
@@ -57,6 +60,7 @@ func (c *Client) downloadCAs(ctx context.Context) ([]byte, error) {
 	defer client.CloseIdleConnections()
 
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
 	return get(ctx, client, "/certs/download.zip", maxArchiveSize)
 }
 
@@ -69,9 +73,11 @@ func CAsInArchive(data []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("it is not a readable zip archive: %w", err)
 	}
+
 	if len(certs) == 0 {
 		return "", errors.New("the archive holds no PEM certificate")
 	}
+
 	return encodePEM(certs), nil
 }
 
@@ -88,18 +94,21 @@ func certificatesInArchive(data []byte) ([]*x509.Certificate, error) {
 		if entry.UncompressedSize64 > room {
 			return nil, fmt.Errorf("it unpacks to more than %d MiB", maxArchiveSize>>20)
 		}
+
 		room -= entry.UncompressedSize64
 
 		text, err := readEntry(entry)
 		if err != nil {
 			return nil, err
 		}
+
 		for _, cert := range decodePEM(text) {
 			if !slices.ContainsFunc(certs, cert.Equal) {
 				certs = append(certs, cert)
 			}
 		}
 	}
+
 	return certs, nil
 }
 
@@ -136,5 +145,6 @@ func encodePEM(certs []*x509.Certificate) string {
 	for _, cert := range certs {
 		text.Write(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Raw}))
 	}
+
 	return text.String()
 }

@@ -50,6 +50,7 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 	}
 
 	c := &Client{target: target, timeout: timeout, proxy: proxy}
+
 	transport, peer := c.newSOAP()
 	defer transport.CloseIdleConnections()
 
@@ -61,21 +62,26 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 
 	about := vim.ServiceContent.About
 	if about.ApiType != "VirtualCenter" {
-		return nil, problem.New("%s is an ESXi host (%s), and the drivers need vCenter", target.Address(), about.FullName).
-			WithFix("set server to the vCenter that manages it")
+		return nil, problem.New("%s is an ESXi host (%s), and the drivers need vCenter",
+			target.Address(), about.FullName).WithFix("set server to the vCenter that manages it")
 	}
+
 	version, err := profiles.VSphereVersionOfAPI(about.ApiVersion)
 	if err != nil {
 		return nil, problem.New("vCenter %s: %w", target.Address(), err).WithFix("set vsphereVersion")
 	}
 
 	c.About = facts.VCenter{
-		Server: target.Server, Version: version.String(), APIVersion: about.ApiVersion, Build: about.Build,
+		Server:               target.Server,
+		Version:              version.String(),
+		APIVersion:           about.ApiVersion,
+		Build:                about.Build,
+		ExtendedMasterSecret: handshake.extendedMasterSecret.Load(),
 	}
-	c.About.ExtendedMasterSecret = handshake.extendedMasterSecret.Load()
 	c.Windows = about.OsType == "win32-x64" || about.OsType == "win32-x86"
 	c.chain, c.content = *peer.Load(), vim.ServiceContent
 	c.Certificate = c.chain[0]
+
 	return c, nil
 }
 
@@ -86,18 +92,23 @@ func (c *Client) dialError(ctx context.Context, err error) error {
 	if untrusted, ok := errors.AsType[*CertificateError](err); ok {
 		return untrusted
 	}
+
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+
 	if c.proxy != nil {
 		return c.proxyError(err)
 	}
+
 	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
 		return problem.New("vCenter %s did not answer within %s", address, c.timeout).WithFix(checkPath)
 	}
+
 	if opErr, ok := errors.AsType[*net.OpError](err); ok {
 		return problem.New("cannot reach vCenter %s: %w", address, opErr.Err).WithFix(checkPath)
 	}
+
 	return problem.New("%s does not answer like a vCenter: %w", address, err).WithFix("check server and port")
 }
 
@@ -105,6 +116,7 @@ func (c *Client) dialError(ctx context.Context, err error) error {
 func get(ctx context.Context, client *soap.Client, path string, limit int64) ([]byte, error) {
 	location := client.URL()
 	location.Path = path
+
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location.String(), nil)
 	if err != nil {
 		return nil, err
@@ -119,6 +131,7 @@ func get(ctx context.Context, client *soap.Client, path string, limit int64) ([]
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("GET %s: %s", path, response.Status)
 	}
+
 	return io.ReadAll(io.LimitReader(response.Body, limit))
 }
 
@@ -142,6 +155,7 @@ func (e *LoginError) Reason() string {
 	if e.NoRole {
 		return "the password is right, but the account has no role"
 	}
+
 	return "the user name or password is wrong, or the account is locked"
 }
 
@@ -156,8 +170,12 @@ func (c *Client) Login(ctx context.Context, account config.Account) (*Session, e
 	vim := &vim25.Client{Client: transport, RoundTripper: transport, ServiceContent: c.content}
 
 	response, err := methods.Login(ctx, vim, &types.Login{
-		This: *c.content.SessionManager, UserName: account.Username, Password: account.Password, Locale: session.Locale,
+		This:     *c.content.SessionManager,
+		UserName: account.Username,
+		Password: account.Password,
+		Locale:   session.Locale,
 	})
+
 	switch {
 	case fault.Is(err, &types.InvalidLogin{}):
 		return nil, &LoginError{Server: c.target.Server, Username: account.Username}
@@ -168,6 +186,7 @@ func (c *Client) Login(ctx context.Context, account config.Account) (*Session, e
 	case err != nil:
 		return nil, c.dialError(ctx, err)
 	}
+
 	return &Session{vim: vim, account: account, principal: response.Returnval.UserName}, nil
 }
 
@@ -178,6 +197,7 @@ const logoutTimeout = 2 * time.Second
 func (s *Session) Close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
 	defer cancel()
+
 	_ = session.NewManager(s.vim).Logout(ctx)
 	s.vim.CloseIdleConnections()
 }

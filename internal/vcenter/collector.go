@@ -37,6 +37,7 @@ func (s *Session) scan(ctx context.Context, properties map[string][]string, visi
 		Skip:      new(true),
 		SelectSet: []types.BaseSelectionSpec{&types.TraversalSpec{Type: "ContainerView", Path: "view"}},
 	}
+
 	return s.retrieve(ctx, []types.ObjectSpec{members}, properties, visit)
 }
 
@@ -58,6 +59,7 @@ func (s *Session) retrieve(
 	if err != nil {
 		return err
 	}
+
 	if first.Returnval == nil || len(first.Returnval.Objects) == 0 {
 		return s.requireAlive(ctx)
 	}
@@ -70,10 +72,12 @@ func (s *Session) retrieve(
 		}
 
 		request := types.ContinueRetrievePropertiesEx{This: collector, Token: page.Token}
+
 		next, err := methods.ContinueRetrievePropertiesEx(ctx, s.vim, &request)
 		if err != nil {
 			return err
 		}
+
 		page = next.Returnval
 	}
 }
@@ -102,6 +106,7 @@ func visitPage(page types.RetrieveResult, visit visitor) error {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -112,6 +117,7 @@ func unreadable(object types.ObjectContent) bool { return withheld[*types.NoPerm
 func withheld[Fault types.BaseMethodFault](object types.ObjectContent) bool {
 	return slices.ContainsFunc(object.MissingSet, func(missing types.MissingProperty) bool {
 		_, matches := missing.Fault.Fault.(Fault)
+
 		return matches
 	})
 }

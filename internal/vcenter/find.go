@@ -61,6 +61,7 @@ func (s *Session) FindVMs(ctx context.Context, nodes []corev1.Node) ([]evidence.
 	slices.SortFunc(vms, func(a, b evidence.VM) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Ref.ID(), b.Ref.ID()))
 	})
+
 	return vms, nil
 }
 
@@ -94,6 +95,7 @@ func (s *Session) findVMs(ctx context.Context, all []wanted) ([]evidence.VM, err
 	if err != nil || len(q.unreadable)+len(q.unavailable) == 0 {
 		return vms, err
 	}
+
 	return q.accountForRest(ctx, all, vms)
 }
 
@@ -120,9 +122,11 @@ func (q *search) lookUp(ctx context.Context, all []wanted) error {
 			for _, ref := range slices.Concat(byUUID, byName.Returnval) {
 				q.matching[refOf(&ref)] = true
 			}
+
 			return nil
 		})
 	}
+
 	return group.Wait()
 }
 
@@ -135,8 +139,10 @@ func (q *search) withUUIDs(ctx context.Context, uuids []string) ([]types.Managed
 		if err != nil {
 			return nil, err
 		}
+
 		found = append(found, response.Returnval...)
 	}
+
 	return found, nil
 }
 
@@ -149,6 +155,7 @@ func (q *search) scanFor(ctx context.Context, all []wanted) error {
 	}
 
 	properties := map[string][]string{"VirtualMachine": {"config.uuid", "guest.hostName"}}
+
 	return q.scan(ctx, properties, func(content types.ObjectContent) error {
 		if unreadable(content) {
 			q.unreadable[refOf(&content.Obj)] = true
@@ -158,11 +165,14 @@ func (q *search) scanFor(ctx context.Context, all []wanted) error {
 		if !slices.ContainsFunc(content.PropSet, isUUID) {
 			q.unavailable[refOf(&content.Obj)] = true
 		}
+
 		for _, property := range content.PropSet {
-			if text, _ := property.Val.(string); text != "" && keys[strings.ToLower(text)] {
+			text, _ := property.Val.(string)
+			if text != "" && keys[strings.ToLower(text)] {
 				q.matching[refOf(&content.Obj)] = true
 			}
 		}
+
 		return nil
 	})
 }
@@ -182,6 +192,7 @@ func (q *search) read(ctx context.Context) ([]evidence.VM, error) {
 	err := q.retrieve(ctx, objects, properties, func(content types.ObjectContent) error {
 		if unreadable(content) {
 			q.unreadable[refOf(&content.Obj)] = true
+
 			return nil
 		}
 
@@ -199,8 +210,10 @@ func (q *search) read(ctx context.Context) ([]evidence.VM, error) {
 		} else {
 			vms = append(vms, summarize(vm))
 		}
+
 		return nil
 	})
+
 	return vms, err
 }
 
@@ -221,7 +234,9 @@ func (q *search) accountForRest(ctx context.Context, all []wanted, vms []evidenc
 			}
 
 			for _, object := range found {
-				switch ref := refOf(&object); {
+				ref := refOf(&object)
+
+				switch {
 				case q.unreadable[ref]:
 					hostnames = append(hostnames, w.Hostname)
 				case q.unavailable[ref]:

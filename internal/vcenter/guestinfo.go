@@ -56,6 +56,7 @@ func parseNetwork(metadata []byte) (network networkConfig, encoded bool, err err
 	var header struct {
 		Encoding string `yaml:"network.encoding"`
 	}
+
 	if err := yaml.Unmarshal(metadata, &header); err != nil {
 		return network, false, err
 	}
@@ -78,6 +79,7 @@ func parseNetwork(metadata []byte) (network networkConfig, encoded bool, err err
 	if err == nil && compressed {
 		text, err = gunzip(text)
 	}
+
 	if err == nil {
 		err = yaml.Unmarshal(text, &network)
 	}

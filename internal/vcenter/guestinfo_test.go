@@ -27,8 +27,14 @@ func TestGuestMetadata(t *testing.T) {
 		encoding, value string
 		want            evidence.GuestMetadata
 	}{
-		"plain network": {"base64", encode("network: " + network), evidence.GuestMetadata{StaticIPs: static}},
-		"repeated key":  {"base64", encode("a: 1\na: 2\nnetwork: " + network), evidence.GuestMetadata{StaticIPs: static}},
+		"plain network": {
+			"base64", encode("network: " + network),
+			evidence.GuestMetadata{StaticIPs: static},
+		},
+		"repeated key": {
+			"base64", encode("a: 1\na: 2\nnetwork: " + network),
+			evidence.GuestMetadata{StaticIPs: static},
+		},
 		"encoded network": {
 			"base64", encode("network.encoding: b64\nnetwork: " + encode(network)),
 			evidence.GuestMetadata{StaticIPs: static, EncodedNetwork: true},
@@ -37,10 +43,10 @@ func TestGuestMetadata(t *testing.T) {
 			"base64", encode("network.encoding: gzip+base64\nnetwork: " + encode(compressed.String())),
 			evidence.GuestMetadata{StaticIPs: static, EncodedNetwork: true},
 		},
-		"no network":                       {"base64", encode("instance-id: a"), evidence.GuestMetadata{}},
-		"an encoding that the CPI ignores": {"b64", encode("network: " + network), evidence.GuestMetadata{}},
-		"not base64":                       {"base64", "network: " + network, evidence.GuestMetadata{Malformed: true}},
-		"text for a network":               {"base64", encode("network: text"), evidence.GuestMetadata{Malformed: true}},
+		"no network":          {"base64", encode("instance-id: a"), evidence.GuestMetadata{}},
+		"an ignored encoding": {"b64", encode("network: " + network), evidence.GuestMetadata{}},
+		"not base64":          {"base64", "network: " + network, evidence.GuestMetadata{Malformed: true}},
+		"text for a network":  {"base64", encode("network: text"), evidence.GuestMetadata{Malformed: true}},
 	} {
 		got := readGuestMetadata([]types.BaseOptionValue{
 			&types.OptionValue{Key: "guestinfo.metadata", Value: c.value},

@@ -26,12 +26,16 @@ func references(refs []evidence.Ref) []types.ManagedObjectReference {
 	for _, ref := range refs {
 		all = append(all, reference(ref))
 	}
+
 	return all
 }
 
 // Inventory reads the inventory in one paged scan.
 func (s *Session) Inventory(ctx context.Context) (evidence.Inventory, error) {
-	inv := evidence.Inventory{Root: refOf(&s.vim.ServiceContent.RootFolder), Entities: map[evidence.Ref]evidence.Entity{}}
+	inv := evidence.Inventory{
+		Root:     refOf(&s.vim.ServiceContent.RootFolder),
+		Entities: map[evidence.Ref]evidence.Entity{},
+	}
 	properties := map[string][]string{
 		"Folder":          {"name", "parent"},
 		"Datacenter":      {"name", "parent"},
@@ -43,11 +47,13 @@ func (s *Session) Inventory(ctx context.Context) (evidence.Inventory, error) {
 
 	err := s.scan(ctx, properties, func(content types.ObjectContent) error {
 		inv.Entities[refOf(&content.Obj)] = decodeEntity(content)
+
 		return nil
 	})
 	if err != nil {
 		return evidence.Inventory{}, fmt.Errorf("reading vCenter's inventory: %w", err)
 	}
+
 	return inv, nil
 }
 
@@ -74,5 +80,6 @@ func decodeEntity(content types.ObjectContent) evidence.Entity {
 			}
 		}
 	}
+
 	return e
 }

@@ -20,11 +20,13 @@ func (s *Session) Permissions(ctx context.Context, visible, hidden []evidence.Re
 	if err != nil {
 		return evidence.Permissions{}, fmt.Errorf("reading the permissions of %s: %w", s.account.Username, err)
 	}
+
 	return permissions, nil
 }
 
 func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Ref) (evidence.Permissions, error) {
 	manager := object.NewAuthorizationManager(s.vim)
+
 	roles, err := manager.RoleList(ctx)
 	if err != nil {
 		return evidence.Permissions{}, err
@@ -34,6 +36,7 @@ func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Re
 	if err != nil {
 		return evidence.Permissions{}, err
 	}
+
 	definedOn := map[evidence.Ref][]types.Permission{}
 	for _, p := range defined {
 		definedOn[refOf(p.Entity)] = append(definedOn[refOf(p.Entity)], p)
@@ -48,13 +51,20 @@ func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Re
 	for _, role := range roles {
 		found.Roles[role.Name] = role.Privilege
 	}
+
 	for ref, privileges := range held {
-		found.On[ref] = evidence.Access{Privileges: privileges, Propagates: s.propagates(definedOn[ref], privileges, roles)}
+		found.On[ref] = evidence.Access{
+			Privileges: privileges,
+			Propagates: s.propagates(definedOn[ref], privileges, roles),
+		}
 	}
+
 	return found, nil
 }
 
-func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []evidence.Ref) (map[evidence.Ref][]string, error) {
+func (s *Session) heldPrivileges(
+	ctx context.Context, visible, hidden []evidence.Ref,
+) (map[evidence.Ref][]string, error) {
 	held := map[evidence.Ref][]string{}
 	fetch := func(objects ...evidence.Ref) error {
 		response, err := methods.FetchUserPrivilegeOnEntities(ctx, s.vim, &types.FetchUserPrivilegeOnEntities{
@@ -69,12 +79,12 @@ func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []evidence
 		for _, result := range response.Returnval {
 			held[refOf(&result.Entity)] = result.Privileges
 		}
+
 		return nil
 	}
 
 	if len(visible) > 0 {
-		err := fetch(visible...)
-		if err != nil {
+		if err := fetch(visible...); err != nil {
 			return nil, err
 		}
 	}
@@ -88,6 +98,7 @@ func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []evidence
 			return nil, err
 		}
 	}
+
 	return held, nil
 }
 
@@ -97,12 +108,15 @@ func (s *Session) heldPrivileges(ctx context.Context, visible, hidden []evidence
 func (s *Session) propagates(defined []types.Permission, held []string, roles object.AuthorizationRoleList) bool {
 	configured, reported := parsePrincipal(s.account.Username), parsePrincipal(s.principal)
 
+	// These say of each permission whether it propagates.
 	var own, namesakes, groups []bool
+
 	for _, p := range defined {
 		role := roles.ById(p.RoleId)
 		explains := role != nil && len(role.Privilege) > 0 && containsAll(held, role.Privilege)
+		name := parsePrincipal(p.Principal)
 
-		switch name := parsePrincipal(p.Principal); {
+		switch {
 		case p.Group && explains:
 			groups = append(groups, p.Propagate)
 		case p.Group:
@@ -138,5 +152,6 @@ func parsePrincipal(name string) principal {
 	}
 
 	user, domain, _ := strings.Cut(name, "@")
+
 	return principal{user: user, domain: domain}
 }

@@ -12,7 +12,9 @@ import (
 
 // Privileges returns, for each object, those of the privileges that the account has there. Like the CSI driver, it
 // asks by the user name as configured.
-func (s *Session) Privileges(ctx context.Context, objects []evidence.Ref, privileges []string) (map[evidence.Ref][]string, error) {
+func (s *Session) Privileges(
+	ctx context.Context, objects []evidence.Ref, privileges []string,
+) (map[evidence.Ref][]string, error) {
 	request := types.HasUserPrivilegeOnEntities{
 		This:     *s.vim.ServiceContent.AuthorizationManager,
 		UserName: s.account.Username,

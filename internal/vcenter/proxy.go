@@ -40,6 +40,7 @@ func (c *Client) route() string {
 	if c.proxy == nil {
 		return ""
 	}
+
 	return fmt.Sprintf(" (through the proxy %s://%s of HTTPS_PROXY)", c.proxy.Scheme, c.proxy.Host)
 }
 
@@ -53,6 +54,7 @@ func (c *Client) proxyError(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		fix = "add the proxy's CA to this machine's roots"
 	}
+
 	return problem.New("cannot reach vCenter %s%s: %w", c.target.Address(), c.route(), err).
 		WithFix("%s, or add %s to NO_PROXY", fix, c.target.Server)
 }

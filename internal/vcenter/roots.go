@@ -10,6 +10,7 @@ import (
 // Their images hold the public roots, and none that a site has added to this machine.
 func (c *Client) PubliclyTrusted() bool {
 	_, err := c.chain.verify(c.target.Server, publicRoots())
+
 	return err == nil
 }
 
@@ -22,6 +23,7 @@ func publicRoots() *x509.CertPool {
 			roots.AddCert(cert)
 		}
 	}
+
 	return roots
 }
 

@@ -20,6 +20,7 @@ func TestPubliclyTrusted(t *testing.T) {
 			break
 		}
 	}
+
 	if !trusted {
 		t.Error("no public root is trusted")
 	}

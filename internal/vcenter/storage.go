@@ -24,6 +24,7 @@ func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]e
 	if err != nil {
 		return nil, fmt.Errorf("reading the storage policies: %w", err)
 	}
+
 	return policies, nil
 }
 
@@ -36,17 +37,23 @@ func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]e
 	if err != nil {
 		return nil, err
 	}
+
 	client.Timeout = s.vim.Timeout
+
 	storage := pbmtypes.PbmProfileResourceType{ResourceType: string(pbmtypes.PbmProfileResourceTypeEnumSTORAGE)}
+
 	ids, err := client.QueryProfile(ctx, storage, string(pbmtypes.PbmProfileCategoryEnumREQUIREMENT))
 	if err != nil {
 		return nil, err
 	}
+
 	profiles, err := client.RetrieveContent(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
+
 	policies := map[string][]evidence.Ref{}
+
 	for _, p := range profiles {
 		profile := p.GetPbmProfile()
 		policies[profile.Name] = nil
@@ -54,17 +61,32 @@ func (s *Session) policies(ctx context.Context, wanted []string) (map[string][]e
 		if !slices.Contains(wanted, profile.Name) {
 			continue
 		}
-		result, err := client.CheckRequirements(ctx, nil, nil, []pbmtypes.BasePbmPlacementRequirement{
-			&pbmtypes.PbmPlacementCapabilityProfileRequirement{ProfileId: profile.ProfileId},
-		})
+
+		policies[profile.Name], err = compatibleDatastores(ctx, client, profile.ProfileId)
 		if err != nil {
 			return nil, err
 		}
-		for _, hub := range result.CompatibleDatastores() {
-			policies[profile.Name] = append(policies[profile.Name], evidence.NewRef(hub.HubType, hub.HubId))
-		}
 	}
+
 	return policies, nil
+}
+
+func compatibleDatastores(ctx context.Context, client *pbm.Client, id pbmtypes.PbmProfileId) ([]evidence.Ref, error) {
+	requirements := []pbmtypes.BasePbmPlacementRequirement{
+		&pbmtypes.PbmPlacementCapabilityProfileRequirement{ProfileId: id},
+	}
+
+	result, err := client.CheckRequirements(ctx, nil, nil, requirements)
+	if err != nil {
+		return nil, err
+	}
+
+	var datastores []evidence.Ref
+	for _, hub := range result.CompatibleDatastores() {
+		datastores = append(datastores, evidence.NewRef(hub.HubType, hub.HubId))
+	}
+
+	return datastores, nil
 }
 
 // limited applies the time limit of one request, if there is one.
@@ -72,6 +94,7 @@ func (s *Session) limited(ctx context.Context) (context.Context, context.CancelF
 	if s.vim.Timeout == 0 {
 		return context.WithCancel(ctx)
 	}
+
 	return context.WithTimeout(ctx, s.vim.Timeout)
 }
 
@@ -86,6 +109,7 @@ func (s *Session) Disks(ctx context.Context, ids []string) ([]evidence.Disk, err
 	for _, id := range ids {
 		filter.VolumeIds = append(filter.VolumeIds, cnstypes.CnsVolumeId{Id: id})
 	}
+
 	return s.volumes(ctx, filter)
 }
 
@@ -97,6 +121,7 @@ func (s *Session) volumes(ctx context.Context, filter cnstypes.CnsQueryFilter) (
 	if err != nil {
 		return nil, fmt.Errorf("reading the registered volumes: %w", err)
 	}
+
 	return volumes, nil
 }
 
@@ -111,6 +136,7 @@ func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilt
 	filter.Cursor = &cnstypes.CnsCursor{Limit: volumePageSize}
 	for {
 		request := cnstypes.CnsQueryVolume{This: cns.CnsVolumeManagerInstance, Filter: &filter}
+
 		response, err := cnsmethods.CnsQueryVolume(ctx, client, &request)
 		if err != nil {
 			return nil, err
@@ -128,6 +154,7 @@ func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilt
 		if page.Cursor.Offset >= page.Cursor.TotalRecords || len(page.Volumes) == 0 {
 			return volumes, nil
 		}
+
 		filter.Cursor.Offset = page.Cursor.Offset
 	}
 }
@@ -139,12 +166,14 @@ func summarizeVolume(volume cnstypes.CnsVolume) evidence.Disk {
 	}
 
 	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+
 	return evidence.Disk{ID: volume.VolumeId.Id, Name: volume.Name, ClusterIDs: slices.Compact(ids)}
 }
 
 // cnsClient takes the place of cns.NewClient, which asks for the service's version with no context or time limit.
 func (s *Session) cnsClient(ctx context.Context) (*soap.Client, error) {
 	const path = "/sdk/vsanServiceVersions.xml"
+
 	text, err := get(ctx, s.vim.Client, path, 1<<20)
 	if err != nil {
 		return nil, err
@@ -154,6 +183,7 @@ func (s *Session) cnsClient(ctx context.Context) (*soap.Client, error) {
 		Namespace string `xml:"namespace>name"`
 		Version   string `xml:"namespace>version"`
 	}
+
 	err = xml.Unmarshal(text, &service)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -162,6 +192,7 @@ func (s *Session) cnsClient(ctx context.Context) (*soap.Client, error) {
 	client := s.vim.NewServiceClient(cns.Path, cns.Namespace)
 	client.Namespace, client.Version = cmp.Or(service.Namespace, client.Namespace), service.Version
 	client.Timeout = s.vim.Timeout
+
 	return client, nil
 }
 
@@ -171,16 +202,21 @@ func (s *Session) FileService(ctx context.Context, clusters []evidence.Ref) ([]e
 	if err != nil {
 		return nil, fmt.Errorf("reading vSAN's settings: %w", err)
 	}
+
 	client.Timeout = s.vim.Timeout
+
 	var enabled []evidence.Ref
+
 	for _, cluster := range clusters {
 		settings, err := client.VsanClusterGetConfig(ctx, reference(cluster))
 		if err != nil {
 			return nil, fmt.Errorf("reading vSAN's settings: %w", err)
 		}
+
 		if settings.FileServiceConfig != nil && settings.FileServiceConfig.Enabled {
 			enabled = append(enabled, cluster)
 		}
 	}
+
 	return enabled, nil
 }

@@ -14,13 +14,16 @@ import (
 
 func loginToLab(t *testing.T) (*lab.VCenter, *Session) {
 	t.Helper()
+
 	vc, err := lab.StartVCenter("8.0U3")
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	t.Cleanup(vc.Close)
 
 	target := config.VCenter{Server: "127.0.0.1", Port: vc.Port(), Trust: config.Trust{CA: vc.CA.PEM}}
+
 	client, err := Dial(t.Context(), target, time.Minute)
 	if err != nil {
 		t.Fatal(err)
@@ -30,6 +33,7 @@ func loginToLab(t *testing.T) (*lab.VCenter, *Session) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	return vc, session
 }
 
@@ -44,6 +48,7 @@ func TestVolumesComeInSmallPages(t *testing.T) {
 	if err != nil || len(volumes) != count {
 		t.Fatalf("got %d volumes and %v", len(volumes), err)
 	}
+
 	if largest := vc.LargestVolumeQuery(); largest > 100 {
 		t.Errorf("one query asked for %d volumes", largest)
 	}
@@ -57,6 +62,7 @@ func silence(t *testing.T, session *Session, waiting func()) {
 	transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
 		waiting()
 		<-t.Context().Done()
+
 		return nil, net.ErrClosed
 	}
 }
@@ -66,10 +72,12 @@ func TestASilentServiceEndsTheWait(t *testing.T) {
 	for name, read := range map[string]func(context.Context, *Session) error{
 		"volumes": func(ctx context.Context, s *Session) error {
 			_, err := s.DisksOf(ctx, "lab")
+
 			return err
 		},
 		"policies": func(ctx context.Context, s *Session) error {
 			_, err := s.Policies(ctx, nil)
+
 			return err
 		},
 	} {

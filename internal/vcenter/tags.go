@@ -18,18 +18,22 @@ import (
 func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
 	client := rest.NewClient(s.vim)
 	client.Timeout = s.vim.Timeout
+
 	if err := client.Login(ctx, url.UserPassword(s.account.Username, s.account.Password)); err != nil {
 		return nil, fmt.Errorf("logging in to vCenter's tagging service: %w", err)
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
 		defer cancel()
+
 		_ = client.Logout(ctx) // as in Session.Close
 	}()
+
 	found, err := readTags(ctx, tags.NewManager(client), wanted)
 	if err != nil {
 		return nil, fmt.Errorf("reading the tags: %w", err)
 	}
+
 	return found, nil
 }
 
@@ -38,6 +42,7 @@ func readTags(ctx context.Context, manager *tags.Manager, wanted []string) (map[
 	if err != nil {
 		return nil, err
 	}
+
 	found := map[string]map[evidence.Ref]string{}
 	for _, category := range categories {
 		found[category.Name] = map[evidence.Ref]string{}
@@ -45,19 +50,23 @@ func readTags(ctx context.Context, manager *tags.Manager, wanted []string) (map[
 		if !slices.Contains(wanted, category.Name) {
 			continue
 		}
+
 		all, err := manager.GetTagsForCategory(ctx, category.ID)
 		if err != nil {
 			return nil, err
 		}
+
 		for _, tag := range all {
 			objects, err := manager.ListAttachedObjects(ctx, tag.ID)
 			if err != nil {
 				return nil, err
 			}
+
 			for _, object := range objects {
 				found[category.Name][refOf(new(object.Reference()))] = tag.Name
 			}
 		}
 	}
+
 	return found, nil
 }

@@ -55,6 +55,7 @@ func (c chain) verify(server string, roots *x509.CertPool) ([]*x509.Certificate,
 	if err != nil {
 		return nil, err
 	}
+
 	return paths[0], nil
 }
 
@@ -63,6 +64,7 @@ func poolOf(certs []*x509.Certificate) *x509.CertPool {
 	for _, cert := range certs {
 		pool.AddCert(cert)
 	}
+
 	return pool
 }
 
@@ -80,9 +82,11 @@ func (c *Client) newSOAP() (*soap.Client, *atomic.Pointer[chain]) {
 		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection does it, and knows thumbprints
 		VerifyConnection: func(state tls.ConnectionState) error {
 			peer.Store(new(chain(state.PeerCertificates)))
+
 			return c.verify(state.PeerCertificates)
 		},
 	}
+
 	c.useProxy(transport)
 
 	return client, peer
@@ -121,6 +125,7 @@ func (c *Client) verify(presented chain) error {
 	if err != nil {
 		return refuse(fmt.Sprintf("is not trusted (%v)", err))
 	}
+
 	return nil
 }
 
@@ -132,5 +137,6 @@ func configuredRoots(trust config.Trust) *x509.CertPool {
 
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(trust.CA))
+
 	return roots
 }

@@ -66,6 +66,7 @@ func hasDiskUUID(settings *types.VirtualMachineConfigInfo) bool {
 		o := option.GetOptionValue()
 		value := strings.ToLower(fmt.Sprint(o.Value))
 		on := value == "true" || value == "1"
+
 		return on && strings.EqualFold(o.Key, "disk.EnableUUID")
 	})
 }
@@ -89,5 +90,6 @@ func countDisks(devices []types.BaseVirtualDevice) (disks, controllers int) {
 			disks++
 		}
 	}
+
 	return disks, controllers
 }
