@@ -50,6 +50,9 @@ func setUpScript(env *testscript.Env) error {
 	// Nothing of the machine is on the PATH, so that a script can show what happens without sops.
 	env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 
+	// The scripts start many short processes, which would spend much of their time on collecting garbage.
+	env.Setenv("GOGC", "off")
+
 	if err := os.WriteFile(filepath.Join(env.WorkDir, "vsphere.yaml"), []byte(scriptConfig), 0o600); err != nil {
 		return err
 	}
