@@ -138,7 +138,7 @@ func TestOnATerminal(t *testing.T) {
 		exchange{shows: "Trust it?", keys: "y" + enter},
 		exchange{shows: "user name", keys: lab.Username + enter},
 		exchange{shows: "password: ", keys: lab.Password + enter},
-		exchange{shows: "policy for the storage class", keys: "1" + enter},
+		exchange{shows: "policy for the StorageClass", keys: "1" + enter},
 		exchange{shows: "cluster ID (", keys: enter},
 	)
 	r.exits(0).has("nodes are in Lab Datacenter", "1  Gold").lacks("word#1")

@@ -118,7 +118,7 @@ func (e *env) requireHelmsSettings(major string) {
 		"namespace: drivers",
 		"from Helm's -n",
 		"helm vsphere render --secrets only -n drivers --kubeconfig ",
-		"| kubectl --kubeconfig ",
+		"| kubectl apply --server-side -f - --kubeconfig ",
 	)
 
 	vsphere("detect", "--debug").exits(0).has("debug: GET")
