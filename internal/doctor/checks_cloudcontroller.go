@@ -56,7 +56,7 @@ func checkCloudController(v *view, r *recorder) {
 		servers = append(servers, command)
 		r.judged()
 
-		if v.startsCloudController(node, command) {
+		if v.startsCloudController(r, node, command) {
 			r.add(failIf(kubeapi.IsNodeReady(node)), nodeSubject(node.Name), builtInControllerRuns).
 				stopping(driver.CPI)
 		}
@@ -75,7 +75,7 @@ func checkCloudController(v *view, r *recorder) {
 }
 
 // startsCloudController reports whether a server's flags leave its built-in cloud controller on.
-func (v *view) startsCloudController(node *corev1.Node, server kubeapi.Command) bool {
+func (v *view) startsCloudController(r *recorder, node *corev1.Node, server kubeapi.Command) bool {
 	provider := server.Value("cloud-provider-name")
 
 	switch {
@@ -87,8 +87,13 @@ func (v *view) startsCloudController(node *corev1.Node, server kubeapi.Command) 
 		return false
 	}
 
+	rke2 := cmp.Or(node.Status.NodeInfo.KubeletVersion, v.Cluster.Version())
+	if rke2 == "" {
+		r.sees(v.Cluster.API.Gap())
+	}
+
 	// Before 1.36, RKE2 turns it off for any provider's name, "external" included.
-	return version.AtLeast(cmp.Or(node.Status.NodeInfo.KubeletVersion, v.Cluster.Version()), "1.36")
+	return version.AtLeast(rke2, "1.36")
 }
 
 // checkLeftOverController finds the static pod that RKE2 leaves running when only a provider's name has turned

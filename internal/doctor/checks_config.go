@@ -205,6 +205,10 @@ func checkUsername(v *view, r *recorder) {
 			f.advise("Write the user with its domain, such as %s@vsphere.local.", vc.Username)
 		}
 	}
+
+	if !r.hasJudged && !file.Parses() {
+		r.unknown(configUnparsable(driver.CSI))
+	}
 }
 
 func cpiSecretCheck() Check {
@@ -283,10 +287,28 @@ func checkClusterID(v *view, r *recorder) {
 			"when it has both", driver.ClusterIDConfigMap, generated.ID).
 			stopping(driver.CSI).
 			advise("Remove cluster-id from the config; in vsphere.yaml, set csi.generatedClusterID to true.")
-	case generated == nil && live != "" && id != live:
+	case id == "" && !file.Parses():
+		r.unknown(configUnparsable(driver.CSI))
+	case generated != nil, !r.sees(v.liveClusterIDGap()):
+	case live != "" && id != live:
 		r.fail(source, "its cluster ID is %q, but this cluster's volumes are registered under %q", id, live).
 			advise("Set cluster-id to %q in it.", live)
 	}
+}
+
+// liveClusterIDGap returns why the ID that the cluster's volumes have is not known, or nil.
+func (v *view) liveClusterIDGap() *evidence.Gap {
+	gap := v.Cluster.Installed.Gap()
+
+	if live := v.Cluster.Driver(driver.CSI); live != nil {
+		gap = cmp.Or(gap, live.Config.Gap())
+	}
+
+	if v.Cluster.KeptIDs.Value.Left != "" { // it counts only if there are PVs
+		gap = cmp.Or(gap, v.Cluster.PVs.Gap())
+	}
+
+	return gap
 }
 
 func agreementCheck() Check {
@@ -322,7 +344,7 @@ func checkAgreement(v *view, r *recorder) {
 	}
 }
 
-// describeSearch lists the vCenters, each with its datacenters.
+// describeSearch lists the vCenters, each with its datacenters. Their order in the config means nothing.
 func describeSearch(settings evidence.Settings) string {
 	var all []string
 
@@ -330,6 +352,8 @@ func describeSearch(settings evidence.Settings) string {
 		datacenters := strings.Join(slices.Sorted(slices.Values(vc.Datacenters)), ", ")
 		all = append(all, strings.ToLower(vc.Server)+" ("+datacenters+")")
 	}
+
+	slices.Sort(all)
 
 	return strings.Join(all, ", ")
 }

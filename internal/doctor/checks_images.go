@@ -17,7 +17,7 @@ func imagesCheck() Check {
 	return Check{
 		ID:     "images",
 		Title:  "the images can be pulled",
-		Idle:   "no node has tried to pull an image yet",
+		Idle:   "no node has pulled an image yet",
 		Errors: []string{"Project cloud-provider-vsphere has been deleted", "ImagePullBackOff", "ErrImagePull"},
 		Cause: "Upstream deleted gcr.io/cloud-provider-vsphere in 2024. Nodes that have the image cached hide that " +
 			"until one is replaced. Or a mirror lacks the image.",
@@ -29,8 +29,7 @@ func imagesCheck() Check {
 
 func checkImages(v *view, r *recorder) {
 	for _, w := range v.workloads(r) {
-		hasTried := func(pod *corev1.Pod) bool { return len(pod.Status.ContainerStatuses) > 0 }
-		if w.Running != nil && r.sees(w.Running.Pods.Gap()) && len(podsOf(w, hasTried)) > 0 {
+		if w.Running != nil && r.sees(w.Running.Pods.Gap()) && len(podsOf(w, hasPulled)) > 0 {
 			r.judged()
 		}
 
@@ -63,6 +62,13 @@ func checkImage(r *recorder, w *evidence.Workload, image string) {
 	} else {
 		f.asRiskTo(w.Role.Driver())
 	}
+}
+
+// hasPulled reports whether one of a pod's containers has ever started. One that is being created proves nothing.
+func hasPulled(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.State.Waiting == nil || status.RestartCount > 0
+	})
 }
 
 func cannotPull(pod *corev1.Pod, image string) bool {

@@ -3,7 +3,6 @@ package doctor
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
@@ -98,15 +97,22 @@ func checkPodNetwork(v *view, r *recorder) {
 		}
 
 		for _, vc := range slices.Concat(d.MountedSettings().VCenters, d.Settings.Value.VCenters) {
-			isUnreached := func(line string) bool {
-				return strings.Contains(line, vc.Server) && hasAny(line, networkErrors())
-			}
+			isUnreached := func(line string) bool { return hasAny(line, networkErrors()) && namesHost(line, vc.Server) }
 
 			if slices.ContainsFunc(lines, isUnreached) {
 				r.add(status, workloadSubject(w), "its pods cannot reach %s", vc.Server).stopping(d.Name)
 			}
 		}
 	}
+}
+
+// namesHost reports whether a line has a host's whole name or address, so that 10.0.0.10 is not taken for 10.0.0.1.
+func namesHost(line, host string) bool {
+	if host == "" {
+		return false
+	}
+
+	return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(host) + `($|[^\w-])`).MatchString(line)
 }
 
 // lingeringFault leaves the pods ready.

@@ -91,7 +91,7 @@ func (v *view) failProviderID(r *recorder, node *corev1.Node, fault string) {
 	f.pattern = fault
 
 	f.of(driver.CPI).
-		advise("Leave the CPI out with cpi.enabled: false, or let the node join again. For that, run these, then %s "+
+		advise("Leave the CPI out with cpi.enabled: false, or let the node join again. For that, run this, then %s "+
 			"and restart it:", v.Distribution().ExternalProvider).
 		run(kubectl("drain", node.Name, "--ignore-daemonsets").andThen(kubectl("delete", "node", node.Name)))
 }
@@ -156,12 +156,17 @@ func checkNodeVMs(v *view, r *recorder) {
 			case m.VM == nil:
 				r.add(failIf(kubeapi.IsNodeReady(m.Node)), nodeSubject(m.Node.Name),
 					"the account sees no VM with its UUID (%s) or host name", m.Node.Status.NodeInfo.SystemUUID).
-					stopping(d.Name)
+					stoppingIf(d.Name, searchesAsChecked(d))
 			case r.sees(datacenterGap(m.Login)):
-				failUnlisted(r, m, "").stopping(d.Name)
+				failUnlisted(r, m, "").stoppingIf(d.Name, searchesAsChecked(d))
 			}
 		}
 	}
+}
+
+// searchesAsChecked reports whether a driver looks for VMs in the datacenters that were checked.
+func searchesAsChecked(d *evidence.Driver) bool {
+	return hasOnlyCheckedSettings(d) || slices.Equal(searched(d.Settings.Value), searched(d.MountedSettings()))
 }
 
 // mustFind reports whether a driver has to search for a node's VM.

@@ -62,12 +62,16 @@ func checkPods(v *view, r *recorder) {
 }
 
 func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) {
+	failed := podsOf(w, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodFailed })
+	readEvents := remedy("Its events say why:", kubectl("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
+
 	switch pods := w.Running.Pods.Value; {
 	case len(pods) == 0 && w.Desired > 0:
-		r.fail(workloadSubject(w), "it has no pods").
+		r.fail(workloadSubject(w), "it has no pods").of(w.Role.Driver()).use(readEvents)
+	case len(failed) == len(pods) && w.Desired > 0:
+		r.fail(workloadSubject(w), "all its pods have failed, and none has replaced them").
 			of(w.Role.Driver()).
-			advise("Its events say why:").
-			run(kubectl("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
+			use(readEvents)
 	case len(pods) > 0 && len(onDeadNodes) == len(pods) && !w.Role.IsNodePlugin():
 		r.fail(workloadSubject(w), "all its pods are on nodes that are not Ready").
 			of(w.Role.Driver()).

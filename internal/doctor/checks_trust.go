@@ -61,10 +61,10 @@ func (v *view) reportUntrusted(r *recorder, login *evidence.Login) {
 	f := r.fail(vcenterSubject(login.VCenter.Server), "%s", why.Cause).advise("%s", why.Fix)
 
 	for _, d := range v.driversOf(login) {
-		live, compared := d.MountedSettings().VCenter(login.VCenter.Server)
-		refusesExpired := login.Untrusted.Expired && !live.Trust.Insecure
+		live, usesIt := d.MountedSettings().VCenter(login.VCenter.Server)
+		refusesExpired := usesIt && login.Untrusted.Expired && !live.Trust.Insecure
 
-		f.stoppingIf(d.Name, login.Live[d.Name].SameTrust || refusesExpired || !compared)
+		f.stoppingIf(d.Name, login.Live[d.Name].SameTrust || refusesExpired || hasOnlyCheckedSettings(d))
 	}
 }
 

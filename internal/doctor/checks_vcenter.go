@@ -49,8 +49,10 @@ func (v *view) reportRejection(r *recorder, login *evidence.Login) {
 	f.pattern = rejection.Reason
 
 	for _, d := range v.driversOf(login) {
-		live, compared := login.Live[d.Name]
-		f.stoppingIf(d.Name, live.SamePassword || !compared)
+		live, _ := d.MountedSettings().VCenter(vc.Server)
+		hasSameLogin := login.Live[d.Name].SamePassword && strings.EqualFold(live.Username, vc.Username)
+
+		f.stoppingIf(d.Name, hasSameLogin || hasOnlyCheckedSettings(d))
 	}
 
 	switch {
@@ -151,6 +153,8 @@ func checkVSphereVersion(v *view, r *recorder) {
 			advise("Remove vsphereVersion, or write %s.", vsphere)
 	case newest != "" && csi == "":
 		r.cannotTell("the CSI driver's version is not known, and vSphere %s takes at most %s", vsphere, newest)
+	default:
+		r.sees(v.File.Gap())
 	}
 }
 
@@ -191,8 +195,8 @@ func checkDatacenters(v *view, r *recorder) {
 				vc.Server, vc.Username, strings.Join(existing, ", "))
 
 			for _, d := range v.driversOf(login) {
-				live, compared := d.MountedSettings().VCenter(vc.Server)
-				f.stoppingIf(d.Name, slices.Contains(live.Datacenters, name) || !compared)
+				live, _ := d.MountedSettings().VCenter(vc.Server)
+				f.stoppingIf(d.Name, slices.Contains(live.Datacenters, name) || hasOnlyCheckedSettings(d))
 			}
 		}
 	}

@@ -128,7 +128,7 @@ func checkPodSecurity(v *view, r *recorder) {
 			advise("Let it admit privileged pods:").
 			run(kubectl("label", "namespace", w.Namespace, label, "--overwrite"))
 
-		if w.Running != nil && len(w.Running.Pods.Value) < w.Desired {
+		if w.Running != nil && w.Running.Pods.Seen && len(w.Running.Pods.Value) < w.Desired {
 			v.blameForMissingPods(f, w)
 		}
 	}

@@ -154,12 +154,17 @@ func (f *Finding) hurting(w *evidence.Workload, hit []corev1.Pod) *Finding {
 	}
 
 	for _, pod := range hit {
-		f.explains = append(f.explains, *podSubject(&pod).object, *nodeSubject(pod.Spec.NodeName).object)
+		f.explaining(*podSubject(&pod).object)
+
+		if w.Role.IsNodePlugin() { // any other pod does the same for all nodes
+			f.explaining(*nodeSubject(pod.Spec.NodeName).object)
+		}
 	}
 
 	noneSpared := len(hit) == len(w.Running.Pods.Value)
+	isMain := name != "" && w.Role == name.MainRole() // a damaged file may have lost the role
 
-	return f.stoppingIf(name, noneSpared && w.Role == name.MainRole())
+	return f.stoppingIf(name, noneSpared && isMain)
 }
 
 // explaining adds an object to those whose symptoms a risk explains.

@@ -154,13 +154,22 @@ func (v *view) foundConfig(r *recorder, d *evidence.Driver) *evidence.ConfigFile
 func (v *view) parsedConfig(r *recorder, d *evidence.Driver) *evidence.ConfigFile {
 	file := v.foundConfig(r, d)
 	if file != nil && !file.Parses() {
-		r.cannotTell("the %s cannot parse its config", d.Name.Title()).advise("See the check config-syntax.")
+		r.unknown(configUnparsable(d.Name))
 
 		return nil
 	}
 
 	return file
 }
+
+func configUnparsable(name driver.Name) *evidence.Gap {
+	return evidence.NewGap(evidence.CannotTell, "the %s cannot parse its config", name.Title()).
+		WithFix("See the check config-syntax.")
+}
+
+// hasOnlyCheckedSettings reports whether a driver shows no config of its own. It is then taken to have the checked
+// settings, and so their faults.
+func hasOnlyCheckedSettings(d *evidence.Driver) bool { return len(d.MountedSettings().VCenters) == 0 }
 
 // logins returns the logins of all drivers, and records what is missing.
 func (v *view) logins(r *recorder) []*evidence.Login {
