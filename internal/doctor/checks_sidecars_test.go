@@ -1,0 +1,113 @@
+package doctor
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+)
+
+func TestSidecarChecks(t *testing.T) { sidecarTable().run(t) }
+
+func wantsSnapshots(s site) { s.File.Value.WantsSnapshots = true }
+
+func sidecarTable() table {
+	return table{
+		"kubelet-dir":    kubeletDirScenarios(),
+		"resizer":        resizerScenarios(),
+		"topology-flags": topologyFlagScenarios(),
+		"snapshots":      snapshotScenarios(),
+	}
+}
+
+func kubeletDirScenarios() []scenario {
+	const k0s = "its kubelet uses /var/lib/k0s/kubelet, but the node plugin mounts /var/lib/kubelet"
+
+	moved := func(s site) { startedAs(s.worker(), "rke2", "agent --kubelet-arg root-dir=/data/kubelet") }
+	mountsOther := func(s site) {
+		s.workload(driver.RoleNode).Pod.Spec.Volumes[0].HostPath.Path = "/data/kubelet/plugins_registry"
+	}
+	event := func(s site) {
+		s.workload(driver.RoleNode).Running.Events.Value = []corev1.Event{{
+			InvolvedObject: corev1.ObjectReference{Kind: "Pod", Name: workerPod},
+			Message:        "hostPath type check failed: /var/lib/kubelet/plugins_registry is not a directory",
+		}}
+	}
+
+	return []scenario{
+		given("a healthy site").passes(),
+		given("k0s", distribution("k0s")).fails(onNode("cp-1"), k0s, runInstall).fails(onWorker(), k0s, runInstall),
+		given("a kubelet with another root", moved).
+			fails(onWorker(), "its kubelet uses /data/kubelet", runInstall).
+			advising("Set csi.kubeletDir to /data/kubelet"),
+		given("a pod that is stuck", event, podWaits(driver.RoleNode, "ContainerCreating")).
+			fails(onPlugin(), "it mounts /var/lib/kubelet, which is not the kubelet's directory", runInstall),
+		given("an old event of a ready pod", event).passes(),
+		given("no nodes seen", nodesUnseen).isBlind(),
+		given("a directory that no node shows", mountsOther, beforeInstall).isIdle(),
+	}
+}
+
+func resizerScenarios() []scenario {
+	const waitsForever = "it allows expansion, but no csi-resizer runs"
+
+	return []scenario{
+		given("a healthy site").passes(),
+		given("vSphere 6.7", vsphere("6.7U3")).
+			fails(inController("container csi-resizer of "+onController().subject),
+				"vSphere 6.7U3 cannot expand volumes (that needs 7.0), so it must not run", runInstall),
+		given("no resizer", noSidecar("csi-resizer")).
+			warns(onObject("StorageClass fixed"), waitsForever, runInstall).
+			warns(onObject("StorageClass vsphere-csi"), waitsForever, runInstall),
+		given("no resizer, and no expansion", noSidecar("csi-resizer"), noExpansion).passes(),
+		given("no vSphere version seen", aboutUnseen).isBlind(),
+		given("no driver runs", notInstalled).isIdle(),
+	}
+}
+
+func topologyGateOff(s site) { container(driver.RoleController, "csi-provisioner", withArgs())(s) }
+
+func topologyFlagScenarios() []scenario {
+	provisioner := inController("container csi-provisioner")
+	version5 := container(driver.RoleController, "csi-provisioner", withImage("csi-provisioner:v5.2.0"))
+
+	return []scenario{
+		given("a healthy site").passes(),
+		given("no topology at all", topologyGateOff, allSettings(noTopology)).passes(),
+		given("only the gate", allSettings(noTopology)).fails(provisioner, "it has topology on", runInstall),
+		given("only the default of version 5", topologyGateOff, version5, allSettings(noTopology)).
+			fails(provisioner, "it has topology on", runInstall),
+		given("only the config", topologyGateOff).fails(provisioner, "it has topology off", runInstall),
+		given("a config that does not parse", unparsable(driver.CSI)).cannotTell("cannot parse its config"),
+		given("no config seen", configUnseen(driver.CSI)).isBlind(),
+		given("no provisioner", noSidecar("csi-provisioner")).isIdle(),
+	}
+}
+
+func snapshotScenarios() []scenario {
+	const (
+		apply         = "kubectl apply -k 'https://github.com/kubernetes-csi/external-snapshotter//"
+		addCRDs       = apply + "client/config/crd?ref=v8.2.0'"
+		addController = apply + "deploy/kubernetes/snapshot-controller?ref=v8.2.0'"
+	)
+
+	snapshots := onTopic("snapshots")
+	crds := func(s site) { s.Cluster.API.Value.Served = []string{driver.SnapshotAPI} }
+	controller := func(s site) { s.Snapshots.Value.HasController = true }
+	class := func(s site) { s.Snapshots.Value.HasClass = true }
+
+	return []scenario{
+		given("all parts", wantsSnapshots, crds, controller).passes(),
+		given("an old vSphere", wantsSnapshots, vsphere("7.0U2")).
+			fails(snapshots, "they need vSphere 7.0U3, and this is 7.0U2"),
+		given("no CRDs", wantsSnapshots).fails(snapshots, "the cluster has no snapshot CRDs", addCRDs, addController),
+		given("no CRDs on RKE2", wantsSnapshots, distribution("rke2")).
+			fails(snapshots, "the cluster has no snapshot CRDs").advising("RKE2 ships them"),
+		given("no controller", class, crds).fails(snapshots, "no snapshot controller runs", addCRDs, addController),
+		given("no sidecar", class, crds, controller, noSidecar("csi-snapshotter")).
+			fails(snapshots, "the CSI controller has no csi-snapshotter", runInstall),
+		given("no snapshots seen", func(s site) { hide(&s.Snapshots) }).isBlind(),
+		given("nothing asks for them").isIdle(),
+	}
+}
