@@ -71,7 +71,8 @@ func checkAddress(r *recorder, m evidence.Machine, cpi *evidence.Driver) {
 	case isPredictable:
 		judgeChoices(r, m, nodeIP, possibleChoices(vm.IPs, metadata.StaticIPs, settings))
 	case nodeIP != "" && len(vm.IPs) > 1:
-		r.cannotTell("with network names or two IP families, the CPI's choice among a VM's addresses cannot be foretold").
+		r.cannotTell("with network names or two IP families, " +
+			"the CPI's choice among a VM's addresses cannot be foretold").
 			advise("Compare them here:").
 			run(kubectl("get", "nodes", "-o", "wide"))
 	}

@@ -46,8 +46,10 @@ func checkCloudController(v *view, r *recorder) {
 	}
 
 	var servers []kubeapi.Command
+
 	for i := range v.nodes() {
 		node := &v.nodes()[i]
+
 		command := kubeapi.CommandOf(node)
 		if !command.IsServer() {
 			continue

@@ -47,7 +47,10 @@ func configPresentCheck() Check {
 		Title: "each driver has its config",
 		Idle:  noOwnConfig,
 		Errors: []string{
-			`"cloud-config" not found`, "MountVolume.SetUp failed", "empty subsection name", "Virtual Center hosts defined",
+			`"cloud-config" not found`,
+			"MountVolume.SetUp failed",
+			"empty subsection name",
+			"Virtual Center hosts defined",
 		},
 		Cause: "The CPI and the CSI driver each need their own config. Some charts leave the CPI's out by default, " +
 			"or render an empty one when a value is indented wrongly.",
@@ -59,9 +62,11 @@ func configPresentCheck() Check {
 }
 
 func checkConfigPresent(v *view, r *recorder) {
+	namesServer := func(vc evidence.VCenter) bool { return vc.Server != "" }
+
 	for _, config := range v.mountedConfigs(r) {
 		name := config.driver.Name
-		hasServer := slices.ContainsFunc(config.Settings.VCenters, func(vc evidence.VCenter) bool { return vc.Server != "" })
+		hasServer := slices.ContainsFunc(config.Settings.VCenters, namesServer)
 		lacksMount := v.isLive(config.driver) && checkMounts(r, config.driver)
 
 		r.judged()
@@ -135,8 +140,10 @@ func checkConfigSyntax(v *view, r *recorder) {
 
 		switch {
 		case file.Folded:
-			f := r.fail(source, `the config is folded into one line, as YAML does after "configTemplate: >" (%s)`, file.Fault)
-			f.stopping(d.Name).use(v.unfoldFix(d.Name))
+			r.fail(source, `the config is folded into one line, as YAML does after "configTemplate: >" (%s)`,
+				file.Fault).
+				stopping(d.Name).
+				use(v.unfoldFix(d.Name))
 		case file.Fault != "":
 			r.fail(source, "the %s cannot parse it: %s", d.Name.Title(), file.Fault).stopping(d.Name)
 		}
@@ -168,8 +175,8 @@ func usernameCheck() Check {
 		Title:  "the CSI driver accepts its user name",
 		Idle:   "the CSI driver has no config of its own with a user name",
 		Errors: []string{"username is invalid"},
-		Cause: "From " + driver.CSIValidatesUser + ` the CSI driver exits unless the user is name@domain or DOMAIN\name. ` +
-			"The CPI has no such rule.",
+		Cause: "From " + driver.CSIValidatesUser +
+			` the CSI driver exits unless the user is name@domain or DOMAIN\name. The CPI has no such rule.`,
 		Fix:         remedy("Add the domain, as in k8s@vsphere.local."),
 		Stage:       Blocks,
 		needs:       driver.CSI,
@@ -198,7 +205,8 @@ func checkUsername(v *view, r *recorder) {
 		}
 
 		f := r.add(status, objectSubject(file.Source),
-			"the user %q has no valid domain, and CSI exits at start on that from %s", vc.Username, driver.CSIValidatesUser)
+			"the user %q has no valid domain, and CSI exits at start on that from %s",
+			vc.Username, driver.CSIValidatesUser)
 		f.stopping(driver.CSI)
 
 		if !strings.ContainsAny(vc.Username, `@\`) {
@@ -257,7 +265,8 @@ func clusterIDCheck() Check {
 		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
 		Cause: "The ID is longer than 64 bytes, or it is in the config although the ConfigMap " +
 			driver.ClusterIDConfigMap + " exists.",
-		Fix:         remedy("Keep the ID that the volumes have. If the ConfigMap holds it, remove cluster-id from the config."),
+		Fix: remedy("Keep the ID that the volumes have. " +
+			"If the ConfigMap holds it, remove cluster-id from the config."),
 		Stage:       Blocks,
 		needs:       driver.CSI,
 		provenByLog: true,

@@ -86,10 +86,12 @@ func (v *view) checkDisksWithoutPV(r *recorder, login *evidence.Login, id string
 	switch {
 	case len(strangers) == 0:
 	case len(strangers) <= v.countInTreePVs():
-		r.cannotTell("the volumes under the cluster ID that have no CSI PV may be this cluster's migrated in-tree ones").
+		r.cannotTell("the volumes under the cluster ID that have no CSI PV " +
+			"may be this cluster's migrated in-tree ones").
 			advise("compare them in vCenter")
 	case v.Preflight || r.sees(v.PVCs.Gap()):
-		r.fail(topic("cluster ID "+id), "%s has volumes under it that this cluster lacks (%s), so another cluster uses it",
+		r.fail(topic("cluster ID "+id),
+			"%s has volumes under it that this cluster lacks (%s), so another cluster uses it",
 			login.VCenter.Server, Some(strangers)).
 			advise("Write another clusterID in the newer cluster. If the volumes are left from a deleted cluster, "+
 				"pass --skip-checks %s.", ClusterIDCheck)

@@ -111,7 +111,8 @@ func checkExpansions(v *view, r *recorder) {
 				"output, a fault fixed in 1.20 (last event: %s)", shorten(failure)).
 				advise("Upgrade Kubernetes to 1.20 or later, or move the volume to ceph-csi.")
 		case failure != "":
-			r.warn(pvc.subject(), "it cannot expand, but it is not this driver's: its provisioner is %s (last event: %s)",
+			r.warn(pvc.subject(),
+				"it cannot expand, but it is not this driver's: its provisioner is %s (last event: %s)",
 				provisionerOf(pvc.pv), shorten(failure)).
 				advise("Look at that provisioner's logs.")
 		}
@@ -159,12 +160,13 @@ func (v *view) explainExpansion(r *recorder, pvc boundPVC, failure string) *Find
 		return r.fail(about, "it is attached, and expanding an attached volume needs vSphere %s, not %s",
 			since.OnlineResize, vsphere.Value).
 			advise("Stop the pods that use it until it shows FileSystemResizePending, then start them again.")
-	case v.Snapshots.Value.ByVolume[pvc.pv.Spec.CSI.VolumeHandle] > 0, strings.Contains(failure, "with existing snapshots"):
+	case v.hasSnapshots(pvc.pv), strings.Contains(failure, "with existing snapshots"):
 		return r.fail(about, "its volume has snapshots, and cannot expand until they are gone").
 			advise("Delete them. They are among these:").
 			run(kubectl("-n", pvc.Namespace, "get", "volumesnapshots"))
 	case failure != "":
-		return r.fail(about, "its StorageClass, the resizer, vSphere and snapshots all allow it to expand, yet it fails").
+		return r.fail(about,
+			"its StorageClass, the resizer, vSphere and snapshots all allow it to expand, yet it fails").
 			advise("Check the datastore's free space, and vCenter's recent tasks.")
 	default:
 		return nil
@@ -179,6 +181,10 @@ func (v *view) liveClass(name string) *storagev1.StorageClass {
 	}
 
 	return nil
+}
+
+func (v *view) hasSnapshots(pv *corev1.PersistentVolume) bool {
+	return v.Snapshots.Value.ByVolume[pv.Spec.CSI.VolumeHandle] > 0
 }
 
 func (v *view) isAttached(pv *corev1.PersistentVolume) bool {
@@ -231,7 +237,8 @@ func checkFilesystemResizes(v *view, r *recorder) {
 // fateOfPendingResize ends a message with what deleting the PVC would do.
 func (v *view) fateOfPendingResize(pv *corev1.PersistentVolume) string {
 	resizer, _ := v.sidecar("resizer")
-	annotates := driver.IsCSIVolume(pv) && strings.Contains(kubeapi.Flag(resizer, "feature-gates"), "AnnotateFsResize=true")
+	gates := kubeapi.Flag(resizer, "feature-gates")
+	annotates := driver.IsCSIVolume(pv) && strings.Contains(gates, "AnnotateFsResize=true")
 
 	switch {
 	case !version.AtLeast(v.Cluster.Version(), "1.21"):

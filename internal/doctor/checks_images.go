@@ -48,7 +48,8 @@ func checkImage(r *recorder, w *evidence.Workload, image string) {
 
 	switch {
 	case isOnDeletedRegistry:
-		f = r.fail(about, "its registry has been deleted, so only nodes that have it cached can start it").use(reinstall())
+		f = r.fail(about, "its registry has been deleted, so only nodes that have it cached can start it").
+			use(reinstall())
 	case len(waiting) > 0:
 		f = r.fail(about, "nodes cannot pull it").
 			advise("Check its name and images.pullSecrets. A mirror needs all that this prints:").
@@ -118,7 +119,8 @@ func (v *view) checkCPIVersion(r *recorder, w *evidence.Workload) {
 	cpi, kube := w.Version(), version.Minor(v.Cluster.Version())
 
 	if slices.Contains(profiles.KubernetesMinors(), kube) && version.Compare(cpi, kube) < 0 {
-		r.warn(workloadSubject(w), "CPI %s is older than Kubernetes %s, and upstream supports only equal minors", cpi, kube).
+		r.warn(workloadSubject(w), "CPI %s is older than Kubernetes %s, and upstream supports only equal minors",
+			cpi, kube).
 			asRiskTo(driver.CPI)
 	}
 }
@@ -156,7 +158,8 @@ func (v *view) checkFeatureStates(r *recorder, controller *evidence.Workload) {
 
 	switch states := v.FeatureStates.Value; {
 	case states == nil:
-		r.fail(workloadSubject(controller), "its ConfigMap of feature states does not exist, and the driver exits without it").
+		r.fail(workloadSubject(controller),
+			"its ConfigMap of feature states does not exist, and the driver exits without it").
 			stopping(driver.CSI)
 	case version.Minor(controller.Version()) == "3.1" && !states.On[multiVCenter]:
 		configMap, patch := states.ConfigMap, `{"data":{"`+multiVCenter+`":"true"}}`

@@ -20,8 +20,9 @@ func providerIDCheck() Check {
 		ID:    ProviderIDCheck,
 		Title: "every providerID names a VM",
 		Idle:  "no node has a providerID",
-		Cause: "The node was initialized by another controller (rke2://…), or its VM was replaced, or its datacenter " +
-			"is not listed. A providerID cannot be changed, and the CPI deletes such a node as soon as it is NotReady.",
+		Cause: "The node was initialized by another controller (rke2://…), or its VM was replaced, " +
+			"or its datacenter is not listed. " +
+			"A providerID cannot be changed, and the CPI deletes such a node as soon as it is NotReady.",
 		Fix: remedy("Drain and delete the node, and restart its kubelet. " +
 			"Or set cpi.enabled to false: the CSI driver works without the CPI."),
 		Stage: Blocks,
@@ -265,7 +266,8 @@ func checkNodeNames(v *view, r *recorder) {
 				of(driver.CPI).
 				use(bindToVM(m))
 		default:
-			reportOnNode(r, m, "no VM has its UUID, and both %s and %s report its host name", vm.Name, Some(m.Namesakes))
+			reportOnNode(r, m, "no VM has its UUID, and both %s and %s report its host name",
+				vm.Name, Some(m.Namesakes))
 		}
 	}
 }

@@ -117,7 +117,8 @@ func (c proxiedContainer) checkAPIServer(v *view, r *recorder) {
 		r.warn(workloadSubject(c.workload), "it depends on the proxy to reach the API server, which NO_PROXY lacks").
 			of(c.driver.Name)
 	default:
-		r.fail(workloadSubject(c.workload), "it sends its requests for the API server to the proxy, since NO_PROXY lacks it").
+		r.fail(workloadSubject(c.workload),
+			"it sends its requests for the API server to the proxy, since NO_PROXY lacks it").
 			stopping(c.driver.Name)
 	}
 }
@@ -163,7 +164,8 @@ func (c proxiedContainer) checkThumbprints(v *view, r *recorder) {
 			r.unknown(hiddenProxy())
 		default:
 			status := failIf(!c.mayTrustOtherwise(v, vc.Server))
-			r.add(status, workloadSubject(c.workload), "it reaches %s through a proxy, and so ignores the thumbprint", vc.Server).
+			r.add(status, workloadSubject(c.workload),
+				"it reaches %s through a proxy, and so ignores the thumbprint", vc.Server).
 				stopping(c.driver.Name).
 				advise("Give vCenter's CA instead, or add %s to NO_PROXY (in vsphere.yaml, to proxy.noProxy). "+
 					"If a public CA has signed the certificate, remove the thumbprint.", vc.Server)

@@ -174,7 +174,8 @@ func checkTopologyFlags(v *view, r *recorder) {
 	case isOn && !isConfigured:
 		r.fail(about, "it has topology on, but the driver's config names no categories, so no volume can be made")
 	case isConfigured && !isOn:
-		r.fail(about, "it has topology off, but the driver's config names categories, so volumes ignore their pods' zones")
+		r.fail(about, "it has topology off, but the driver's config names categories, "+
+			"so volumes ignore their pods' zones")
 	default:
 		r.judged()
 	}

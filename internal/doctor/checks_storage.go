@@ -68,8 +68,8 @@ func classDatastoreCheck() Check {
 		Title:  "each StorageClass's datastore is shared by the nodes",
 		Idle:   "no StorageClass names a datastore, or there is no node",
 		Errors: []string{"is not accessible to all nodes"},
-		Cause: "datastoreurl is compared as text with the URLs of the shared datastores, so a name or a missing final " +
-			"slash fails.",
+		Cause: "datastoreurl is compared as text with the URLs of the shared datastores, " +
+			"so a name or a missing final slash fails.",
 		Fix:   remedy("Write the exact URL as datastoreURL, and install again:", install()),
 		Stage: Advises,
 		needs: driver.CSI,

@@ -185,7 +185,8 @@ func checkRegistration(v *view, r *recorder) {
 			r.fail(nodeSubject(node.Name), "its CSINode does not list the driver").
 				of(driver.CSI).
 				advise("Look at the node plugin there:").
-				run(kubectl("-n", namespace, "get", "pods", "-o", "wide", "--field-selector", "spec.nodeName="+node.Name))
+				run(kubectl("-n", namespace, "get", "pods", "-o", "wide",
+					"--field-selector", "spec.nodeName="+node.Name))
 		}
 	}
 }

@@ -32,7 +32,8 @@ func checkTopologyTags(v *view, r *recorder) {
 		checked, live := d.Categories(), d.MountedSettings().CategoriesOf(d.Name)
 
 		if v.isLive(d) && r.sees(d.Mounted.Gap()) && len(live) > 0 && !slices.Equal(checked, live) {
-			r.cannotTell("the live %s uses the tag categories %s, which vsphere.yaml does not", d.Name.Title(), Some(live)).
+			r.cannotTell("the live %s uses the tag categories %s, which vsphere.yaml does not",
+				d.Name.Title(), Some(live)).
 				advise("To check those, run doctor where there is no vsphere.yaml.")
 		}
 
@@ -63,12 +64,16 @@ func checkTags(r *recorder, m evidence.Machine, d *evidence.Driver) {
 
 		switch {
 		case !exists:
-			about := subject{text: "category " + quoted(category), object: &evidence.Object{Kind: "Category", Name: category}}
+			about := subject{
+				text:   "category " + quoted(category),
+				object: &evidence.Object{Kind: "Category", Name: category},
+			}
 
 			r.fail(about, "%s has no such tag category; those that %s can see are: %s",
 				login.VCenter.Server, login.VCenter.Username, Some(slices.Sorted(maps.Keys(login.Tags.Value)))).
 				stoppingIf(d.Name, liveNeedsIt).
-				advise("Correct the name, or remove topology. Or create it, with govc logged in to %s:", login.VCenter.Server).
+				advise("Correct the name, or remove topology. Or create it, with govc logged in to %s:",
+					login.VCenter.Server).
 				run(govc("tags.category.create", category))
 		case hostTag(m, category) == "":
 			reportUntagged(r, m, d, category).stoppingIf(d.Name, liveNeedsIt)
@@ -93,7 +98,8 @@ func reportUntagged(r *recorder, m evidence.Machine, d *evidence.Driver, categor
 		host, quoted(category), note)
 	f.pattern = category + note
 
-	return f.advise("Attach one of the category's tags to %s, or to its cluster or datacenter. This lists the tags:", host).
+	return f.advise("Attach one of the category's tags to %s, or to its cluster or datacenter. "+
+		"This lists the tags:", host).
 		run(govc("tags.ls", "-c", category))
 }
 

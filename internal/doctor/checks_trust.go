@@ -77,12 +77,14 @@ func (v *view) checkVerification(r *recorder, login *evidence.Login) {
 	switch {
 	case login.VCenter.Trust.Insecure && v.Preflight: // the profile has a warning for it
 	case login.VCenter.Trust.Insecure:
-		f := r.warn(about, "its certificate is not verified (insecure: true), so whoever is in between gets the password")
+		f := r.warn(about, "its certificate is not verified (insecure: true), "+
+			"so whoever is in between gets the password")
 		f.advise("Set caFile to vCenter's CA or, once you have compared it with vCenter's own, thumbprint: %q.",
 			login.About.Value.Thumbprint)
 		f.isRisk = true
 	case expires.Sub(v.Time) < soon:
-		f := r.warn(about, "its certificate expires on %s, and the drivers will then stop", expires.Format(time.DateOnly))
+		f := r.warn(about, "its certificate expires on %s, and the drivers will then stop",
+			expires.Format(time.DateOnly))
 		f.advise("Renew it. If you trust it by thumbprint, then update that, and give it to the drivers:").
 			run(install("--credentials-only"))
 		f.isRisk = true

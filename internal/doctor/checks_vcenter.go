@@ -81,7 +81,8 @@ func (v *view) compareLiveLogin(r *recorder, login *evidence.Login, d *evidence.
 		r.cannotTell("the %s's own config has no readable login for %s", d.Name.Title(), checked.Server).
 			advise("See the checks config-syntax and cpi-secret.")
 	case !strings.EqualFold(live.Username, checked.Username):
-		r.warn(vcenterSubject(checked.Server), "the live %s logs in as %s, but vsphere.yaml has %s, as whom it was checked",
+		r.warn(vcenterSubject(checked.Server),
+			"the live %s logs in as %s, but vsphere.yaml has %s, as whom it was checked",
 			d.Name.Title(), live.Username, checked.Username).
 			advise("To check the live user, run doctor where there is no vsphere.yaml.")
 	case !outcome.SamePassword:
@@ -98,7 +99,8 @@ func (v *view) requireLiveVCentersChecked(r *recorder) {
 		for _, live := range d.MountedSettings().VCenters {
 			_, isChecked := d.Settings.Value.VCenter(live.Server)
 			if !isChecked && d.Settings.Seen {
-				r.cannotTell("the live %s uses the vCenter %q, which vsphere.yaml does not list", d.Name.Title(), live.Server).
+				r.cannotTell("the live %s uses the vCenter %q, which vsphere.yaml does not list",
+					d.Name.Title(), live.Server).
 					advise("To check that one, run doctor where there is no vsphere.yaml.")
 			}
 		}

@@ -75,7 +75,8 @@ func vmHardwareCheck() Check {
 
 func checkHardware(r *recorder, m evidence.Machine) {
 	if m.VM.Hardware < oldestHardware {
-		r.fail(vmSubject(m.VM), "it has hardware version %d, and the driver's disks need %d", m.VM.Hardware, oldestHardware).
+		r.fail(vmSubject(m.VM), "it has hardware version %d, and the driver's disks need %d",
+			m.VM.Hardware, oldestHardware).
 			advise("Drain the node and power the VM off. Then upgrade it with govc, logged in to %s:",
 				m.Login.VCenter.Server).
 			run(govcOnVM(m, "vm.upgrade", "-version="+strconv.Itoa(oldestHardware)))
@@ -128,7 +129,8 @@ func checkHost(r *recorder, z *zone, ref evidence.Ref) {
 		r.cannotTell("vCenter does not tell the version of some node's host").advise("See whether it is disconnected.")
 	case err != nil: // a disconnected host has no version, and takes no part
 	case !esxi.AtLeast(oldest):
-		r.fail(about, "it runs ESXi %s and mounts the nodes' datastore; volumes need %s on every such host", esxi, oldest)
+		r.fail(about, "it runs ESXi %s and mounts the nodes' datastore; volumes need %s on every such host",
+			esxi, oldest)
 	case lags(since.Resize):
 		r.warn(about, "it runs ESXi %s, so volumes on it cannot expand; that needs %s", esxi, since.Resize)
 	case lags(since.OnlineResize), lags(since.Snapshots):
@@ -187,7 +189,8 @@ func vmSnapshotsCheck() Check {
 func checkVMSnapshot(r *recorder, m evidence.Machine) {
 	if m.VM.HasSnapshot {
 		r.warn(vmSubject(m.VM), "it has a snapshot, which keeps its volumes from detaching and expanding").
-			advise("If nobody needs them, remove all its snapshots with govc, logged in to %s:", m.Login.VCenter.Server).
+			advise("If nobody needs them, remove all its snapshots with govc, logged in to %s:",
+				m.Login.VCenter.Server).
 			run(govcOnVM(m, "snapshot.remove", "*"))
 	}
 }

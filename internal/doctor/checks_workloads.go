@@ -187,7 +187,8 @@ func checkPlacement(v *view, r *recorder) {
 				f.advise("Correct its nodeSelector, affinity or tolerations in vsphere.yaml.")
 			}
 		case isCrowded:
-			r.fail(workloadSubject(w), "its %d replicas may not share a node, and only %d fit", w.Desired, len(fitting)).
+			r.fail(workloadSubject(w), "its %d replicas may not share a node, and only %d fit",
+				w.Desired, len(fitting)).
 				hurting(w, unscheduled).
 				advise("Run fewer:").
 				run(scale(w, len(fitting)))

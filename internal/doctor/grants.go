@@ -66,7 +66,8 @@ func readHostFix(login *evidence.Login, host evidence.Ref) Remedy {
 	}
 
 	if slices.Contains(login.Permissions.Value.On[host].Privileges, readPrivilege) {
-		return remedy(user + " has a role on the host. Give it ReadOnly on those objects above the host where it has none.")
+		return remedy(user + " has a role on the host. " +
+			"Give it ReadOnly on those objects above the host where it has none.")
 	}
 
 	grant := permission{user: user, role: readOnlyRole}

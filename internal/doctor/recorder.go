@@ -53,7 +53,8 @@ func (r *recorder) add(status Status, about subject, format string, args ...any)
 		r.known = map[statement]*Finding{}
 	}
 
-	r.known[said], r.findings = f, append(r.findings, f)
+	r.known[said] = f
+	r.findings = append(r.findings, f)
 
 	return f
 }

@@ -117,7 +117,9 @@ func groups(findings []*Finding) [][]*Finding {
 
 		i, found := index[k]
 		if !found {
-			i, index[k], all = len(all), len(all), append(all, nil)
+			i = len(all)
+			index[k] = i
+			all = append(all, nil)
 		}
 
 		all[i] = append(all[i], f)

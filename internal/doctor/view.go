@@ -223,7 +223,8 @@ func (v *view) machines(r *recorder, d *evidence.Driver) []evidence.Machine {
 			continue
 		}
 
-		gap := evidence.NewGap(evidence.VMUnavailable, "vCenter has the VM of node %s, but not its settings", m.Node.Name)
+		gap := evidence.NewGap(evidence.VMUnavailable, "vCenter has the VM of node %s, but not its settings",
+			m.Node.Name)
 		r.unknown(gap.WithFix("see whether it is orphaned, or its host disconnected"))
 	}
 

@@ -19,6 +19,17 @@ type zone struct {
 
 func (z *zone) inventory() evidence.Inventory { return z.login.Inventory.Value }
 
+// addHost keeps, of the shared datastores, those that this host mounts too.
+func (z *zone) addHost(host evidence.Ref) {
+	mounted := z.inventory().Entities[host].Datastores
+	if len(z.hosts) == 0 {
+		z.shared = slices.Clone(mounted)
+	}
+
+	z.hosts[host] = true
+	z.shared = slices.DeleteFunc(z.shared, func(ds evidence.Ref) bool { return !slices.Contains(mounted, ds) })
+}
+
 // zones divides the nodes of the CSI driver, and records what is missing.
 func (v *view) zones(r *recorder) []*zone {
 	machines := v.storageMachines(r)
@@ -50,16 +61,13 @@ func (v *view) zonesOf(r *recorder, machines []evidence.Machine) []*zone {
 			continue
 		}
 
-		mounted := m.Login.Inventory.Value.Entities[m.VM.Host].Datastores
-
 		i := slices.IndexFunc(all, func(z *zone) bool { return z.name == name && z.login == m.Login })
 		if i < 0 {
 			i = len(all)
-			all = append(all, &zone{name: name, login: m.Login, hosts: map[evidence.Ref]bool{}, shared: slices.Clone(mounted)})
+			all = append(all, &zone{name: name, login: m.Login, hosts: map[evidence.Ref]bool{}})
 		}
 
-		all[i].hosts[m.VM.Host] = true
-		all[i].shared = slices.DeleteFunc(all[i].shared, func(ds evidence.Ref) bool { return !slices.Contains(mounted, ds) })
+		all[i].addHost(m.VM.Host)
 	}
 
 	return all
