@@ -139,3 +139,26 @@ func TestAnUnregisteredNodeIsBlamedOnlyOnWhatWasSeenToHitItsPlugin(t *testing.T)
 		}
 	}
 }
+
+func TestANodePluginThatCannotPullExplainsOnlyItsNode(t *testing.T) {
+	noRegistrations := func(s site) { s.Registrations.Value = nil }
+	report := Diagnose(healthyWith(t, podWaits(driver.RoleNode, "ErrImagePull"), noRegistrations), nil)
+
+	left := report.Only(isSymptom).Checks
+	if len(left) != 1 || left[0].Subject != "node cp-1" {
+		t.Errorf("only cp-1 must be left unexplained:\n%s", describe(report.Only(isFault).Checks))
+	}
+}
+
+func TestSymptomsAreGroupedAndUseTheFieldsWords(t *testing.T) {
+	noRegistrations := func(s site) { s.Registrations.Value = nil }
+	e := healthyWith(t, unparsable(driver.CSI), noRegistrations, pvcUnbound, pvcEvent("ProvisioningFailed", "timeout"))
+
+	want := []string{
+		"node cp-1 and 1 more: its CSINode does not list the driver",
+		"PVC default/data: it gets no volume: timeout",
+	}
+	if got := failureOf(t, Diagnose(e, nil), "config-syntax").Symptoms; !slices.Equal(got, want) {
+		t.Errorf("the symptoms are %q, want %q", got, want)
+	}
+}
