@@ -79,7 +79,7 @@ func partFaults() []fault {
 		{"parts", "CSIDriver csi.vsphere.vmware.com: it does not exist; Install again:\nvsphere-install install", removing("csidrivers.v1.storage.k8s.io//csi.vsphere.vmware.com")},
 		{"parts", "scaled to 0", patching(controllerKey, `{"spec":{"replicas":0}}`)},
 		{"parts", "it has no controller", removing(controllerKey)},
-		{"parts", "its 1 volumes cannot be mounted", removing(nodePluginKey)},
+		{"parts", "its PVs (1) cannot be mounted", removing(nodePluginKey)},
 	}
 }
 

@@ -77,6 +77,10 @@ func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) 
 			of(w.Role.Driver()).
 			advise("Bring one back, beginning with:").
 			run(kubectl("describe", "node", pods[0].Spec.NodeName))
+	case len(pods) < w.Desired:
+		r.warn(workloadSubject(w), "it has only %d of its %d pods", len(pods), w.Desired).
+			of(w.Role.Driver()).
+			use(readEvents)
 	}
 }
 

@@ -45,6 +45,8 @@ func podScenarios() []scenario {
 		given("a pod that is stuck", creating).fails(pod, "ContainerCreating", describePod),
 		given("a pod that is starting", creating, isNew).warns(pod, "ContainerCreating", describePod),
 		given("no pods", noPods(driver.RoleController)).fails(onController(), "it has no pods", describeAll),
+		given("too few pods", func(s site) { s.workload(driver.RoleController).Desired = 2 }).
+			warns(onController(), "it has only 1 of its 2 pods", describeAll),
 		given("only an evicted pod", evicted).fails(onController(), "all its pods have failed", describeAll),
 		given("an evicted pod beside its successor", secondReplica, evicted).passes(),
 		given("a controller on a dead node", onDeadNode).

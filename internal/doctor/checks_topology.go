@@ -138,12 +138,23 @@ func checkZoneLabels(v *view, r *recorder) {
 
 		r.judged()
 
-		if cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone]) == "" {
-			r.warn(nodeSubject(node.Name), "it has no label %s, and the CPI labels only nodes that are joining",
-				corev1.LabelTopologyZone).
+		if label := missingTopologyLabel(node); label != "" {
+			r.warn(nodeSubject(node.Name), "it has no label %s, and the CPI labels only nodes that are joining", label).
 				of(driver.CPI).
 				use(v.labelFix(m))
 		}
+	}
+}
+
+// missingTopologyLabel returns "" if a node has a zone and a region, under today's labels or the beta ones.
+func missingTopologyLabel(node *corev1.Node) string {
+	switch labels := node.Labels; {
+	case cmp.Or(labels[corev1.LabelTopologyZone], labels[corev1.LabelFailureDomainBetaZone]) == "":
+		return corev1.LabelTopologyZone
+	case cmp.Or(labels[corev1.LabelTopologyRegion], labels[corev1.LabelFailureDomainBetaRegion]) == "":
+		return corev1.LabelTopologyRegion
+	default:
+		return ""
 	}
 }
 
@@ -154,7 +165,7 @@ func (v *view) labelFix(m evidence.Machine) Remedy {
 	if m.Listed {
 		if tags, found := tagsOf(m, v.cpi); found {
 			return remedy("Give it the labels for its tags:",
-				kubectl("label", "node", m.Node.Name, region+"="+tags[0], zone+"="+tags[1]))
+				kubectl("label", "node", m.Node.Name, region+"="+tags[0], zone+"="+tags[1], "--overwrite"))
 		}
 	}
 

@@ -68,15 +68,18 @@ func topologyKeyScenarios() []scenario {
 func zoneLabelScenarios() []scenario {
 	const noLabel = "it has no label topology.kubernetes.io/zone"
 
-	betaLabel := func(s site) { s.worker().Labels[corev1.LabelFailureDomainBetaZone] = "a" }
+	const label = "kubectl label node worker-1 topology.kubernetes.io/region=r topology.kubernetes.io/zone=a --overwrite"
+
+	betaZone := func(s site) { s.worker().Labels[corev1.LabelFailureDomainBetaZone] = "a" }
+	betaRegion := func(s site) { s.worker().Labels[corev1.LabelFailureDomainBetaRegion] = "r" }
 
 	return []scenario{
 		given("a healthy site").passes(),
-		given("no label", workerHasNoLabels).warns(onWorker(), noLabel,
-			"kubectl label node worker-1 topology.kubernetes.io/region=r topology.kubernetes.io/zone=a"),
+		given("no label", workerHasNoLabels).warns(onWorker(), noLabel, label),
+		given("only a zone", workerHasNoLabels, betaZone).warns(onWorker(), "topology.kubernetes.io/region", label),
 		given("no label, and no tags seen", workerHasNoLabels, noSession).
 			warns(onWorker(), noLabel).advising("Label it with the names of its tags"),
-		given("the beta label", workerHasNoLabels, betaLabel).passes(),
+		given("the beta labels", workerHasNoLabels, betaZone, betaRegion).passes(),
 		given("a waiting node", workerHasNoLabels, workerWaits).passes(),
 		given("no nodes seen", nodesUnseen).isBlind(),
 		given("no topology", allSettings(noTopology)).isIdle(),

@@ -55,7 +55,7 @@ func checkParts(v *view, r *recorder) {
 	if !v.csi.Runs {
 		pvs := len(v.Cluster.PVsByDisk())
 		if r.sees(v.Cluster.Installed.Gap(), v.Cluster.PVs.Gap()) && pvs > 0 {
-			r.warn(csi, "it does not run, so its %d volumes cannot be mounted", pvs).of(driver.CSI)
+			r.warn(csi, "it does not run, so its PVs (%d) cannot be mounted", pvs).of(driver.CSI)
 		}
 
 		return

@@ -170,8 +170,12 @@ func RefuseUnreadCluster(e *evidence.Evidence) error {
 		return nil
 	}
 
-	return problem.New("the cluster was not checked: %s", gap.Cause).
-		WithFix("%s", strings.TrimPrefix(gap.Fix+". To check only vCenter and vsphere.yaml, pass --kube-version", ". "))
+	fix := "to check only vCenter and vsphere.yaml, pass --kube-version"
+	if gap.Fix != "" {
+		fix = gap.Fix + "; or, " + fix
+	}
+
+	return problem.New("the cluster was not checked: %s", gap.Cause).WithFix("%s", fix)
 }
 
 // TaintEarlyNodes taints the nodes that joined before the CPI, once confirm has returned nil. It brings the evidence up

@@ -60,7 +60,7 @@ func TestRefuseUnreadCluster(t *testing.T) {
 		"a whole cluster":       {healthy(t).Cluster, nil, ""},
 		"a part of one":         {onlyAPI, nil, ""},
 		"none":                  {withoutFix, nil, refused + ": the request failed"},
-		"none, with a fix":      {withFix, nil, "log in again. To check only vCenter"},
+		"none, with a fix":      {withFix, nil, "log in again; or, to check only vCenter"},
 		"none was collected":    {evidence.Cluster{}, nil, refused},
 		"none, with a file":     {withoutFix, &evidence.File{VSphereVersion: "8.0"}, refused},
 		"none, but its version": {withoutFix, &evidence.File{KubeVersion: "1.34"}, ""},
