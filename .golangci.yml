@@ -22,7 +22,6 @@ linters:
     - unparam
     - usetesting
     - depguard
-    - wsl_v5
   settings:
     errcheck:
       exclude-functions:
@@ -44,10 +43,6 @@ linters:
         - G304 # so is reading the files that the user names
         - G306
     lll: {line-length: 120, tab-width: 4}
-    wsl_v5: # a blank line between steps
-      default: none
-      enable: [branch, decl, for, if, range, return, select, switch, type-switch, leading-whitespace, trailing-whitespace]
-      allow-whole-block: true
     nolintlint: {require-explanation: true, require-specific: true}
     depguard:
       rules:

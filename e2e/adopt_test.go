@@ -43,6 +43,7 @@ func (e *env) requireNoSecretLeftOver() {
 
 	for _, secret := range get(e.CoreV1().Secrets("").List(e.Context(), metav1.ListOptions{}))(e).Items {
 		isOldRecord := secret.Labels["owner"] == "helm" && secret.Labels["vsphere-install/run"] == ""
+
 		isJournal := secret.Name == "vsphere-install-adoption"
 		if isOldRecord || isJournal {
 			e.Errorf("the Secret %s/%s is left over", secret.Namespace, secret.Name)
@@ -152,6 +153,7 @@ func TestAdoptingOurOwnChartsFromPlainHelm(t *testing.T) {
 			e.ok("install --adopt")
 			e.requireOnlyOurs("vsphere", "vsphere")
 			e.requirePasswordIn("vsphere")
+
 			if now := e.pods(""); fmt.Sprint(now) != fmt.Sprint(pods) {
 				t.Errorf("the pods were %v, and are %v", pods, now)
 			}
@@ -202,12 +204,14 @@ func TestImportThenAdoptKeepsWhatIsInUse(t *testing.T) {
 	e.ok("install --adopt").has("vsphere-csi 3.8.0 in storage", "the live driver is newer")
 
 	conf := e.csiConfigText("storage")
+
 	keepsLabel := strings.Contains(conf, `label = "failure-domain.beta.kubernetes.io/zone"`)
 	if strings.Contains(conf, "cluster-id") || !keepsLabel {
 		t.Errorf("the config is:\n%s", conf)
 	}
 
 	class := e.class("vsphere-csi-sc")
+
 	isDefault := class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
 	if class.Parameters["storagepolicyname"] != "Gold" || !isDefault {
 		t.Errorf("the StorageClass is %v", class)
@@ -256,7 +260,10 @@ func TestAdoptionReplacesNoStorageClass(t *testing.T) {
 	e.installOld(upstreamCSI)
 	e.create(class("vsphere-csi", "storagepolicyname", lab.Policy))
 	e.create("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs}, provisioner: nfs.csi.k8s.io}")
-	e.refuses("install --adopt --set storageClasses[0].name=nfs", "StorageClass nfs belongs to the provisioner nfs.csi.k8s.io")
+	e.refuses(
+		"install --adopt --set storageClasses[0].name=nfs",
+		"StorageClass nfs belongs to the provisioner nfs.csi.k8s.io",
+	)
 	e.refuses("install --adopt --set storageClasses[0].name=vsphere-csi", "the settings of StorageClass vsphere-csi")
 
 	e.create(class("blank", "storagepolicyname", ""))
@@ -264,6 +271,7 @@ func TestAdoptionReplacesNoStorageClass(t *testing.T) {
 	before := e.class("vsphere-csi").ResourceVersion
 	e.ok("install --adopt").has("the driver already has a StorageClass vsphere-csi")
 	e.ok("diff")
+
 	if e.class("vsphere-csi").ResourceVersion != before {
 		t.Error("the built-in StorageClass has replaced the old one")
 	}

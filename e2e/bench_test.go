@@ -98,6 +98,7 @@ func offline(b *testing.B) *env {
 // fleet writes clusters that differ in their ID and versions, and returns a first render of them.
 func (e *env) fleet(name string, size int) side {
 	vsphereVersions := []string{"7.0U2", "7.0U3", "8.0U3"}
+
 	distributions := []string{"kubeadm", "rke2"}
 	for i := range size {
 		config := fmt.Sprintf("{clusterID: c%d, vsphereVersion: %s, kubeVersion: '1.%d', distribution: %s}",
@@ -119,6 +120,7 @@ func (e *env) fleet(name string, size int) side {
 func BenchmarkRender(b *testing.B) {
 	e := offline(b)
 	e.fleet("fleet", 1)
+
 	const files = " -f base.yaml -f fleet/c0/vsphere.yaml"
 
 	compare(b, 21, e.ours("render --secrets inline"+files), side{run: func() { e.helmOnBoth("template" + files) }})

@@ -40,8 +40,10 @@ func editingContainer(key, container string) func(*env) {
 // editingCSIConfig replaces pairs of old and new text in the live config.
 func editingCSIConfig(pairs ...string) func(*env) {
 	return func(e *env) {
-		text := strings.NewReplacer(pairs...).Replace(string(e.secret(csiNamespace, "vsphere-config-secret").Data["csi-vsphere.conf"]))
-		e.patch("secrets.v1./"+csiNamespace+"/vsphere-config-secret", `{"stringData":{"csi-vsphere.conf":`+string(get(json.Marshal(text))(e))+`}}`)
+		text := get(json.Marshal(strings.NewReplacer(pairs...).Replace(e.csiConfigText(csiNamespace))))(e)
+
+		e.patch("secrets.v1./"+csiNamespace+"/vsphere-config-secret",
+			`{"stringData":{"csi-vsphere.conf":`+string(text)+`}}`)
 	}
 }
 
@@ -65,24 +67,39 @@ func addingNode(name string, host int, providerID string) func(*env) {
 	}
 }
 
+// crashing makes a container exit with a line in its log, and waits until a pod shows that.
 func crashing(container, line string) func(*env) {
 	return func(e *env) {
-		e.Kubelet.Crash(func(_ *corev1.Pod, c corev1.Container) string { return map[string]string{container: line}[c.Name] })
+		e.Kubelet.Crash(func(_ *corev1.Pod, c corev1.Container) string {
+			if c.Name == container {
+				return line
+			}
+
+			return ""
+		})
+
+		hasCrashed := func(pod corev1.Pod) bool {
+			previous := &corev1.PodLogOptions{Container: container, Previous: true}
+			log, _ := e.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, previous).DoRaw(e.Context())
+
+			return strings.Contains(string(log), line) && strings.Contains(pod.Status.String(), "CrashLoopBackOff")
+		}
+
 		e.eventually(container+" has crashed", func() bool {
-			pods := get(e.CoreV1().Pods("").List(e.Context(), metav1.ListOptions{}))(e).Items
-			return slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
-				log, _ := e.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container, Previous: true}).DoRaw(e.Context())
-				return strings.Contains(string(log), line) && strings.Contains(pod.Status.String(), "CrashLoopBackOff")
-			})
+			pods := get(e.CoreV1().Pods("").List(e.Context(), metav1.ListOptions{}))(e)
+
+			return slices.ContainsFunc(pods.Items, hasCrashed)
 		})
 	}
 }
 
 func class(name, parameter, value string) string {
-	return fmt.Sprintf("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: %s}, provisioner: csi.vsphere.vmware.com, parameters: {%s: %q}}", name, parameter, value)
+	return fmt.Sprintf(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: %s},
+		provisioner: csi.vsphere.vmware.com, parameters: {%s: %q}}`, name, parameter, value)
 }
 
-// faults are in runs that share one install. No fault hides a later one of its run.
+// faults show that the collector brings each check what it needs. The checks' own logic has table tests in package
+// doctor. The faults are in runs that share one install, and none hides a later one of its run.
 func faults() map[string][]fault {
 	return map[string][]fault{
 		"vCenter":    vcenterFaults(),
@@ -112,14 +129,20 @@ func (e *env) diagnose(flags string) doctor.Report {
 	return report
 }
 
-// said returns what a check has found, or with "" what all have.
-func said(report doctor.Report, check string) (text string) {
+// said returns the failures and warnings of a check, or with "" of all. One without a subject or a fix is left out.
+func said(report doctor.Report, check string) string {
+	var text strings.Builder
+
 	for _, f := range report.Checks {
-		if (check == "" || f.ID == check) && f.Status != doctor.Pass && f.Status != doctor.Unknown && f.Remedy != "" && f.Subject != "" {
-			text += fmt.Sprintf("[%s] %s: %s; %s %s\n", f.ID, f.Subject, f.Message, f.Remedy, f.Symptoms)
+		isAsked := check == "" || f.ID == check
+		isFault := f.Status == doctor.Fail || f.Status == doctor.Warn
+
+		if isAsked && isFault && f.Remedy != "" && f.Subject != "" {
+			fmt.Fprintf(&text, "[%s] %s: %s; %s %s\n", f.ID, f.Subject, f.Message, f.Remedy, f.Symptoms)
 		}
 	}
-	return text
+
+	return text.String()
 }
 
 func TestEveryCheckHasAFault(t *testing.T) {
@@ -129,6 +152,7 @@ func TestEveryCheckHasAFault(t *testing.T) {
 			tested[f.check] = true
 		}
 	}
+
 	for _, check := range doctor.Checks() {
 		if !tested[check.ID] {
 			t.Errorf("no fault makes %s fire", check.ID)
@@ -138,20 +162,30 @@ func TestEveryCheckHasAFault(t *testing.T) {
 
 func TestEachCheckIsQuietThenFires(t *testing.T) {
 	t.Parallel()
+
 	for name, run := range faults() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := installed(t, setup{})
 			e.settle(untilReady)
+
 			before := e.diagnose("")
 			if before.Reaches(doctor.Unknown) {
 				t.Fatalf("a healthy install has findings:\n%s", e.run("doctor"))
 			}
+
 			for _, f := range run {
 				f.cause(e)
+
 				after := e.diagnose("")
 				if strings.Contains(said(before, f.check), f.want) || !strings.Contains(said(after, f.check), f.want) {
-					t.Errorf("%s should now say %q. Before:\n%sAfter:\n%s", f.check, f.want, said(before, f.check), said(after, ""))
+					t.Errorf(
+						"%s should now say %q. Before:\n%sAfter:\n%s",
+						f.check,
+						f.want,
+						said(before, f.check),
+						said(after, ""),
+					)
 				}
 				before = after
 			}

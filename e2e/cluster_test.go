@@ -31,13 +31,17 @@ func (e *env) create(manifest string) {
 	for _, o := range get(render.Parse([]byte(manifest)))(e) {
 		plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
 		resource := e.Dynamic.Resource(plural).Namespace(o.GetNamespace())
-		var created *unstructured.Unstructured
-		var err error
+
+		var (
+			created *unstructured.Unstructured
+			err     error
+		)
 		e.eventually("the kind "+o.GetKind()+" is served", func() bool {
 			created, err = resource.Create(e.Context(), o.Unstructured, metav1.CreateOptions{})
 			return err == nil || !strings.Contains(err.Error(), "could not find the requested resource")
 		})
 		e.must(err)
+
 		if status, ok := o.Object["status"]; ok {
 			created.Object["status"] = status
 			get(resource.UpdateStatus(e.Context(), created, metav1.UpdateOptions{}))(e)
@@ -71,6 +75,7 @@ spec:
 // serves reports whether discovery lists both a group and a kind in it.
 func (e *env) serves(group, kind string) bool {
 	groups, _ := e.Discovery().RESTClient().Get().AbsPath("/apis").DoRaw(e.Context())
+
 	list, err := e.Discovery().ServerResourcesForGroupVersion(group + "/v1")
 	if err != nil || !strings.Contains(string(groups), group) {
 		return false

@@ -67,6 +67,7 @@ func TestUpgradesFollowTheFacts(t *testing.T) {
 	e.ok("status --set vsphereVersion=6.7U3").has("No upgrade is due")
 
 	status := decode[ops.Status](e.ok("status -o json"))
+
 	csi := status.Releases[1]
 	if !*status.UpgradeDue || !csi.Ready || csi.Version != "3.1.2" {
 		t.Errorf("status: %+v", status)
@@ -100,6 +101,7 @@ func TestAChangedSettingRestartsThePodsThatReadIt(t *testing.T) {
 	// restartedBy runs a command line, and returns the labels of the pods that it has replaced.
 	restartedBy := func(line string) []string {
 		labels := []string{cpiPods, controllerPods, nodePods}
+
 		before := map[string][]string{}
 		for _, label := range labels {
 			before[label] = e.pods(label)
@@ -111,6 +113,7 @@ func TestAChangedSettingRestartsThePodsThatReadIt(t *testing.T) {
 	}
 
 	e.configure("", "[Lab Datacenter]", "[Lab Datacenter, Annex]")
+
 	restarted := restartedBy("install")
 	if !slices.Equal(restarted, []string{cpiPods, controllerPods}) {
 		t.Errorf("another datacenter restarted %v", restarted)
@@ -147,6 +150,7 @@ patches:
 	e.ok("install")
 	e.ok("diff")
 	e.ok("rollback").has("replaced StorageClass")
+
 	if got := e.class("vsphere-csi").Parameters; len(got) > 0 {
 		t.Errorf("after the rollback the StorageClass has %v", got)
 	}
@@ -160,6 +164,7 @@ func TestStorageClassesLeaveUnlessInUse(t *testing.T) {
 		has("StorageClass vsphere-csi stays, because volumes use it")
 
 	e.ok("install --set storageClasses[0].name=b").has("deleted StorageClass a")
+
 	if e.class("vsphere-csi").Annotations[facts.DefaultClassAnnotation] != "" {
 		t.Error("the StorageClass stayed a default beside the new one")
 	}
@@ -176,6 +181,7 @@ func (e *env) requirePassword(password string) {
 	e.Helper()
 
 	cpi := string(e.secret("kube-system", "vsphere-cloud-secret").Data["127.0.0.1.password"])
+
 	csi := e.csiConfig(csiNamespace).VirtualCenter["127.0.0.1"].Password
 	if cpi != password || csi != password {
 		e.Errorf("the passwords are %q and %q, want %q", cpi, csi, password)
@@ -192,6 +198,7 @@ func TestCredentialsOnly(t *testing.T) {
 	e.configure("csi: {controller: {replicas: 2}}\n")
 	e.patch(nodePluginKey, `{"spec":{"minReadySeconds":1}}`)
 	r := e.ok("install --credentials-only")
+
 	changed := slices.DeleteFunc(r.writes, func(w string) bool { return strings.Contains(w, "/leases") })
 	if len(changed) != 3 {
 		t.Errorf("it wrote %q, want the two Secrets and the controller's restart", changed)

@@ -12,13 +12,19 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
-// requireFailures takes, for each failure in order, its check and a part of its text.
-func (e *env) requireFailures(want ...[2]string) {
+// failure is a check, and a part of what it says.
+type failure struct{ check, text string }
+
+// requireFailures requires exactly these, in this order.
+func (e *env) requireFailures(want ...failure) {
 	e.Helper()
+
 	failed := e.diagnose("").Only(func(f *doctor.Finding) bool { return f.Status == doctor.Fail })
-	if !slices.EqualFunc(failed.Checks, want, func(f *doctor.Finding, w [2]string) bool {
-		return f.ID == w[0] && strings.Contains(said(failed, f.ID), w[1])
-	}) {
+	matches := func(f *doctor.Finding, w failure) bool {
+		return f.ID == w.check && strings.Contains(said(failed, f.ID), w.text)
+	}
+
+	if !slices.EqualFunc(failed.Checks, want, matches) {
 		e.Errorf("want %q, got:\n%s", want, said(failed, ""))
 	}
 }
@@ -27,14 +33,15 @@ func TestCaseResizerAndCPIOn67(t *testing.T) {
 	t.Parallel()
 	e := newEnv(t, setup{vsphere: "6.7U3"})
 	e.installOld(upstreamChartCPI.with(func(o *old) {
-		o.Namespace, o.ReaderNamespace, o.Config, o.WithoutConfig, o.Broken = "vsphere", "vsphere", "cloud-config", true, true
+		o.Namespace, o.ReaderNamespace = "vsphere", "vsphere"
+		o.Config, o.WithoutConfig, o.Broken = "cloud-config", true, true
 	}))
 	e.installOld(cormachoganCSI.with(func(o *old) { o.Namespace, o.Broken = "vsphere", true }))
 	e.withoutConfig()
 	e.requireFailures(
-		[2]string{"config-present", `configmap "cloud-config" not found`},
-		[2]string{"authentication-reader", "--serviceaccount=vsphere:cloud-controller-manager"},
-		[2]string{"resizer", "unknown service csi.v1.Node"})
+		failure{check: "config-present", text: `configmap "cloud-config" not found`},
+		failure{check: "authentication-reader", text: "--serviceaccount=vsphere:cloud-controller-manager"},
+		failure{check: "resizer", text: "unknown service csi.v1.Node"})
 
 	onCluster := " --kubeconfig " + e.proxy.Kubeconfig
 	e.run("doctor").has("\n      vsphere-install import --from-cluster" + onCluster + " > imported.yaml" +
@@ -54,31 +61,63 @@ func TestCaseFoldedConfigOnRKE2(t *testing.T) {
 	e.installOld(rancherCPI.with(func(o *old) { o.Version, o.User = "1.28.0", "k8s" }))
 	e.installOld(rancherCSI.with(func(o *old) { o.Folded, o.User, o.Broken = true, "k8s", true }))
 	e.withoutConfig()
-	e.requireFailures([2]string{"config-syntax", "failed to get CsiNodeTopology"}, [2]string{"username", "failed to get CsiNodeTopology"})
-	e.run("doctor").exits(2).has(`Write "configTemplate: |"`, "Still connecting", "k8s@vsphere.local", "0 warned").lacks("[datacenters]", "[pods]").writesNothing()
+	e.requireFailures(
+		failure{check: "config-syntax", text: "failed to get CsiNodeTopology"},
+		failure{check: "username", text: "failed to get CsiNodeTopology"},
+	)
+	e.run("doctor").
+		exits(2).
+		has(`Write "configTemplate: |"`, "Still connecting", "k8s@vsphere.local", "0 warned").
+		lacks("[datacenters]", "[pods]").
+		writesNothing()
 }
 
 // addResize adds a PVC that wants to expand, with a condition and the message of a failure.
 func (e *env) addResize(name, condition, failure string, replacements ...string) {
 	e.Helper()
-	e.addVolume(name, append(replacements, `"1Gi"`, "2Gi", "phase: Bound", "phase: Bound, conditions: [{type: "+condition+", status: 'True'}]")...)
+	e.addVolume(
+		name,
+		append(
+			replacements,
+			`"1Gi"`,
+			"2Gi",
+			"phase: Bound",
+			"phase: Bound, conditions: [{type: "+condition+", status: 'True'}]",
+		)...)
+
 	if failure != "" {
-		e.create(fmt.Sprintf(`{apiVersion: v1, kind: Event, metadata: {name: %s, namespace: default}, type: Warning, reason: VolumeResizeFailed, message: %q,
-			involvedObject: {kind: PersistentVolumeClaim, namespace: default, name: %[1]s}}`, name, failure))
+		e.create(
+			fmt.Sprintf(
+				`{apiVersion: v1, kind: Event, metadata: {name: %s, namespace: default}, type: Warning,
+			reason: VolumeResizeFailed, message: %q,
+			involvedObject: {kind: PersistentVolumeClaim, namespace: default, name: %[1]s}}`,
+				name,
+				failure,
+			),
+		)
 	}
 }
 
-func TestCaseClaimStuckResizing(t *testing.T) {
+func TestCasePVCStuckResizing(t *testing.T) {
 	t.Parallel()
 	e := installed(t, setup{vsphere: "7.0"})
 	e.addResize("stuck", "Resizing", "rpc error")
-	link := func(want string) { t.Helper(); e.requireFailures([2]string{"claim-resize", want}) }
-	link("all allow it to expand, yet it fails; Check the datastore's free space, and vCenter's recent tasks. [VolumeResizeFailed: rpc error]")
+	link := func(want string) { t.Helper(); e.requireFailures(failure{check: "claim-resize", text: want}) }
+	link(
+		"all allow it to expand, yet it fails; Check the datastore's free space, and vCenter's recent tasks. " +
+			"[VolumeResizeFailed: rpc error]",
+	)
 	e.addSnapshotCRDs()
-	e.create("{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, metadata: {name: s}, spec: {driver: csi.vsphere.vmware.com, source: {volumeHandle: stuck}}}")
+	e.create(
+		`{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, metadata: {name: s},
+			spec: {driver: csi.vsphere.vmware.com, source: {volumeHandle: stuck}}}`,
+	)
 	e.run("doctor").has("its volume has snapshots")
 	e.remove("volumesnapshotcontents.v1.snapshot.storage.k8s.io//s")
-	e.create("{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: a}, spec: {attacher: csi.vsphere.vmware.com, nodeName: cp-1, source: {persistentVolumeName: pv-stuck}}}")
+	e.create(
+		`{apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: a},
+			spec: {attacher: csi.vsphere.vmware.com, nodeName: cp-1, source: {persistentVolumeName: pv-stuck}}}`,
+	)
 	link("expanding an attached volume needs vSphere 7.0U2")
 	e.ok("install --set csi.resizer.enabled=false")
 	link("does not allow expansion")
@@ -88,9 +127,17 @@ func TestCaseClaimStuckResizing(t *testing.T) {
 	e.run("doctor").has("it cannot expand on vSphere 6.7U3")
 
 	const ours = "csi: {driver: csi.vsphere.vmware.com, volumeHandle: "
-	e.addResize("ceph", "Resizing", "rbd info failed, error: parse rbd info output failed", ours, "rbd: {monitors: [127.0.0.1], image: ")
+	e.addResize(
+		"ceph",
+		"Resizing",
+		"rbd info failed, error: parse rbd info output failed",
+		ours,
+		"rbd: {monitors: [127.0.0.1], image: ",
+	)
 	e.addResize("other", "Resizing", "quota exceeded", ours, "csi: {driver: example.com, volumeHandle: ")
-	e.run("doctor").has("in-tree Ceph RBD", "fixed in 1.20", "not this driver's: its provisioner is example.com (last event: quota exceeded)")
+	e.run("doctor").
+		has("in-tree Ceph RBD", "fixed in 1.20").
+		has("not this driver's: its provisioner is example.com (last event: quota exceeded)")
 }
 
 func TestCasePendingFilesystemResize(t *testing.T) {
@@ -101,12 +148,18 @@ func TestCasePendingFilesystemResize(t *testing.T) {
 	e.addResize("deleted-with-its-claim", "FileSystemResizePending", "")
 	e.ok("doctor").has("0 warned")
 	e.addResize("kept", "FileSystemResizePending", "", "Delete", "Retain")
-	e.ok("doctor").has("PVC default/kept", "can lose that, because the resizer lacks the gate AnnotateFsResize", "Start a pod that mounts it")
+	e.ok("doctor").
+		has("PVC default/kept", "can lose that, because the resizer lacks the gate AnnotateFsResize").
+		has("Start a pod that mounts it")
 	e.proxy.ReportVersion("v1.20.15")
 	e.run("doctor").has("only Kubernetes 1.21 and later")
-	e.patch("persistentvolumes.v1.//pv-kept", `{"metadata":{"annotations":{"volume.alpha.kubernetes.io/pre-resize-capacity":"512Mi"}}}`)
+	e.patch(
+		"persistentvolumes.v1.//pv-kept",
+		`{"metadata":{"annotations":{"volume.alpha.kubernetes.io/pre-resize-capacity":"512Mi"}}}`,
+	)
 	e.patch("persistentvolumes.v1.//pv-kept", `{"status":{"phase":"Released"}}`, "status")
-	e.run("doctor").has("PV pv-kept: it is released and still carries pre-resize-capacity: its filesystem has 512Mi of 1Gi")
+	e.run("doctor").
+		has("PV pv-kept: it is released and still carries pre-resize-capacity: its filesystem has 512Mi of 1Gi")
 }
 
 func TestCaseNodesThatJoinedEarly(t *testing.T) {
@@ -120,7 +173,9 @@ func TestCaseNodesThatJoinedEarly(t *testing.T) {
 	e.ok("install --skip-checks node-vm").has("[node-initialized] node early")
 	e.settle(untilReady)
 	e.refuses("doctor --fix", "Taint early as uninitialized?", "pass --yes")
-	if r := e.run("doctor --fix --yes").has("not tainting lost: its VM was not found", "tainted Node early"); fmt.Sprint(r.writes) != "[PUT /api/v1/nodes/early]" {
+
+	r := e.run("doctor --fix --yes").has("not tainting lost: its VM was not found", "tainted Node early")
+	if fmt.Sprint(r.writes) != "[PUT /api/v1/nodes/early]" {
 		t.Errorf("it wrote %v", r.writes)
 	}
 	e.eventually("the CPI has initialized it", func() bool { return e.node("early").Spec.ProviderID != "" })
@@ -129,7 +184,8 @@ func TestCaseNodesThatJoinedEarly(t *testing.T) {
 	addingNode("b", 0, "rke2://b")(e)
 	addingNode("c", 0, "vsphere://"+lab.UUID("replaced"))(e)
 	e.run("doctor --fix --yes").exits(2).writesNothing().
-		has("vsphere://a is malformed", "rke2://b is from another cloud controller", "is stale", "deletes such a node when it is NotReady", "kubectl delete node c")
+		has("vsphere://a is malformed", "rke2://b is from another cloud controller", "is stale").
+		has("deletes such a node when it is NotReady", "kubectl delete node c")
 }
 
 func TestWhatCannotBeSeenIsUnknown(t *testing.T) {
@@ -173,7 +229,10 @@ func TestUnusualClustersDoNotFail(t *testing.T) {
 	metal := lab.Node("metal", "kubeadm", lab.Worker)
 	metal.Spec.Taints, metal.Labels["metal"] = nil, "true"
 	e.must(e.AddNode(t.Context(), metal))
-	e.configure("csi: {node: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: metal, operator: DoesNotExist}]}]}}}}}")
+	e.configure(
+		"csi: {node: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
+			"{nodeSelectorTerms: [{matchExpressions: [{key: metal, operator: DoesNotExist}]}]}}}}}",
+	)
 	e.ok("install")
 	e.settle(untilReady)
 	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")

@@ -27,12 +27,14 @@ func TestRealFirstInstall(t *testing.T) {
 			e := newRealEnv(t, c.setup)
 			e.requirePrograms("")
 			e.install("").exits(0).has("vsphere-csi " + c.csi)
+
 			if got := e.node("worker-1").Spec.ProviderID; got != "vsphere://"+lab.UUID("worker-1") {
 				t.Errorf("the providerID is %q", got)
 			}
 
 			data := e.requestVolume("data").attached()
 			e.ok("doctor").has("0 failed", "0 unknown")
+
 			if c.expands {
 				data.expanded()
 			}
@@ -59,6 +61,7 @@ func TestRealUpgradeFrom312(t *testing.T) {
 	// The old driver has seen the new ConfigMap, and has kept its features.
 	const previousRun = false
 	log := e.runtime.Log(oldPod, "vsphere-csi-controller", previousRun)
+
 	_, states, updated := strings.Cut(log, "configMapUpdated")
 	if !updated || !strings.Contains(states, "block-volume-snapshot:true") {
 		t.Errorf("the old driver's log has, after the update of its feature states:\n%s", states)

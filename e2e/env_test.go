@@ -86,6 +86,7 @@ func newEnv(tb testing.TB, s setup) *env {
 
 func (e *env) must(err error) {
 	e.Helper()
+
 	if err != nil {
 		e.Fatal(err)
 	}
@@ -95,6 +96,7 @@ func get[T any](value T, err error) func(*env) T {
 	return func(e *env) T {
 		e.Helper()
 		e.must(err)
+
 		return value
 	}
 }
@@ -105,6 +107,7 @@ func (e *env) write(name, text string) string {
 	e.Helper()
 	e.must(os.MkdirAll(filepath.Dir(e.path(name)), 0o755))
 	e.must(os.WriteFile(e.path(name), []byte(text), 0o600))
+
 	return e.path(name)
 }
 
@@ -240,6 +243,7 @@ func (e *env) refuses(line string, parts ...string) result {
 
 func (e *env) eventually(what string, done func() bool) {
 	e.Helper()
+
 	for deadline := time.Now().Add(e.patience); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			e.Fatalf("still waiting until %s", what)

@@ -85,7 +85,10 @@ func TestSavedEvidenceHoldsNoSecret(t *testing.T) {
 		parameters: {restuserkey: ` + unknown + `}}`)
 	e.addVolume("smb", "csi.vsphere.vmware.com,", "smb.csi.k8s.io, volumeAttributes: {key: "+unknown+"},")
 	e.vc.EditVM("cp-1", func(vm *mo.VirtualMachine) {
-		vm.Config.ExtraConfig = append(vm.Config.ExtraConfig, &types.OptionValue{Key: "guestinfo.userdata", Value: unknown})
+		vm.Config.ExtraConfig = append(
+			vm.Config.ExtraConfig,
+			&types.OptionValue{Key: "guestinfo.userdata", Value: unknown},
+		)
 	})
 	editingContainer(controllerKey, `{"name":"vsphere-syncer","env":[{"name":"LOGIN","value":"`+unknown+`"},
 		{"name":"HTTPS_PROXY","value":"http://me:`+proxyLogin+`@127.0.0.1:1"},{"name":"NO_PROXY","value":"*"}]}`)(e)

@@ -59,6 +59,7 @@ func TestInitWithoutATerminal(t *testing.T) {
 	e.withoutConfig()
 	e.write("vsphere.schema.json", "mine")
 	e.ok("init")
+
 	if e.read("vsphere.schema.json") != "mine" {
 		t.Error("it overwrote the schema without --yes")
 	}
@@ -95,8 +96,10 @@ func (e *env) converse(line string, dialogue ...exchange) result {
 	terminal := get(pty.StartWithSize(command, &pty.Winsize{Rows: 50, Cols: 200}))(e)
 	defer terminal.Close()
 
-	var shown screen
-	var reading sync.WaitGroup
+	var (
+		shown   screen
+		reading sync.WaitGroup
+	)
 	reading.Go(func() {
 		_, _ = io.Copy(&shown, terminal) // Reading fails once the program has exited.
 	})
@@ -163,6 +166,7 @@ func TestOnlyThisMachineTrustsVCenter(t *testing.T) {
 	run("doctor").exits(2).has("no public CA has issued")
 
 	run(fmt.Sprintf("init --yes --server 127.0.0.1:%d --username %s", e.vc.Port(), lab.Username)).exits(0)
+
 	if ca := e.read("vcenter-ca.pem"); ca != e.vc.CA.PEM {
 		t.Errorf("init wrote the CA %q", ca)
 	}

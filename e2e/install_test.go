@@ -23,6 +23,7 @@ func (e *env) requireWorking(nodes ...string) {
 	for _, name := range nodes {
 		node := e.node(name)
 		_, ok := registered[name]
+
 		initialized := !kubeapi.IsUninitialized(node) && node.Spec.ProviderID == "vsphere://"+lab.UUID(name)
 		if !ok || !initialized {
 			e.Errorf(
@@ -42,18 +43,21 @@ func TestInstallOn67InItsOwnNamespace(t *testing.T) {
 
 	e := newEnv(t, setup{vsphere: "6.7U3"})
 	e.ok("detect").has("vSphere 6.7U3 (API 6.7.3, build 16046713)", "kubeadm").writesNothing()
+
 	if n := e.vc.Logins.Load(); n != 0 {
 		t.Errorf("detect logged in %d times", n)
 	}
 
 	e.ok("install -n vsphere --set images.registry=mirror.example.com").has("cannot expand volumes", "is untested")
 	e.requireWorking("cp-1", "worker-1")
+
 	if n := e.vc.Logins.Load(); n != 1 {
 		t.Errorf("install logged in %d times", n)
 	}
 
 	pod := e.controller("vsphere").Spec.Template.Spec
 	got := images(pod)
+
 	allMirrored := strings.Count(got, "mirror.example.com/") == len(pod.Containers)
 	if strings.Contains(got, "resizer") || !allMirrored || !strings.Contains(got, "driver:v3.1.2") {
 		t.Errorf("the controller runs %s", got)
@@ -103,6 +107,7 @@ func TestInstallOnEachKubernetes(t *testing.T) {
 			}
 
 			e.ok("install").has("Nothing to change", "revision 1").writesNothing()
+
 			r := e.ok("diff")
 			if r.stdout != "" {
 				t.Errorf("diff after an install:\n%s", r)
@@ -121,6 +126,7 @@ func (e *env) strictDryRun(minor string) {
 
 	e.addSnapshotCRDs()
 	e.addCRD("monitoring.coreos.com", "ServiceMonitor", "Namespaced")
+
 	all := " -f " + repoPath("golden/testdata/common-features.yaml")
 	if minor != "1.20" {
 		all += " --set csi.snapshots.enabled=true --set csi.snapshots.maxPerVolume=5"
@@ -161,6 +167,7 @@ func TestReleasesAreOrdinaryAndHoldNoPassword(t *testing.T) {
 		before := e.pods("app.kubernetes.io/name=" + name)
 		e.helm("3", "upgrade", name, repoPath("charts/"+name), "-n", namespace, "-f", values).exits(0)
 		e.settle(untilReady)
+
 		if after := e.pods("app.kubernetes.io/name=" + name); fmt.Sprint(before) != fmt.Sprint(after) {
 			t.Errorf("helm upgrade replaced the pods %v by %v", before, after)
 		}
@@ -250,6 +257,7 @@ func TestSeveralVCenters(t *testing.T) {
 
 	e.configure(asSecondVCenter(second) + "topology: {region: region, zone: zone}\n")
 	e.ok("install").has("Profile: vSphere 7.0U2", "vsphere-csi 3.6.0")
+
 	if got := e.csiConfig(csiNamespace).VirtualCenter; len(got) != 2 {
 		t.Errorf("the driver has the vCenters %v", got)
 	}
@@ -326,6 +334,7 @@ func TestFactsRenderLikeTheLiveSystems(t *testing.T) {
 
 	live := e.ok("render").stdout
 	facts := e.ok("detect -o yaml").stdout
+
 	again := e.ok("detect -o yaml").stdout
 	if again != facts {
 		t.Errorf("the facts changed:\n%s\n%s", facts, again)
@@ -360,6 +369,7 @@ func TestBuiltinStorageClassIsDefaultOnlyAtFirst(t *testing.T) {
 
 	e.create(other)
 	e.ok("install").writesNothing()
+
 	if !isDefault(e) {
 		t.Error("the StorageClass is not the default in a cluster that had none")
 	}
@@ -370,6 +380,7 @@ func TestBuiltinStorageClassIsDefaultOnlyAtFirst(t *testing.T) {
 
 	e.remove("storageclasses.v1.storage.k8s.io//other")
 	e.ok("install").writesNothing()
+
 	if isDefault(e) {
 		t.Error("the StorageClass became the default")
 	}

@@ -103,6 +103,7 @@ func TestSignals(t *testing.T) {
 	// start returns once the run holds the lock and waits for a pod that cannot come up.
 	start := func() (process *os.Process, wait func() result) {
 		command := e.command(e.program(), stuck...)
+
 		var stderr strings.Builder
 		command.Stderr = &stderr
 		e.must(command.Start())

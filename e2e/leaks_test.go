@@ -41,7 +41,9 @@ func TestAnyAnnotationOfASecretMayBeACopy(t *testing.T) {
 	e.ok("install --adopt").has("loses the annotations example.com/backup,")
 
 	for key, text := range e.snapshot() {
-		if key != "secrets/"+csiNamespace+"/vsphere-config-secret" && key != "secrets/kube-system/vsphere-cloud-secret" && lab.Reveals(text, lab.Password) {
+		if key != "secrets/"+csiNamespace+"/vsphere-config-secret" &&
+			key != "secrets/kube-system/vsphere-cloud-secret" &&
+			lab.Reveals(text, lab.Password) {
 			t.Errorf("%s has the password", key)
 		}
 	}
@@ -54,7 +56,10 @@ func TestAnyAnnotationOfASecretMayBeACopy(t *testing.T) {
 	e.run("diff").exits(2).lacks(packed)
 	e.ok("install --credentials-only")
 
-	if annotations := e.secret(csiNamespace, "vsphere-config-secret").Annotations; annotations["example.com/backup"] != "" {
+	if annotations := e.secret(
+		csiNamespace,
+		"vsphere-config-secret",
+	).Annotations; annotations["example.com/backup"] != "" {
 		t.Errorf("the Secret has %v", annotations)
 	}
 }
@@ -63,9 +68,17 @@ func TestQuotedTextHasNoPasswordAndNoEscapeSequence(t *testing.T) {
 	const live = `st"ale\<0ne>`
 
 	e := installed(t, setup{})
-	e.patch("secrets.v1./kube-system/vsphere-cloud-secret", `{"stringData":{"127.0.0.1.password":`+strconv.Quote(live)+`}}`)
+	e.patch(
+		"secrets.v1./kube-system/vsphere-cloud-secret",
+		`{"stringData":{"127.0.0.1.password":`+strconv.Quote(live)+`}}`,
+	)
 
-	text := fmt.Sprintf("\x1b[2Jfailed as %q, %s and %s", lab.Password, url.QueryEscape(lab.Password), get(json.Marshal(live))(e))
+	text := fmt.Sprintf(
+		"\x1b[2Jfailed as %q, %s and %s",
+		lab.Password,
+		url.QueryEscape(lab.Password),
+		get(json.Marshal(live))(e),
+	)
 	asYAML := string(get(json.Marshal(text))(e))
 
 	e.addResize("full", "Resizing", text)
@@ -81,19 +94,33 @@ func TestQuotedTextHasNoPasswordAndNoEscapeSequence(t *testing.T) {
 		t.Helper()
 
 		r.has(parts...)
+
 		if lab.Reveals(r.String(), live) {
 			t.Errorf("it shows the live password:\n%s", r)
 		}
 	}
 
-	requireSafe(e.run("doctor"), `it gets no volume: \x1b[2Jfailed as "(hidden)", (hidden) and "(hidden)"`, `VolumeResizeFailed: \x1b`, `worker\x9b2J`)
+	requireSafe(
+		e.run("doctor"),
+		`it gets no volume: \x1b[2Jfailed as "(hidden)", (hidden) and "(hidden)"`,
+		`VolumeResizeFailed: \x1b`,
+		`worker\x9b2J`,
+	)
 
 	crashing("vsphere-csi-controller", "panic: "+text)(e)
 	requireSafe(e.run("doctor"), `panic: \x1b[2Jfailed as "(hidden)"`)
 	requireSafe(e.run("doctor -o json"), "panic: ")
 
 	// A failed install quotes the pods' events.
-	e.create(`{apiVersion: v1, kind: Event, metadata: {name: controller, namespace: ` + csiNamespace + `}, type: Warning, reason: Failed,
-		message: ` + asYAML + `, involvedObject: {kind: Deployment, namespace: ` + csiNamespace + `, name: vsphere-csi-controller}}`)
-	requireSafe(e.run("install --timeout 2s --set csi.controller.logLevel=2").exits(1), `Failed: \x1b[2Jfailed as "(hidden)"`, "was rolled back")
+	e.create(
+		`{apiVersion: v1, kind: Event, metadata: {name: controller, namespace: ` + csiNamespace + `},
+		type: Warning, reason: Failed,
+		message: ` + asYAML + `,
+		involvedObject: {kind: Deployment, namespace: ` + csiNamespace + `, name: vsphere-csi-controller}}`,
+	)
+	requireSafe(
+		e.run("install --timeout 2s --set csi.controller.logLevel=2").exits(1),
+		`Failed: \x1b[2Jfailed as "(hidden)"`,
+		"was rolled back",
+	)
 }

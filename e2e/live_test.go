@@ -109,6 +109,7 @@ func TestANewPasswordRestartsTheController(t *testing.T) {
 		e.ok(command)
 
 		e.requireRestarted(controller)
+
 		if !slices.Equal(e.pods(nodePods), nodes) {
 			t.Errorf("%s restarted the node plugin", command)
 		}
@@ -246,6 +247,7 @@ func TestAnUpgradeTurnsNoFeatureOffForTheOldPods(t *testing.T) {
 	}
 
 	e.ok("install --set csi.version=3.1.2 --set csi.snapshots.enabled=false")
+
 	if log := e.controllerLog(); strings.Contains(log, "forbidden") {
 		t.Errorf("without the snapshotter, the driver lacks a right:\n%s", log)
 	}
@@ -253,6 +255,7 @@ func TestAnUpgradeTurnsNoFeatureOffForTheOldPods(t *testing.T) {
 	before := states()
 
 	e.ok("install")
+
 	after := states()
 	for feature, on := range before {
 		if after[feature] != on {
@@ -273,6 +276,7 @@ func TestLeasesOfTheOldController(t *testing.T) {
 	}
 
 	e.ok("install --set csi.controller.logLevel=2").lacks("Leases")
+
 	if pod := e.pods(controllerPods)[0]; attacher() != pod {
 		t.Errorf("after install has seen the old pod end, the holder is %s and not %s", attacher(), pod)
 	}
@@ -284,6 +288,7 @@ func TestLeasesOfTheOldController(t *testing.T) {
 	r := e.ok("install --set csi.controller.logLevel=2").
 		has("has not yet taken over the Leases of", "csi-attacher", "for up to 2m")
 	r.writesNothing()
+
 	if attacher() != holder {
 		t.Errorf("the holder was %s, and is %s", holder, attacher())
 	}
@@ -318,6 +323,7 @@ func TestACPIThatCannotReachVCenter(t *testing.T) {
 	e.run("doctor").exits(2).has("FAIL [pod-network]", "its pods cannot reach 127.0.0.1")
 
 	r := e.run("install -o json").exits(2).lacks("CPI 1.34.0 is running")
+
 	cpi := decode[ops.Result](r).Releases[0]
 	if cpi.Verified || len(cpi.Faults) != 1 {
 		t.Errorf("the CPI's result is %+v", cpi)
@@ -356,6 +362,7 @@ func TestTheCPINeedsItsTagsAndDeletesLostNodes(t *testing.T) {
 	e.addLostNode()
 	e.eventually("the lost node is deleted", func() bool { return !e.hasNode("lost") })
 	e.ok("install --set cpi.nodeDeletion=false")
+
 	if got := e.node("worker-1").Labels[corev1.LabelTopologyZone]; got != "a" {
 		t.Errorf("the zone is %q", got)
 	}

@@ -24,14 +24,19 @@ var (
 
 func TestMain(m *testing.M) {
 	klog.SetLogger(logr.Discard())
+
 	err := errors.Join(
 		os.Setenv("KUBECONFIG", os.DevNull), // no test may fall back on the developer's own cluster
-		flag.Set("test.parallel", "3"),      // only a default: each needs a control plane of its own, and a gigabyte for it
+		flag.Set(
+			"test.parallel",
+			"3",
+		), // only a default: each needs a control plane of its own, and a gigabyte for it
 	)
 	if err != nil {
 		panic(err)
 	}
 	code := m.Run()
+
 	for _, clusters := range pool.idle {
 		for _, c := range clusters {
 			c.Close()
@@ -58,6 +63,7 @@ func (p *clusterPool) lend(tb testing.TB, options lab.Options) (c *lab.Cluster, 
 	tb.Helper()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+
 	l := loan{tb, options}
 	switch idle := p.idle[options]; {
 	case p.lent[l] != nil:
@@ -65,18 +71,21 @@ func (p *clusterPool) lend(tb testing.TB, options lab.Options) (c *lab.Cluster, 
 	case len(idle) > 0:
 		c, p.idle[options] = idle[0], idle[1:]
 	default:
-		if c, err = lab.StartCluster(context.WithoutCancel(tb.Context()), options); err != nil {
+		c, err = lab.StartCluster(context.WithoutCancel(tb.Context()), options)
+		if err != nil {
 			return nil, err
 		}
 	}
 	p.lent[l] = c
 	tb.Cleanup(func() { p.takeBack(l) })
+
 	return c, nil
 }
 
 func (p *clusterPool) takeBack(l loan) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+
 	if c := p.lent[l]; l.options == current || l.options == rke2 {
 		p.idle[l.options] = append(p.idle[l.options], c)
 	} else {

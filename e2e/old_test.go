@@ -169,6 +169,7 @@ func (e *env) installOld(o old) {
 	e.must(source.Execute(&manifest, o))
 
 	e.ensurePrivilegedNamespace(o.Namespace)
+
 	if o.GeneratedID {
 		e.create(`{apiVersion: v1, kind: ConfigMap, immutable: true, data: {clusterID: lab},
 			metadata: {name: vsphere-csi-cluster-id, namespace: ` + o.Namespace + `}}`)

@@ -53,6 +53,7 @@ func TestPlugin(t *testing.T) {
 	// The install hook builds with the caches that this test was built with, and fetches nothing.
 	e.vars["GOPROXY"] = "off"
 	e.vars["GOFLAGS"] = "-ldflags=-s"
+
 	e.vars["GZIP_LEVEL"] = "1"
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "CGO_ENABLED"} {
 		e.vars[name] = strings.TrimSpace(e.exec(exec.CommandContext(t.Context(), "go", "env", name)).stdout)
@@ -101,6 +102,7 @@ func TestPlugin(t *testing.T) {
 
 		e.helm(c.major, args...).exits(0)
 		e.helm(c.major, "vsphere", "detect").exits(0).has("vSphere 8.0U3", "the CSI driver to vmware-system-csi")
+
 		if c.source == checkout {
 			e.requireHelmsSettings(c.major)
 		}

@@ -18,6 +18,7 @@ import (
 func (e *env) command(program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(e.Context(), program, args...)
 	command.Dir = e.dir
+
 	command.Env = []string{"HOME=" + e.dir, "KUBECONFIG=" + e.Kubeconfig, "PATH=" + os.Getenv("PATH")}
 	for name, value := range e.vars {
 		command.Env = append(command.Env, name+"="+value)

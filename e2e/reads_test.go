@@ -42,6 +42,7 @@ func (e *env) outagesOf(line string) (result, []outage) {
 	e.Helper()
 
 	found := map[outage]bool{}
+
 	var mu sync.Mutex
 
 	for _, server := range []*lab.Interceptor{&e.proxy.Interceptor, &e.vc.Interceptor} {
@@ -52,6 +53,7 @@ func (e *env) outagesOf(line string) (result, []outage) {
 			if !strings.HasPrefix(read, "Logout") {
 				found[outage{server, read, nth, false}] = true
 			}
+
 			if server == &e.vc.Interceptor {
 				found[outage{server, read, nth, true}] = true
 			}
@@ -116,7 +118,8 @@ func TestNoFailedReadGetsPastAGuard(t *testing.T) {
 		"volumes": {setup{}, func(e *env) {
 			e.addVolume("data")
 			e.tagHosts()
-			e.ok("install --set cpi.enabled=false --skip-checks node-initialized --set csi.controller.tolerations[0].operator=Exists")
+			e.ok("install --set cpi.enabled=false --skip-checks node-initialized " +
+				"--set csi.controller.tolerations[0].operator=Exists")
 			e.configure("cpi: {enabled: false}\ncsi: {controller: {tolerations: [{operator: Exists}]}}\n")
 			e.attachTo("worker-1")
 			e.patch("nodes.v1.//cp-1", `{"metadata":{"labels":{"pool":"storage"}}}`)
@@ -144,7 +147,10 @@ func TestNoFailedReadGetsPastAGuard(t *testing.T) {
 				r.has(refusal).writesNothing()
 
 				for _, o := range outages {
-					if r := e.during(o, line); len(r.writes) > 0 || r.code == 0 && !strings.HasPrefix(line, "doctor") {
+					r := e.during(o, line)
+
+					hasSucceeded := r.code == 0 && !strings.HasPrefix(line, "doctor")
+					if hasSucceeded || len(r.writes) > 0 {
 						t.Fatalf("%s got through %+v, and wrote %q:\n%s", line, o, r.writes, r)
 					}
 				}

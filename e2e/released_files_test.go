@@ -72,6 +72,7 @@ func TestReleasedDirectoryUpgrades(t *testing.T) {
 
 			command := "render --out-dir " + e.path("manifests")
 			e.runFromFacts(command + " --set storageClasses[0].name=other").exits(0)
+
 			if before[dropped] == "" || e.readDirectory("manifests")[dropped] != "" {
 				t.Errorf("%s has not been removed", dropped)
 			}
@@ -109,6 +110,7 @@ func TestReleasedSOPSDirectoryUpgrades(t *testing.T) {
 
 				var secret corev1.Secret
 				e.must(yaml.Unmarshal([]byte(plaintext), &secret))
+
 				if len(secret.Data) == 0 {
 					t.Errorf("%s has no data", file)
 				}
@@ -139,6 +141,7 @@ func (e *env) upgradeDirectory(name string) {
 	}
 
 	e.runFromFacts(command).exits(0).lacks("kubectl delete")
+
 	upgraded := e.readDirectory(name)
 	for file := range released {
 		if upgraded[file] == "" {

@@ -88,6 +88,7 @@ func TestReleasedAdoptionIsFinished(t *testing.T) {
 
 			e.requireOnlyOurs("kube-system", "kube-system")
 			e.requireIdentity("kube-system", lab.Password)
+
 			if e.class(oldClass.Name).ResourceVersion != oldClass.ResourceVersion {
 				t.Errorf("the StorageClass %s has changed", oldClass.Name)
 			}
@@ -196,6 +197,7 @@ func (e *env) requireIdentity(namespace, password string) {
 	}
 
 	csiPassword := csi.VirtualCenter["127.0.0.1"].Password
+
 	cpiPassword := string(e.secret(namespace, "vsphere-cloud-secret").Data["127.0.0.1.password"])
 	if cpiPassword != password || csiPassword != password {
 		e.Errorf("the passwords are %q and %q, want %q", cpiPassword, csiPassword, password)

@@ -83,6 +83,7 @@ func (r recording) restore(e *env, file string) {
 	e.Helper()
 
 	recorded := r.read(e, file)
+
 	move := r.relocationTo(e)
 	for _, object := range get(render.Parse([]byte(recorded)))(e) {
 		if packed := secretText(object, helmRecordKey); packed != "" {

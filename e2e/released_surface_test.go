@@ -175,6 +175,7 @@ func (s surface) addFlag(command string, flag commandFlag) {
 	}
 
 	s.add("flag vsphere-install", command, flag.name, value)
+
 	if flag.shorthand != "" {
 		s.add("flag vsphere-install", command, flag.name, value, "as", flag.shorthand)
 	}

@@ -46,6 +46,7 @@ func TestAVersionThatNeverCameUpIsNotKept(t *testing.T) {
 	e := installed(t, setup{})
 
 	ctx, interrupt := context.WithCancel(t.Context())
+
 	var running sync.WaitGroup
 	running.Go(func() { e.runUntil(ctx, "install --set images.driver.tag=v3.7.9-"+lab.MissingImage) })
 	e.eventually("the new pod is there", func() bool { return len(e.pods(controllerPods)) == 2 })
@@ -66,6 +67,7 @@ func TestFailedUpgradeRollsBackButKeepsTheNewPassword(t *testing.T) {
 		has("the CSI did not come up", "ImagePullBackOff", "rolled back to the settings and versions of run 1")
 
 	e.requirePassword("s3cond")
+
 	if now := e.pods(controllerPods); slices.Equal(now, oldPod) {
 		t.Errorf("the controller's pod %v has not been restarted for the new password", oldPod)
 	}

@@ -32,6 +32,7 @@ func (e *env) addVMsAndNodes(vms, nodes int) {
 
 	for i := range vms {
 		e.vc.AddVM(bigNode(i), i%2)
+
 		if i < vms-nodes {
 			continue
 		}
@@ -60,6 +61,7 @@ func TestRequestsAndPaging(t *testing.T) {
 	// A scan would need more pages for these VMs. Each of the three new nodes needs a look-up by UUID, by its other
 	// byte order, and by name.
 	e.addVMsAndNodes(4000, 3)
+
 	more := e.requestsOf(func() { e.ok("doctor") })
 	if more != few+9 || few > 25 {
 		t.Errorf("3 nodes among 2000 VMs took %d requests, and 6 among 4000 took %d", few, more)
@@ -78,12 +80,14 @@ func TestRequestsAndPaging(t *testing.T) {
 	}
 
 	var r result
+
 	requests := e.requestsOf(func() { r = e.run("doctor").exits(2) })
 	if requests > 80 {
 		t.Errorf("501 nodes took %d requests", requests)
 	}
 
 	r.has("VM node-1499: disk.EnableUUID", "and 495 more", "and 245 more", "2 failed, 0 warned, 0 unknown")
+
 	if strings.Count(r.stdout, "\n") > 8 {
 		t.Errorf("one finding is not one entry:\n%s", r)
 	}

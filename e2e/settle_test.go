@@ -85,6 +85,7 @@ func (e *env) workloadsAreReady() bool {
 	}
 
 	client := &kube.Client{Interface: e.Interface}
+
 	registered := get(client.Registrations(e.Context()))(e)
 	for _, w := range get(client.Workloads(e.Context()))(e) {
 		unregistered := w.Role == driver.RoleNode && len(registered) < w.Desired

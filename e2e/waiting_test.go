@@ -103,6 +103,7 @@ func TestAPodThatWasFailingBeforeIsReportedAndNotRolledBackFor(t *testing.T) {
 
 	// With this timeout the test could not end if the pod were waited for.
 	r := e.run("install -o json --timeout 24h --set csi.controller.logLevel=2").exits(2).lacks("rolling back")
+
 	csi := decode[ops.Result](r).Releases[1]
 	if csi.Revision != 2 || !strings.Contains(fmt.Sprint(csi.Faults), "already failing") {
 		t.Errorf("the result is %+v", csi)
@@ -151,6 +152,7 @@ func TestAnObjectThatIsBeingDeleted(t *testing.T) {
 
 		e.refuses("install", "is being deleted", lab.Finalizer)
 		e.refuses("diff", "is being deleted")
+
 		if key == nodePluginKey {
 			e.ok("status").
 				has("vsphere-csi is not ready: DaemonSet vmware-system-csi/vsphere-csi-node is being deleted")

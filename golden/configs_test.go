@@ -41,6 +41,7 @@ func TestLoginsComeBackUnchanged(t *testing.T) {
 		// CSI 2.7 takes any user name, and 3.7 one of two forms.
 		versions := on("7.0", "1.24", "kubeadm")
 		user := "x" + dropped.ReplaceAllString(awkward(random), "") + "x"
+
 		password := awkward(random)
 		if i%3 == 0 {
 			versions = newest
@@ -56,6 +57,7 @@ func TestLoginsComeBackUnchanged(t *testing.T) {
 
 		csi, cpi := csiConfig.VirtualCenter["vc0"], r.cpiSecret()
 		got := []string{csi.User, csi.Password, string(cpi["vc0.username"]), string(cpi["vc0.password"])}
+
 		want := []string{user, password, user, password}
 		if !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
@@ -90,6 +92,7 @@ func TestOtherTextStaysText(t *testing.T) {
 			cpi.Pod.Annotations["a"],
 			kubeapi.Env(cpi.Main, "A"),
 		}
+
 		want := []string{line, line, lines, lines, lines}
 		if !slices.Equal(got, want) {
 			t.Fatalf("got  %+q\nwant %+q", got, want)
@@ -156,6 +159,7 @@ func TestChecksumsIgnorePasswords(t *testing.T) {
 	if allButSecrets("password: one") != allButSecrets("password: two") {
 		t.Error("the password shows outside the Secrets")
 	}
+
 	if allButSecrets("username: a@b") == allButSecrets("username: c@d") {
 		t.Error("another user, which only the Secrets hold, restarts nothing")
 	}

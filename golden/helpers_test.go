@@ -212,6 +212,7 @@ func contains(t *testing.T, text string, parts ...string) {
 		if isPresent && mustBeAbsent {
 			t.Errorf("want no %q in:\n%.3000s", part, text)
 		}
+
 		if !isPresent && !mustBeAbsent {
 			t.Errorf("want %q in:\n%.3000s", part, text)
 		}

@@ -147,6 +147,7 @@ func (r rendered) workloadReferences() []reference {
 			if volume.Secret != nil {
 				need("Secret", w.Namespace, volume.Secret.SecretName)
 			}
+
 			if volume.ConfigMap != nil {
 				need("ConfigMap", w.Namespace, volume.ConfigMap.Name)
 			}
@@ -244,9 +245,11 @@ func (r rendered) requireCSIFits(vsphereText, kube string) {
 	if vsphere.Major < 7 && version.AtLeast(csi, "3.2") {
 		r.Errorf("CSI %s does not start on vSphere 6.7", csi)
 	}
+
 	if vsphere.Major < 8 && version.AtLeast(controller.SyncerVersion(), "3.6.1") {
 		r.Errorf("the syncer %s does not connect before vSphere 8.0", controller.SyncerVersion())
 	}
+
 	if image := workloads.Workload(driver.RoleNode).Main.Image; image != controller.Main.Image {
 		r.Errorf("the node plugin has the image %s, and the controller %s", image, controller.Main.Image)
 	}

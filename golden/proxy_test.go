@@ -92,6 +92,7 @@ func TestAThumbprintNeedsADirectConnection(t *testing.T) {
 				fmt.Sprintf("proxy: {https: 'proxy:3128', noProxy: [%q]}", entry))
 
 			env := []corev1.EnvVar{{Name: "HTTPS_PROXY", Value: "proxy:3128"}, {Name: "NO_PROXY", Value: entry}}
+
 			want := "<nil>"
 			if usesProxy(corev1.Container{Env: env}, "", server) {
 				want = "vcenters[0].thumbprint: the drivers ignore a thumbprint behind a proxy"

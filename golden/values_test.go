@@ -70,6 +70,7 @@ func settingsToVary() []setting {
 		}
 
 		isSection := element.Kind == schema.Object && element.Kubernetes == ""
+
 		isTested := slices.ContainsFunc(testedElsewhere, func(key string) bool { return strings.Contains(path, key) })
 		if !isSection && !isTested {
 			settings = append(settings, setting{path: path, Field: field})
@@ -164,6 +165,7 @@ func TestEachValueChangesTheOutput(t *testing.T) {
 			before, after := s.layers()
 
 			textBefore := mustRender(t, versions, allFeatures, before).text()
+
 			textAfter := mustRender(t, versions, allFeatures, after).text()
 			if textBefore == textAfter {
 				t.Errorf("%s renders like %s", after, before)

@@ -97,6 +97,7 @@ func Choose(req Request) (Profile, error) {
 	if err := p.chooseCPI(req, minor); err != nil {
 		return Profile{}, err
 	}
+
 	if err := p.chooseCSI(req, minor, vsphere); err != nil {
 		return Profile{}, err
 	}

@@ -93,6 +93,7 @@ func (p *Profile) chooseCSI(req Request, minor minorRow, vsphere vsphereRow) err
 	}
 
 	lines := table().drivers.CSI
+
 	newest := version.Minor(lines[len(lines)-1].Since)
 	if version.Compare(version.Minor(chosen.version), newest) > 0 {
 		p.warn("CSI %s is newer than the table, and gets the flags and sidecars of %s", chosen.version, newest)

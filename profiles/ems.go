@@ -106,6 +106,7 @@ func (p *Profile) warnAboutEMS(req Request) {
 	}
 
 	rule, chosen := EMS(), p.CSI.Version
+
 	inRange := version.AtLeast(p.Kubernetes, rule.TestedFrom) && version.AtLeast(rule.TestedUpTo, p.Kubernetes)
 	if version.Minor(chosen) == version.Minor(rule.CSI) && !inRange {
 		p.warn("CSI %s with Kubernetes %s is untested: upstream tests it on %s to %s, but later drivers cannot "+

@@ -169,6 +169,7 @@ func requireWarning(t *testing.T, p profiles.Profile, part string) {
 		if !p.Tested {
 			t.Errorf("it is untested: %q", p.Warnings)
 		}
+
 		return
 	}
 

@@ -60,7 +60,6 @@ func VSphereVersionOfAPI(apiVersion string) (Release, error) {
 		return Release{}, problem.New("the API version %q names no vSphere version", apiVersion)
 	}
 
-	//nolint:gosec // A version's numbers are far too small to overflow.
 	return Release{Major: int(parsed.Major()), Minor: int(parsed.Minor()), Update: int(parsed.Patch())}, nil
 }
 

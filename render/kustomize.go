@@ -67,6 +67,7 @@ func kustomizationDir(manifest []byte, patch types.Patch) (filesys.FileSystem, e
 	if err := dir.WriteFile("/kustomization.yaml", kustomization); err != nil {
 		return nil, err
 	}
+
 	if err := dir.WriteFile("/objects.yaml", manifest); err != nil {
 		return nil, err
 	}

@@ -90,6 +90,7 @@ func Parse(manifest []byte) (Objects, error) {
 		if errors.Is(err, io.EOF) {
 			return all, nil
 		}
+
 		if err != nil {
 			return nil, fmt.Errorf("parsing a manifest: %w", err)
 		}

@@ -111,6 +111,7 @@ func (g groups) refill(marked Objects) error {
 		}
 
 		delete(annotations, groupMark)
+
 		if len(annotations) == 0 {
 			annotations = nil
 		}

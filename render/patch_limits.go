@@ -46,6 +46,7 @@ func (p Patch) applyWithin(manifest []byte, room int) ([]byte, error) {
 		return nil, problem.New("it copies more than %d KiB within one object", maxCopied>>10).
 			WithFix("write the values out")
 	}
+
 	if err != nil {
 		return nil, err
 	}

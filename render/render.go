@@ -120,6 +120,7 @@ func (o *Output) add(release Release) {
 	o.Releases = append(o.Releases, release)
 
 	isBuiltIn := release.Namespace == metav1.NamespaceSystem || release.Namespace == metav1.NamespaceDefault
+
 	isListed := slices.ContainsFunc(o.Namespaces, func(listed Object) bool {
 		return listed.GetName() == release.Namespace
 	})

@@ -91,6 +91,7 @@ func TestTheUsersTextCannotEndTheCause(t *testing.T) {
 	if !strings.HasPrefix(got.Cause, `"a; fix: b" is not`) || got.Fix != "use an account with such a name" {
 		t.Errorf("the cause is %q, and the fix is %q", got.Cause, got.Fix)
 	}
+
 	if got.Message != got.Cause+"; "+got.Fix {
 		t.Errorf("the message is %q", got.Message)
 	}
@@ -177,6 +178,7 @@ func TestAPatchCannotCopyAPassword(t *testing.T) {
 			t.Errorf("%s has the data %v", patched[i], patched[i].Object["data"])
 		}
 	}
+
 	if got := patched[1].GetAnnotations()["copy"]; got != "withheld" {
 		t.Errorf("the patch has copied %q", got)
 	}

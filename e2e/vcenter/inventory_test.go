@@ -18,6 +18,7 @@ import (
 // forBothSearches runs a test with few nodes, whose VMs are looked up, and with many, for which all are scanned.
 func forBothSearches(t *testing.T, test func(*site)) {
 	t.Helper()
+
 	for _, nodes := range []int{1, 9} {
 		t.Run(fmt.Sprint(nodes, " nodes"), func(t *testing.T) {
 			s := newSite(t)
@@ -56,6 +57,7 @@ func TestAnEndedSessionIsNotADeletedVM(t *testing.T) {
 			if strings.Contains(body, "config.uuid") {
 				r.Header.Del("Cookie")
 			}
+
 			return false
 		})
 
@@ -110,7 +112,7 @@ func TestTheCPINeedsRegionAndZoneInOneChain(t *testing.T) {
 }
 
 func TestDiskUUIDAsAFlag(t *testing.T) {
-	for enabled, want := range map[bool]doctor.Status{true: doctor.Pass, false: doctor.Fail} {
+	for want, enabled := range map[doctor.Status]bool{doctor.Pass: true, doctor.Fail: false} {
 		s := newSite(t)
 		s.addNode("worker-1", 0)
 		s.vc.EditVM("worker-1", func(vm *mo.VirtualMachine) {

@@ -35,6 +35,7 @@ func (s *site) shell(commands string) (string, error) {
 		"GOVC_USERNAME=" + administrator, "GOVC_PASSWORD=" + password,
 	}
 	output, err := command.CombinedOutput()
+
 	return string(output), err
 }
 
@@ -56,12 +57,14 @@ func (s *site) lostBy(username, commands string) []string {
 			}
 		}
 	}
+
 	return lost
 }
 
 // follow runs the commands of each fix as they are printed, and requires that the account loses nothing.
 func (s *site) follow(found findings) {
 	s.Helper()
+
 	var script []string
 	for _, f := range found {
 		if len(f.Commands) == 0 && f.Status != doctor.Unknown {
@@ -155,6 +158,7 @@ func TestThePrivilegesFixLosesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
+
 			host := 0
 			if test.standalone {
 				host = s.vc.AddStandaloneHost()
@@ -207,6 +211,7 @@ func TestAUserNameStaysOneWord(t *testing.T) {
 
 	commands := doctor.FirstRoleFix("vc", username).Commands(invocation.Flags{})[0]
 	s.lostBy(username, commands)
+
 	if !s.vc.Accepts(username, lab.Password) {
 		t.Errorf("%s gave the role to somebody else", commands)
 	}
@@ -220,11 +225,13 @@ func TestNoCommandWithoutThePresentPermissions(t *testing.T) {
 		if refused {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
+
 		return refused
 	})
 
 	found := s.check("privileges")
 	s.expect(found, doctor.Fail, "lacks Cns.Searchable", "A new permission would replace that role", "503")
+
 	if strings.Contains(found.String(), "govc") {
 		t.Errorf("it advises blindly:\n%s", found)
 	}
@@ -240,6 +247,7 @@ func TestAnAccountWithoutARole(t *testing.T) {
 
 	found := s.check("login")
 	s.expect(found, doctor.Fail, "the password is right, but the account has no role")
+
 	if logins := s.vc.Logins.Load(); logins != 2 {
 		t.Errorf("two commands tried %d logins", logins)
 	}
@@ -272,11 +280,13 @@ func TestTheFileServiceFixLosesNothing(t *testing.T) {
 
 	found := s.checkFileService()
 	s.expect(found, doctor.Fail, "lacks Host.Config.Storage")
+
 	if len(found) != 1 {
 		t.Errorf("only one cluster has vSAN:\n%s", found)
 	}
 
 	s.follow(found)
+
 	if !slices.Contains(s.vc.Privileges(lab.Username)[at.Compute], "Host.Config.Storage") {
 		t.Errorf("this did not grant it:\n%s", found)
 	}

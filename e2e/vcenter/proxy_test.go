@@ -68,10 +68,12 @@ func TestThroughAProxy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
+
 			target := config.VCenter{Server: proxiedServer, Trust: config.Trust{Thumbprint: s.vc.Thumbprint()}}
 			if test.renewed {
 				s.vc.Renew(nextYear())
 			}
+
 			if test.handler == nil {
 				test.handler = s.tunnel
 			}
@@ -89,6 +91,7 @@ func TestThroughAProxy(t *testing.T) {
 				session, err := client.Login(t.Context(), account)
 				s.must(err)
 				session.Close(t.Context())
+
 				return
 			}
 

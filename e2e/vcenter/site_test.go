@@ -48,6 +48,7 @@ func nextYear() time.Time { return time.Now().AddDate(1, 0, 0) }
 
 func newSite(t *testing.T) *site {
 	t.Helper()
+
 	vc, err := lab.StartVCenter("8.0U3")
 	if err != nil {
 		t.Fatal(err)
@@ -72,6 +73,7 @@ func newSite(t *testing.T) *site {
 
 func (s *site) must(err error) {
 	s.Helper()
+
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -86,6 +88,7 @@ func (s *site) addNode(name string, host int) lab.Places {
 	s.cluster.Nodes.Value = append(s.cluster.Nodes.Value, *node)
 
 	s.vc.AddVM(name, host)
+
 	return s.vc.PlacesOf(name)
 }
 
@@ -110,6 +113,7 @@ func (s *site) plan() collect.Request {
 	for _, d := range p.Config.Enabled() {
 		request.Settings[d] = p.Config
 	}
+
 	return request
 }
 
@@ -160,12 +164,14 @@ func (all findings) String() string {
 	for _, f := range all {
 		fmt.Fprintf(&text, "%s [%s] %s: %s\n%s\n", f.Status, f.ID, f.Subject, f.Message, f.Remedy)
 	}
+
 	return text.String()
 }
 
 // expect requires the worst finding to have a status, and all of them together to have the parts.
 func (s *site) expect(found findings, status doctor.Status, parts ...string) {
 	s.Helper()
+
 	if len(found) == 0 || found[0].Status != status || found[0].IsIdle() {
 		s.Fatalf("want %s, got:\n%s", status, found)
 	}
@@ -174,6 +180,7 @@ func (s *site) expect(found findings, status doctor.Status, parts ...string) {
 
 func (s *site) contains(text string, parts ...string) {
 	s.Helper()
+
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			s.Errorf("%q is missing from:\n%s", part, text)
@@ -191,6 +198,7 @@ func (s *site) runInit(flags ...string) (*config.VCenter, string) {
 
 	var stdout, stderr bytes.Buffer
 	variables := map[string]string{"VSPHERE_PASSWORD": lab.Password}
+
 	code := cli.Run(s.Context(), args, cli.Env{
 		Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr,
 		Getenv: func(name string) string { return variables[name] },
@@ -202,6 +210,7 @@ func (s *site) runInit(flags ...string) (*config.VCenter, string) {
 	cfg, err := config.Load([]config.File{{Name: "vsphere.yaml", Data: stdout.Bytes()}}, nil)
 	s.must(err)
 	s.settings = stdout.String()
+
 	return &cfg.VCenters[0], stderr.String()
 }
 
@@ -209,6 +218,7 @@ func (s *site) write(name string, data []byte) string {
 	s.Helper()
 	path := filepath.Join(s.TempDir(), name)
 	s.must(os.WriteFile(path, data, 0o600))
+
 	return path
 }
 
@@ -228,6 +238,7 @@ func (s *site) serve(cert *tls.Certificate, handler http.Handler) *url.URL {
 
 	location, err := url.Parse(server.URL)
 	s.must(err)
+
 	return location
 }
 
@@ -235,6 +246,7 @@ func (s *site) serve(cert *tls.Certificate, handler http.Handler) *url.URL {
 func (s *site) forwarder() http.Handler {
 	forwarder := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "https", Host: s.address()})
 	forwarder.Transport = s.transport()
+
 	return forwarder
 }
 
@@ -242,6 +254,7 @@ func (s *site) forwarder() http.Handler {
 func (s *site) transport() *http.Transport {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(s.vc.CA.PEM))
+
 	return &http.Transport{TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}}
 }
 
@@ -251,6 +264,7 @@ func (s *site) intercept(handled func(w http.ResponseWriter, r *http.Request, bo
 	cert, forwarder := s.vc.CA.Issue(nextYear()), s.forwarder()
 	front := s.serve(cert, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		if !handled(w, r, string(body)) {
 			forwarder.ServeHTTP(w, r)

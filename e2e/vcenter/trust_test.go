@@ -26,6 +26,7 @@ func companySite(t *testing.T, issuer *lab.Authority) *site {
 	s.vc.CA = issuer
 	s.vc.Renew(nextYear())
 	s.settings, _, _ = strings.Cut(s.settings, "    thumbprint:")
+
 	return s
 }
 
@@ -62,10 +63,12 @@ func TestInitPinsACertificateThatIsTrustedWithoutItsCA(t *testing.T) {
 // makeLive makes the settings' drivers run, with a config that has some trust, and returns their workloads.
 func (s *site) makeLive(trust evidence.Trust) []*driver.Workload {
 	s.Helper()
+
 	var all []*driver.Workload
 	for _, release := range s.plan().Rendered {
 		workloads, err := driver.WorkloadsIn(release.Objects)
 		s.must(err)
+
 		for _, w := range workloads {
 			w.Desired, w.Ready = 1, 1
 		}
@@ -78,6 +81,7 @@ func (s *site) makeLive(trust evidence.Trust) []*driver.Workload {
 		s.cluster.Installed.Value = append(s.cluster.Installed.Value, live)
 		all = append(all, workloads...)
 	}
+
 	return all
 }
 
@@ -149,6 +153,7 @@ func TestInstallWithoutTrust(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := companySite(t, companyCA)
+
 			s.settings, s.preflight = s.settings+test.settings, true
 			if test.live != nil {
 				test.live(s)
@@ -156,6 +161,7 @@ func TestInstallWithoutTrust(t *testing.T) {
 
 			found := s.check("certificate")
 			s.expect(found, test.want)
+
 			if blocks := slices.ContainsFunc(found, (*doctor.Finding).Blocks); blocks != (test.want == doctor.Fail) {
 				t.Errorf("blocks is %t for:\n%s", blocks, found)
 			}
@@ -191,7 +197,9 @@ func TestDoctorOnLiveDriversWithoutTrust(t *testing.T) {
 // zipOf takes pairs of a name and a text.
 func (s *site) zipOf(files ...string) []byte {
 	s.Helper()
+
 	var data bytes.Buffer
+
 	archive := zip.NewWriter(&data)
 	for pair := range slices.Chunk(files, 2) {
 		file, err := archive.Create(pair[0])
@@ -202,6 +210,7 @@ func (s *site) zipOf(files ...string) []byte {
 	}
 
 	s.must(archive.Close())
+
 	return data.Bytes()
 }
 
@@ -239,6 +248,7 @@ func TestInitKeepsAThumbprintIfVCenterPublishesNoCA(t *testing.T) {
 	}))
 
 	pin := vcenter.Thumbprint(cert.Leaf)
+
 	written, messages := s.runInit("--server", front.Host, "--thumbprint", pin)
 	if written == nil || written.Trust != (config.Trust{Thumbprint: pin}) {
 		t.Fatalf("it wrote %+v:\n%s", written, messages)

@@ -44,7 +44,7 @@ func (r *renderer) renderFleet(ctx context.Context) error {
 // reportMember says what has happened to one cluster's directory. A failure is left for the summary.
 func (r *renderer) reportMember(m *fleet.Member) error {
 	if m.Err != nil {
-		return nil
+		return nil //nolint:nilerr // the summary has it
 	}
 
 	for _, warning := range m.Warnings {

@@ -135,8 +135,11 @@ func (c Config) readLogin(
 	case !found:
 		c.loginFaults[vc.Server] = fmt.Sprintf("%s lacks the keys %s.username and %[2]s.password", secret, vc.Server)
 	case len(stray) > 0:
-		c.loginFaults[vc.Server] = fmt.Sprintf("%s has the key %s, and the CPI rejects a Secret with any key but logins",
-			secret, strings.Join(stray, ", "))
+		c.loginFaults[vc.Server] = fmt.Sprintf(
+			"%s has the key %s, and the CPI rejects a Secret with any key but logins",
+			secret,
+			strings.Join(stray, ", "),
+		)
 	}
 
 	return nil

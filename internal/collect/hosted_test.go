@@ -33,10 +33,12 @@ func TestWhoseDriverAWorkloadIs(t *testing.T) {
 		hostNetwork bool
 		hosted      bool
 	}{
-		"another server and CA":       {server: remote, ca: "other CA", volume: fromSecret, hosted: true},
-		"no CA":                       {server: remote, volume: fromSecret, hosted: true},
-		"a file that cannot be read":  {volume: unreadable, hosted: true},
-		"an API server in its pod":    {server: "https://localhost:6443", ca: "other CA", volume: fromSecret, hosted: true},
+		"another server and CA":      {server: remote, ca: "other CA", volume: fromSecret, hosted: true},
+		"no CA":                      {server: remote, volume: fromSecret, hosted: true},
+		"a file that cannot be read": {volume: unreadable, hosted: true},
+		"an API server in its pod": {
+			server: "https://localhost:6443", ca: "other CA", volume: fromSecret, hosted: true,
+		},
 		"the API server of its node":  {server: "https://127.0.0.1:6443", volume: fromSecret, hostNetwork: true},
 		"this cluster's Service":      {server: "https://kubernetes.default.svc", volume: fromSecret},
 		"this cluster's CA":           {server: remote, ca: "own CA", volume: fromSecret},

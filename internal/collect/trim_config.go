@@ -19,7 +19,15 @@ func (t trimmer) configFile(file evidence.ConfigFile) evidence.ConfigFile {
 	}
 
 	file.Settings = cleanSettings(file.Settings, clean)
-	file.Fault, file.Misread, file.Ignored = clean(file.Fault), trimAll(file.Misread, clean), trimAll(file.Ignored, clean)
+	file.Fault, file.Misread, file.Ignored = clean(
+		file.Fault,
+	), trimAll(
+		file.Misread,
+		clean,
+	), trimAll(
+		file.Ignored,
+		clean,
+	)
 	file.LoginFaults, file.CAFaults = cleanEntries(file.LoginFaults, clean), cleanEntries(file.CAFaults, clean)
 
 	file.LoginSecrets = trimAll(file.LoginSecrets, func(secret evidence.Object) evidence.Object {

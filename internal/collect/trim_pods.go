@@ -54,8 +54,12 @@ func trimHosted(w *driver.Workload) *driver.Workload {
 
 func trimVolume(volume corev1.Volume) corev1.Volume {
 	return corev1.Volume{
-		Name:         volume.Name,
-		VolumeSource: corev1.VolumeSource{HostPath: volume.HostPath, Secret: volume.Secret, ConfigMap: volume.ConfigMap},
+		Name: volume.Name,
+		VolumeSource: corev1.VolumeSource{
+			HostPath:  volume.HostPath,
+			Secret:    volume.Secret,
+			ConfigMap: volume.ConfigMap,
+		},
 	}
 }
 

@@ -13,7 +13,11 @@ import (
 // trimStorageClass drops the parameters of other provisioners, some of which take a password there.
 func trimStorageClass(class storagev1.StorageClass) storagev1.StorageClass {
 	trimmed := storagev1.StorageClass{
-		ObjectMeta:           trimMeta(class.ObjectMeta, facts.DefaultClassAnnotation, evidence.BetaDefaultClassAnnotation),
+		ObjectMeta: trimMeta(
+			class.ObjectMeta,
+			facts.DefaultClassAnnotation,
+			evidence.BetaDefaultClassAnnotation,
+		),
 		Provisioner:          class.Provisioner,
 		ReclaimPolicy:        class.ReclaimPolicy,
 		AllowVolumeExpansion: class.AllowVolumeExpansion,
@@ -89,7 +93,9 @@ func trimAttachment(attachment storagev1.VolumeAttachment) storagev1.VolumeAttac
 		Spec: storagev1.VolumeAttachmentSpec{
 			Attacher: attachment.Spec.Attacher,
 			NodeName: attachment.Spec.NodeName,
-			Source:   storagev1.VolumeAttachmentSource{PersistentVolumeName: attachment.Spec.Source.PersistentVolumeName},
+			Source: storagev1.VolumeAttachmentSource{
+				PersistentVolumeName: attachment.Spec.Source.PersistentVolumeName,
+			},
 		},
 		Status: storagev1.VolumeAttachmentStatus{Attached: attachment.Status.Attached},
 	}

@@ -40,10 +40,12 @@ func (c *Config) renderedPods() map[string]Pod {
 	if c.Installs(driver.CPI) {
 		pods["cpi"] = c.CPI.Pod
 	}
+
 	if c.Installs(driver.CSI) {
 		pods["csi.controller"] = c.CSI.Controller.Pod
 		pods["csi.node"] = c.CSI.Node.Pod
 	}
+
 	if c.Installs(driver.CSI) && c.CSI.Windows.Enabled {
 		pods["csi.windows"] = c.CSI.Windows.Pod
 	}

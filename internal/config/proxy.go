@@ -67,6 +67,7 @@ func CleanNoProxy(typed string) (string, error) {
 	}
 
 	_, subnetErr := netip.ParsePrefix(typed)
+
 	badSubnet := strings.Contains(typed, "/") && subnetErr != nil
 	if badSubnet || !noProxyEntry.MatchString(typed) {
 		return "", problem.New("the drivers would ignore %q", typed).WithFix(fix)

@@ -60,7 +60,7 @@ func (c *Config) checkAtMostOne(parent string, keys []string, consequence string
 func (c *Config) movePortOutOfServer(key string, vc *VCenter) problem.List {
 	host, port, err := SplitServer(vc.Server)
 	if err != nil {
-		return nil // The schema has reported this server already.
+		return nil //nolint:nilerr // The schema has reported this server already.
 	}
 
 	vc.Server = host

@@ -2,13 +2,11 @@ package doctor
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
-	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
 // noOwnConfig is why the checks of a driver's own config do not apply before an install.
@@ -169,157 +167,6 @@ func (v *view) unfoldFix(name driver.Name) Remedy {
 	return remedy(advice+":", kubectl("-n", "kube-system", "edit", "helmchartconfig", "rancher-"+name.ReleaseName()))
 }
 
-func usernameCheck() Check {
-	return Check{
-		ID:     "username",
-		Title:  "the CSI driver accepts its user name",
-		Idle:   "the CSI driver has no config of its own with a user name",
-		Errors: []string{"username is invalid"},
-		Cause: "From " + driver.CSIValidatesUser +
-			` the CSI driver exits unless the user is name@domain or DOMAIN\name. The CPI has no such rule.`,
-		Fix:         remedy("Add the domain, as in k8s@vsphere.local."),
-		Stage:       Blocks,
-		needs:       driver.CSI,
-		provenByLog: true,
-		run:         checkUsername,
-	}
-}
-
-func checkUsername(v *view, r *recorder) {
-	file := v.foundConfig(r, v.csi)
-	if file == nil {
-		return
-	}
-
-	status := failIf(version.AtLeast(v.csi.Version, driver.CSIValidatesUser))
-
-	for _, vc := range file.Settings.VCenters {
-		if vc.Username == "" {
-			continue
-		}
-
-		r.judged()
-
-		if driver.AcceptsUser(vc.Username) {
-			continue
-		}
-
-		f := r.add(status, objectSubject(file.Source),
-			"the user %q has no valid domain, and CSI exits at start on that from %s",
-			vc.Username, driver.CSIValidatesUser)
-		f.stopping(driver.CSI)
-
-		if !strings.ContainsAny(vc.Username, `@\`) {
-			f.advise("Write the user with its domain, such as %s@vsphere.local.", vc.Username)
-		}
-	}
-
-	if !r.hasJudged && !file.Parses() {
-		r.unknown(configUnparsable(driver.CSI))
-	}
-}
-
-func cpiSecretCheck() Check {
-	return Check{
-		ID:     "cpi-secret",
-		Title:  "the CPI finds its login",
-		Idle:   "the CPI has no config of its own yet",
-		Errors: []string{"Credentials not found", "credentials not found for server"},
-		Cause: "The CPI's Secret must be in the namespace that its config names, with the keys SERVER.username and " +
-			"SERVER.password and no others.",
-		Fix:   remedy("Give the Secret those keys. Or remove cpi.existingSecret, and install again:", install()),
-		Stage: Blocks,
-		needs: driver.CPI,
-		run:   checkCPISecret,
-	}
-}
-
-func checkCPISecret(v *view, r *recorder) {
-	file := v.foundConfig(r, v.cpi)
-	if file == nil {
-		return
-	}
-
-	for _, server := range slices.Sorted(maps.Keys(file.LoginFaults)) {
-		r.fail(vcenterSubject(server), "%s", file.LoginFaults[server]).stopping(driver.CPI)
-	}
-
-	hasNoUser := func(vc evidence.VCenter) bool { return vc.Username == "" }
-	vcenters := file.Settings.VCenters
-
-	switch {
-	case len(file.LoginFaults) > 0:
-	case len(vcenters) == 0 || slices.ContainsFunc(vcenters, hasNoUser):
-		r.cannotTell("the CPI's config names neither a login nor a Secret").
-			advise("See whether its pods get the login from variables or files.")
-	default:
-		r.judged()
-	}
-}
-
-func clusterIDCheck() Check {
-	return Check{
-		ID:     "cluster-id",
-		Title:  "the CSI driver accepts its cluster ID",
-		Idle:   "the CSI driver has no config of its own yet",
-		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
-		Cause: "The ID is longer than 64 bytes, or it is in the config although the ConfigMap " +
-			driver.ClusterIDConfigMap + " exists.",
-		Fix: remedy("Keep the ID that the volumes have. " +
-			"If the ConfigMap holds it, remove cluster-id from the config."),
-		Stage:       Blocks,
-		needs:       driver.CSI,
-		provenByLog: true,
-		run:         checkClusterID,
-	}
-}
-
-func checkClusterID(v *view, r *recorder) {
-	file := v.foundConfig(r, v.csi)
-	if file == nil || !r.sees(v.Cluster.KeptIDs.Gap()) {
-		return
-	}
-
-	r.judged()
-
-	source, id := objectSubject(file.Source), file.Settings.ClusterID
-	generated, live := v.Cluster.KeptIDs.Value.Generated, v.Cluster.Live(driver.CSI).ClusterID
-
-	switch {
-	case len(id) > driver.MaxClusterIDLength:
-		r.fail(source, "the cluster ID has %d bytes, and the driver exits on more than %d",
-			len(id), driver.MaxClusterIDLength).
-			stopping(driver.CSI).
-			advise("Shorten it.")
-	case id != "" && generated != nil:
-		r.fail(source, "it sets cluster-id, but the ConfigMap %s holds the generated ID %s, and the driver exits "+
-			"when it has both", driver.ClusterIDConfigMap, generated.ID).
-			stopping(driver.CSI).
-			advise("Remove cluster-id from the config; in vsphere.yaml, set csi.generatedClusterID to true.")
-	case id == "" && !file.Parses():
-		r.unknown(configUnparsable(driver.CSI))
-	case generated != nil, !r.sees(v.liveClusterIDGap()):
-	case live != "" && id != live:
-		r.fail(source, "its cluster ID is %q, but this cluster's volumes are registered under %q", id, live).
-			advise("Set cluster-id to %q in it.", live)
-	}
-}
-
-// liveClusterIDGap returns why the ID that the cluster's volumes have is not known, or nil.
-func (v *view) liveClusterIDGap() *evidence.Gap {
-	gap := v.Cluster.Installed.Gap()
-
-	if live := v.Cluster.Driver(driver.CSI); live != nil {
-		gap = cmp.Or(gap, live.Config.Gap())
-	}
-
-	if v.Cluster.KeptIDs.Value.Left != "" { // it counts only if there are PVs
-		gap = cmp.Or(gap, v.Cluster.PVs.Gap())
-	}
-
-	return gap
-}
-
 func agreementCheck() Check {
 	return Check{
 		ID:    "config-agreement",
@@ -365,38 +212,4 @@ func describeSearch(settings evidence.Settings) string {
 	slices.Sort(all)
 
 	return strings.Join(all, ", ")
-}
-
-func secretCurrentCheck() Check {
-	return Check{
-		ID:    "secret-current",
-		Title: "the Secrets are as new as the manifests",
-		Idle:  "no live driver has a Secret that our charts have rendered",
-		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in " +
-			"vsphere.yaml has changed since the last install.",
-		Fix: reapplySecrets(),
-		run: checkSecretCurrent,
-	}
-}
-
-func checkSecretCurrent(v *view, r *recorder) {
-	for _, d := range v.drivers(r) {
-		rendered := d.Secret.Value
-		if !r.sees(d.Secret.Gap()) || rendered == nil {
-			continue
-		}
-
-		r.judged()
-
-		secret := objectSubject(rendered.Secret)
-
-		switch {
-		case !rendered.FitsWorkload:
-			r.fail(secret, "it was rendered from other settings than the %s's manifests", d.Name.Title()).of(d.Name)
-		case !rendered.DiffersFromFile.Seen:
-			r.unknown(rendered.DiffersFromFile.Gap())
-		case rendered.DiffersFromFile.Value:
-			r.warn(secret, "it has another password or other settings than vsphere.yaml").of(d.Name)
-		}
-	}
 }

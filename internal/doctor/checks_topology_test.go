@@ -12,7 +12,10 @@ import (
 
 func TestTopologyChecks(t *testing.T) { topologyTable().run(t) }
 
-func workerHasNoLabels(s site) { delete(s.worker().Labels, corev1.LabelTopologyZone) }
+func workerHasNoLabels(s site) {
+	delete(s.worker().Labels, corev1.LabelTopologyZone)
+	delete(s.worker().Labels, corev1.LabelTopologyRegion)
+}
 
 func topologyTable() table {
 	return table{
@@ -68,7 +71,8 @@ func topologyKeyScenarios() []scenario {
 func zoneLabelScenarios() []scenario {
 	const noLabel = "it has no label topology.kubernetes.io/zone"
 
-	const label = "kubectl label node worker-1 topology.kubernetes.io/region=r topology.kubernetes.io/zone=a --overwrite"
+	const label = "kubectl label node worker-1 topology.kubernetes.io/region=r " +
+		"topology.kubernetes.io/zone=a --overwrite"
 
 	betaZone := func(s site) { s.worker().Labels[corev1.LabelFailureDomainBetaZone] = "a" }
 	betaRegion := func(s site) { s.worker().Labels[corev1.LabelFailureDomainBetaRegion] = "r" }

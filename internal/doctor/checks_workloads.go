@@ -136,7 +136,7 @@ func checkPodSecurity(v *view, r *recorder) {
 
 // blameForMissingPods makes a finding the cause of what follows from a workload that has too few pods.
 func (v *view) blameForMissingPods(f *Finding, w *evidence.Workload) {
-	f.explaining(w.Object())
+	f.explain(w.Object())
 
 	hasPod := map[string]bool{}
 	for _, pod := range w.Running.Pods.Value {
@@ -145,7 +145,7 @@ func (v *view) blameForMissingPods(f *Finding, w *evidence.Workload) {
 
 	for _, node := range v.nodes() {
 		if w.Role.IsNodePlugin() && !hasPod[node.Name] {
-			f.explaining(*nodeSubject(node.Name).object)
+			f.explain(*nodeSubject(node.Name).object)
 		}
 	}
 }

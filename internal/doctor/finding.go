@@ -154,10 +154,10 @@ func (f *Finding) hurting(w *evidence.Workload, hit []corev1.Pod) *Finding {
 	}
 
 	for _, pod := range hit {
-		f.explaining(*podSubject(&pod).object)
+		f.explain(*podSubject(&pod).object)
 
 		if w.Role.IsNodePlugin() { // any other pod does the same for all nodes
-			f.explaining(*nodeSubject(pod.Spec.NodeName).object)
+			f.explain(*nodeSubject(pod.Spec.NodeName).object)
 		}
 	}
 
@@ -167,12 +167,8 @@ func (f *Finding) hurting(w *evidence.Workload, hit []corev1.Pod) *Finding {
 	return f.stoppingIf(name, noneSpared && isMain)
 }
 
-// explaining adds an object to those whose symptoms a risk explains.
-func (f *Finding) explaining(object evidence.Object) *Finding {
-	f.explains = append(f.explains, object)
-
-	return f
-}
+// explain adds an object to those whose symptoms a risk explains.
+func (f *Finding) explain(object evidence.Object) { f.explains = append(f.explains, object) }
 
 func (f *Finding) isAbout(name driver.Name) bool {
 	return len(f.concerns) == 0 || slices.Contains(f.concerns, name)

@@ -200,7 +200,8 @@ func TestADamagedFileIsRefusedOrJudged(t *testing.T) {
 			}
 
 			// One member in 5 is lost from some files, and one in 64 from others.
-			damage(file["evidence"], rand.New(rand.NewPCG(seed, 0)), 5+int(seed%60))
+			random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded on purpose
+			damage(file["evidence"], random, 5+int(seed%60))
 
 			e, err := evidence.Decode("damaged.json", []byte(toJSON(t, file)))
 			if err != nil {

@@ -35,5 +35,6 @@ func ContactIn(log []string) (Contact, string) {
 			return ContactMade, ""
 		}
 	}
+
 	return ContactUnseen, ""
 }

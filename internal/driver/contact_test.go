@@ -4,10 +4,10 @@ import "testing"
 
 func TestContactIn(t *testing.T) {
 	const (
-		failed   = `E1225 10:00:00.000000       1 connectionmanager.go:147] Cannot connect to vCenter with err: i/o timeout`
-		found    = `I1225 10:00:00.000000       1 search.go:208] Found node a as vm=VirtualMachine:vm-1 in vc=vc and datacenter=dc`
-		notFound = `I1225 10:00:00.000000       1 search.go:184] Did not find node a in vc=vc and datacenter=dc`
-		harmless = `E1225 10:00:00.000000       1 connection.go:65] Failed to create govmomi client. err: Cannot complete login`
+		failed   = `E1225 10:00:00 1 connectionmanager.go:147] Cannot connect to vCenter with err: i/o timeout`
+		found    = `I1225 10:00:00 1 search.go:208] Found node a as vm=VirtualMachine:vm-1 in vc=vc and datacenter=dc`
+		notFound = `I1225 10:00:00 1 search.go:184] Did not find node a in vc=vc and datacenter=dc`
+		harmless = `E1225 10:00:00 1 connection.go:65] Failed to create govmomi client. err: Cannot complete login`
 	)
 	for name, c := range map[string]struct {
 		log  []string

@@ -62,8 +62,10 @@ func TestSyncerRunsLeaveOutOtherVersionsAndDeletedPods(t *testing.T) {
 	pod := func(name, tag string) corev1.Pod {
 		return corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: name},
-			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "vsphere-syncer", Image: "syncer:" + tag}}},
-			Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "vsphere-syncer"}}},
+			Spec: corev1.PodSpec{
+				Containers: []corev1.Container{{Name: "vsphere-syncer", Image: "syncer:" + tag}},
+			},
+			Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "vsphere-syncer"}}},
 		}
 	}
 	current, old, deleted := pod("current", "v3.7.3"), pod("old", "v3.5.1"), pod("deleted", "v3.7.3")

@@ -19,5 +19,6 @@ func WithOtherKeys(nodes []corev1.Node, registered map[string]storagev1.CSINodeD
 			names = append(names, node.Name)
 		}
 	}
+
 	return names
 }

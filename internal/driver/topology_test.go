@@ -22,9 +22,17 @@ func TestWithOtherKeys(t *testing.T) {
 		"fewer":     {TopologyKeys: []string{"zone"}},
 	}
 
-	if got := WithOtherKeys(nodes, registered, []string{"region", "zone"}); !slices.Equal(got, []string{"none", "fewer"}) {
+	if got := WithOtherKeys(
+		nodes,
+		registered,
+		[]string{"region", "zone"},
+	); !slices.Equal(
+		got,
+		[]string{"none", "fewer"},
+	) {
 		t.Errorf("with topology: %v", got)
 	}
+
 	if got := WithOtherKeys(nodes, registered, nil); !slices.Equal(got, []string{"same", "reordered", "fewer"}) {
 		t.Errorf("without topology: %v", got)
 	}

@@ -55,7 +55,10 @@ func addNodes(to *facts.Cluster, nodes []corev1.Node, distribution profiles.Dist
 
 func addStorageClasses(to *facts.Cluster, classes []storagev1.StorageClass) {
 	for _, class := range classes {
-		marks := []string{class.Annotations[facts.DefaultClassAnnotation], class.Annotations[BetaDefaultClassAnnotation]}
+		marks := []string{
+			class.Annotations[facts.DefaultClassAnnotation],
+			class.Annotations[BetaDefaultClassAnnotation],
+		}
 		if slices.Contains(marks, "true") {
 			to.DefaultClasses = append(to.DefaultClasses, class.Name)
 		}

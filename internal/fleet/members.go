@@ -93,6 +93,7 @@ func (m *Member) loadFacts() (facts.Facts, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return facts.Facts{}, nil
 	}
+
 	if err != nil {
 		return facts.Facts{}, err
 	}

@@ -35,7 +35,11 @@ func troubleshooting(_ string, files map[string][]byte) error {
 }
 
 func describeCheck(check doctor.Check) describedCheck {
-	described := describedCheck{Check: check, Advice: check.Fix.Advice, Commands: check.Fix.Commands(invocation.Flags{})}
+	described := describedCheck{
+		Check:    check,
+		Advice:   check.Fix.Advice,
+		Commands: check.Fix.Commands(invocation.Flags{}),
+	}
 
 	switch check.Stage {
 	case doctor.Advises:

@@ -30,6 +30,7 @@ func (d *directory) compare() Result {
 		if existed && next.isSecret() {
 			result.ReplacedSecrets = append(result.ReplacedSecrets, next.object)
 		}
+
 		if existed && next.isManifest() {
 			result.addStep(immutableFieldStep(previous, next.object))
 		}

@@ -67,6 +67,7 @@ func TestRunsOnOneDirectoryTakeTurns(t *testing.T) {
 		}
 
 		written, _ := readIndex(dir)
+
 		entries, _ := os.ReadDir(dir)
 		if matching != 1 || len(entries) != len(written.Files)+1 {
 			t.Fatalf("round %d: the directory is that of %d runs; it has %v, and its index lists %v",

@@ -70,6 +70,7 @@ func readIndex(dir string) (index, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return index{}, nil
 	}
+
 	if err != nil {
 		return index{}, problem.Of(err).WithFix(giveWritableDir)
 	}

@@ -65,6 +65,7 @@ func encrypt(ctx context.Context, secret render.Object, path string) ([]byte, er
 
 func runSOPS(ctx context.Context, plain []byte, path string, flags ...string) ([]byte, error) {
 	args := []string{"encrypt", "--input-type", "yaml", "--output-type", "yaml", "--filename-override", path}
+
 	args = append(args, flags...)
 	if runtime.GOOS != "windows" {
 		args = append(args, "/dev/stdin") // sops 3.9 needs a file's name.

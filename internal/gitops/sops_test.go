@@ -47,6 +47,7 @@ func TestRulesThatChooseWhatSOPSEncrypts(t *testing.T) {
 		"encrypted_comment_regex: secret":                 "sops left Secret ns/s readable; put a rule",
 	} {
 		dir := t.TempDir()
+
 		rules := fmt.Sprintf("creation_rules:\n- age: %s\n  %s\n", key.Recipient(), choice)
 		if err := os.WriteFile(filepath.Join(dir, ".sops.yaml"), []byte(rules), 0o600); err != nil {
 			t.Fatal(err)

@@ -87,7 +87,10 @@ func (im *importer) addPlacement(cluster *collect.Cluster) {
 		}
 	}
 
-	hasWindowsNode := slices.ContainsFunc(cluster.Nodes.Value, func(n corev1.Node) bool { return kubeapi.IsWindows(&n) })
+	hasWindowsNode := slices.ContainsFunc(
+		cluster.Nodes.Value,
+		func(n corev1.Node) bool { return kubeapi.IsWindows(&n) },
+	)
 	cfg.CSI.Windows.Enabled = hasWindowsNode && cluster.Driver(driver.CSI).Workload(driver.RoleWindows) != nil
 	cfg.CSI.KubeletDir = f.Cluster.KubeletDir
 

@@ -79,6 +79,7 @@ func TestImport(t *testing.T) {
 
 			if *update {
 				want.Data = []byte(got)
+
 				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
 					t.Fatal(err)
 				}

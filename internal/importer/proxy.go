@@ -52,6 +52,7 @@ func sharedProxy(clients []vcenterClient) (first kubeapi.ProxyEnv, shared bool) 
 
 		_, err := config.CleanProxyURL(withoutLogin(env))
 		usable := err == nil && !env.HTTPS.Hidden && !env.NoProxy.Hidden
+
 		same := withoutLogin(env) == withoutLogin(first) && slices.Equal(env.Exceptions(), first.Exceptions())
 		if !usable || !same {
 			return first, false

@@ -27,7 +27,9 @@ func addLiveDriver(cluster *collect.Cluster, role driver.Role, env string) {
 
 	live := &evidence.Installed{Driver: role.Driver(), Namespace: "kube-system", Workloads: []*driver.Workload{w}}
 	cluster.Installed = evidence.Saw(append(cluster.Installed.Value, live))
-	cluster.Configs[live.Driver] = &driverconf.Conf{Config: config.Config{ClusterID: "c", VCenters: []config.VCenter{vc}}}
+	cluster.Configs[live.Driver] = &driverconf.Conf{
+		Config: config.Config{ClusterID: "c", VCenters: []config.VCenter{vc}},
+	}
 }
 
 func TestLiveProxyVariables(t *testing.T) {

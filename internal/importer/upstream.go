@@ -32,6 +32,7 @@ func (im *importer) addSingleVCenter(name string, values *tree) {
 		cfg.Topology = config.Topology{Region: setting("region"), Zone: setting("zone")}
 
 		secretName := setting("secret.name")
+
 		createsSecret := values.takeBool("config.secret.create", "global.config.secret.create")
 		if !ptr.Deref(createsSecret, true) {
 			cfg.CPI.ExistingSecret = cmp.Or(secretName, d.SecretName())

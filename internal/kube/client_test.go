@@ -20,6 +20,7 @@ func connectAs(t *testing.T, user string, access Access, handler http.HandlerFun
 	t.Cleanup(server.Close)
 
 	access.Kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
+
 	text := fmt.Sprintf(`apiVersion: v1
 kind: Config
 current-context: c

@@ -51,6 +51,7 @@ func ProxyEnvOf(c corev1.Container) ProxyEnv {
 			}
 
 			hidden = hidden || earlier.Hidden
+
 			return earlier.Value
 		})
 

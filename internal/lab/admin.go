@@ -37,6 +37,7 @@ func (v *VCenter) EndSessions(ctx context.Context) error {
 	properties := []string{"sessionList", "currentSession"}
 
 	var sessions mo.SessionManager
+
 	err = client.RetrieveOne(ctx, *client.ServiceContent.SessionManager, properties, &sessions)
 	if err != nil {
 		return err

@@ -33,6 +33,7 @@ func (c *Cluster) Audit() (Audit, error) {
 	defer log.Close()
 
 	var audit Audit
+
 	decoder := json.NewDecoder(log)
 	for {
 		var event struct {

@@ -26,6 +26,7 @@ func (a *authorization) HasUserPrivilegeOnEntities(request *types.HasUserPrivile
 	response := &types.HasUserPrivilegeOnEntitiesResponse{}
 	for _, entity := range request.Entities {
 		held := rights.on(entity)
+
 		result := types.EntityPrivilege{Entity: entity}
 		for _, id := range request.PrivId {
 			availability := types.PrivilegeAvailability{PrivId: id, IsGranted: slices.Contains(held, id)}
@@ -86,6 +87,7 @@ func (a *authorization) SetEntityPermissions(
 
 	if a.v.wholeOf(request.Entity) != request.Entity {
 		fault := &types.InvalidArgument{InvalidProperty: "entity"}
+
 		return &methods.SetEntityPermissionsBody{
 			Fault_: simulator.Fault("A specified parameter was not correct: entity", fault),
 		}

@@ -123,6 +123,7 @@ func (c *Cluster) findDefaultServiceAccounts(ctx context.Context) error {
 // controllerArgs starts nothing that manages nodes or, without real drivers, volumes. So tests decide their state.
 func (c *Cluster) controllerArgs(options Options) []string {
 	controllers := "deployment,replicaset,daemonset,garbagecollector,serviceaccount,serviceaccount-token"
+
 	args := []string{"--service-account-private-key-file=" + c.path("key.pem")}
 	if options.RealDrivers {
 		controllers += ",persistentvolume-binder,persistentvolume-expander,attachdetach"

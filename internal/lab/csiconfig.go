@@ -63,6 +63,7 @@ func (cfg CSIConfig) topologyKeys() map[string]string {
 	}
 
 	keys[cfg.Labels.Region] = corev1.LabelFailureDomainBetaRegion
+
 	keys[cfg.Labels.Zone] = corev1.LabelFailureDomainBetaZone
 	for category, own := range cfg.TopologyCategory {
 		keys[category] = own.Label

@@ -20,6 +20,7 @@ const DriverName = "csi.vsphere.vmware.com"
 func (c *Cluster) RegisterPlugin(ctx context.Context, node, nodeID string, topology map[string]string) error {
 	if len(topology) > 0 {
 		patch := must(json.Marshal(map[string]metav1.ObjectMeta{"metadata": {Labels: topology}}))
+
 		_, err := c.CoreV1().Nodes().Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{})
 		if err != nil {
 			return err
@@ -47,6 +48,7 @@ func (c *Cluster) DeregisterPlugin(ctx context.Context, node string) error {
 
 func (c *Cluster) setPlugins(ctx context.Context, node string, drivers ...storagev1.CSINodeDriver) error {
 	api := c.StorageV1().CSINodes()
+
 	csiNode, err := api.Get(ctx, node, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		empty := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node}}

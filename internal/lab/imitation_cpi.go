@@ -76,6 +76,7 @@ func (c *cpi) start(ctx context.Context, p *process) string {
 	}
 
 	const notInitialized = `Cloud provider could not be initialized: could not init cloud provider "vsphere": %v`
+
 	var err error
 	c.text, _ = c.file(p, p.flag("cloud-config"))
 
@@ -105,6 +106,7 @@ func (c *cpi) work(ctx context.Context, p *process) string {
 	}
 
 	nodes, _ := c.cached.Core().V1().Nodes().Lister().List(labels.Everything())
+
 	sessions := c.connect(p, nodes)
 	if sessions == nil {
 		return ""
@@ -136,6 +138,7 @@ func (c *cpi) connect(p *process, nodes []*corev1.Node) sessions {
 	var all sessions
 	for name, own := range c.config.VCenter {
 		l := c.loginOf(name, own)
+
 		v, failure := c.logIn(l)
 		switch {
 		case failure == rejectedLogin:

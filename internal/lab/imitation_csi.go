@@ -89,6 +89,7 @@ func (c *csiController) hasGeneratedClusterID(namespace string) bool {
 // startFailure loads the config, and returns the reason why the driver cannot start with it, or "".
 func (c *csiController) startFailure(p *process) string {
 	var err error
+
 	c.config, _, err = c.csiConfig(p)
 	switch {
 	case err != nil:
@@ -214,6 +215,7 @@ func (n *nodePlugin) start(ctx context.Context, p *process) string {
 	}
 
 	node := p.pod.Spec.NodeName
+
 	n.topology = map[string]string{}
 	for category, key := range config.topologyKeys() {
 		n.topology[key] = n.tagOf(ctx, config, node, category)

@@ -49,6 +49,7 @@ func (all sessions) findVM(name string, matches func(*simulator.VirtualMachine) 
 
 		editObject(s.vcenter, vm, func(vm *simulator.VirtualMachine) {
 			datacenter := s.vcenter.datacenterAbove(vm.Self).Name
+
 			listed := len(s.datacenters) == 0 || slices.Contains(s.datacenters, datacenter)
 			if listed && matches(vm) {
 				found = &machine{session: s, uuid: vm.Config.Uuid, datacenter: datacenter, host: *vm.Runtime.Host}

@@ -62,7 +62,7 @@ func (v *VCenter) nameInventory() {
 
 // SetHostVersion sets the vSphere version of a host.
 func (v *VCenter) SetHostVersion(i int, name string) {
-	reported, _ := ReleaseNamed(name)
+	reported, _ := buildOf(name)
 	editObject(v, v.host(i), func(host *simulator.HostSystem) {
 		host.Summary.Config.Product = &types.AboutInfo{Version: reported.Version, ApiVersion: reported.APIVersion}
 	})
@@ -79,6 +79,7 @@ func (v *VCenter) AddStandaloneHost() int {
 	folder := lookUp[*simulator.Folder](v, v.datacenterAbove(v.host(0).Self).HostFolder)
 
 	spec := types.HostConnectSpec{HostName: fmt.Sprintf("standalone-%d", i)}
+
 	host, fault := simulator.CreateStandaloneHost(v.model.Service.Context, folder, spec)
 	if fault != nil {
 		panic(fmt.Sprintf("adding a standalone host: %T", fault))
@@ -116,6 +117,7 @@ type Places struct {
 // PlacesOf returns the places of a VM that AddVM has added.
 func (v *VCenter) PlacesOf(name string) Places {
 	vm := v.vm(name)
+
 	return Places{
 		Root:       v.root(),
 		Datacenter: v.datacenterAbove(vm.Self).Self,

@@ -151,6 +151,7 @@ func (k *Kubelet) sync(ctx context.Context) {
 	}
 
 	core := k.cached.Core().V1()
+
 	pods, _ := core.Pods().Lister().List(labels.Everything())
 	for _, pod := range pods {
 		node, err := core.Nodes().Lister().Get(pod.Spec.NodeName)

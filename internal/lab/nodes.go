@@ -50,6 +50,7 @@ func Node(name, distribution string, role Role) *corev1.Node {
 	}
 
 	markDistribution(node, distribution, role)
+
 	if role == ControlPlane {
 		labels, taints := controlPlaneMarks(distribution)
 		maps.Copy(node.Labels, labels)
@@ -154,6 +155,7 @@ func (c *Cluster) Populate(ctx context.Context, v *VCenter, distribution string,
 
 	for i, node := range nodes {
 		v.AddVM(node.Name, i%hostsPerCluster)
+
 		if err := c.AddNode(ctx, node); err != nil {
 			return err
 		}

@@ -57,6 +57,7 @@ func (c *Cluster) await(ctx context.Context, name string, ready func(context.Con
 	)
 
 	var last error
+
 	err := wait.PollUntilContextTimeout(ctx, interval, timeout, pollAtOnce, func(ctx context.Context) (bool, error) {
 		last = ready(ctx)
 		return last == nil, nil

@@ -117,6 +117,7 @@ func (c *Cluster) isBuiltIn(o Object) bool {
 
 func (c *Cluster) takeBaseline(ctx context.Context) error {
 	objects, err := c.Objects(ctx)
+
 	c.baseline = map[string]bool{}
 	for _, o := range objects {
 		c.baseline[o.Key()] = true

@@ -36,10 +36,12 @@ func (v *VCenter) rightsOf(username string) *rights {
 	defer v.mu.Unlock()
 
 	r.denied = maps.Clone(v.denied)
+
 	user := principalOf(username)
 	for ref, permissions := range v.permissions {
 		for _, p := range permissions {
 			own := !p.Group && p.Principal == user
+
 			ofGroup := p.Group && slices.Contains(v.groups[user], p.Principal)
 			if !own && !ofGroup {
 				continue
@@ -94,6 +96,7 @@ const (
 // granted returns the privileges from the nearest permissions, for an object itself or for those below it.
 func (r *rights) granted(ref types.ManagedObjectReference, asked reach) []string {
 	var fromGroups []string
+
 	found := false
 	for _, p := range r.permissions[ref] {
 		if asked == onChildren && !p.Propagate {

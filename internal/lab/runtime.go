@@ -23,6 +23,7 @@ type Runtime interface {
 // PodStatus returns the status of a pod whose containers have come to these states at the given time.
 func PodStatus(pod *corev1.Pod, containers []corev1.ContainerStatus, since time.Time) corev1.PodStatus {
 	status := corev1.PodStatus{Phase: corev1.PodRunning, QOSClass: pod.Status.QOSClass, ContainerStatuses: containers}
+
 	ready := corev1.ConditionTrue
 	for _, container := range containers {
 		if !container.Ready {

@@ -82,6 +82,7 @@ func (v *VCenter) inheritedTags(ctx context.Context, object types.ManagedObjectR
 	}
 
 	manager := tags.NewManager(api)
+
 	found := map[string]string{}
 	for ref := &object; ref != nil; ref = lookUp[mo.Entity](v, *ref).Entity().Parent {
 		attached, err := manager.GetAttachedTags(ctx, ref)

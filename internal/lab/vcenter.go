@@ -33,12 +33,12 @@ const (
 	Policy       = "Gold"
 )
 
-// Release is what a vCenter says of its version.
-type Release struct{ Version, APIVersion, Build string }
+// build is what a vCenter says of its version.
+type build struct{ Version, APIVersion, Build string }
 
-// ReleaseNamed returns what a vCenter of a version such as "6.7U3" reports, and whether the lab knows that version.
-func ReleaseNamed(name string) (Release, bool) {
-	known := map[string]Release{
+// buildOf returns what a vCenter of a version such as "6.7U3" reports, and whether the lab knows that version.
+func buildOf(name string) (build, bool) {
+	known := map[string]build{
 		"6.5":   {Version: "6.5.0", APIVersion: "6.5", Build: "4602587"},
 		"6.7U2": {Version: "6.7.0", APIVersion: "6.7.2", Build: "13007421"},
 		"6.7U3": {Version: "6.7.0", APIVersion: "6.7.3", Build: "16046713"},
@@ -81,9 +81,9 @@ type VCenter struct {
 	storage
 }
 
-// StartVCenter starts a vCenter of a version that ReleaseNamed knows, with two hosts in each datacenter and no VM.
+// StartVCenter starts a vCenter of a version that buildOf knows, with two hosts in each datacenter and no VM.
 func StartVCenter(versionName string) (*VCenter, error) {
-	if _, ok := ReleaseNamed(versionName); !ok {
+	if _, ok := buildOf(versionName); !ok {
 		return nil, problem.New("the lab has no vSphere %s", versionName).
 			WithFix("use 6.7U3, 7.0, 7.0U2, 7.0U3, 8.0U3 or 9.0")
 	}
@@ -94,6 +94,7 @@ func StartVCenter(versionName string) (*VCenter, error) {
 	model.ClusterHost = hostsPerCluster
 	model.Host = 0
 	model.Machine = 0
+
 	model.Portgroup = 0
 	if err := model.Create(); err != nil {
 		return nil, fmt.Errorf("starting the simulator: %w", err)
@@ -182,7 +183,7 @@ func (v *VCenter) SetVersion(name string) {
 	v.versionName = name
 	v.mu.Unlock()
 
-	reported, _ := ReleaseNamed(name)
+	reported, _ := buildOf(name)
 	v.EditAbout(func(about *types.AboutInfo) {
 		about.Version = reported.Version
 		about.ApiVersion = reported.APIVersion

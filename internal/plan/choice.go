@@ -40,6 +40,7 @@ func Choose(cfg *config.Config, f facts.Facts) (*Choice, error) {
 	c := &Choice{Config: cfg.Clone(), Profile: profile, request: request}
 
 	c.explainSettings()
+
 	if f.Cluster != nil {
 		c.useCluster(*f.Cluster)
 	}

@@ -94,6 +94,7 @@ func TestUpgradeOf(t *testing.T) {
 			for _, difference := range upgrade.Differences {
 				differences = append(differences, difference.String())
 			}
+
 			if upgrade.Doubt != nil {
 				doubt = append(doubt, upgrade.Doubt.Error())
 			}

@@ -20,6 +20,7 @@ func (c *Choice) render(cfg *config.Config) (render.Output, error) {
 	in := render.Input{Profile: c.Profile, Charts: c.charts, SkipSchema: true, Values: cfg.Values()}
 
 	delete(in.Values, "patches")
+
 	for _, patch := range cfg.Patches {
 		in.Patches = append(in.Patches, render.Patch{Patch: patch.Patch, Target: (*render.Target)(patch.Target)})
 	}

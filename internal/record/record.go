@@ -57,7 +57,8 @@ func Decode(records []corev1.Secret, namespace, name string) ([]*release.Release
 	for _, revision := range revisions {
 		format, _ := strconv.Atoi(revision.Labels[FormatLabel]) // Helm's own records have none
 		if format > FormatVersion {
-			return nil, problem.New("a newer release of vsphere-install wrote revision %d of %s", revision.Version, name).
+			return nil, problem.New("a newer release of vsphere-install wrote revision %d of %s",
+				revision.Version, name).
 				WithFix("upgrade vsphere-install")
 		}
 	}

@@ -110,6 +110,7 @@ func Settings(text string) string {
 		key, rest := parts[1], parts[2]
 
 		isProse := strings.HasPrefix(strings.ToLower(key), "name or ") // as in "incorrect user name or password: …"
+
 		isHidden := strings.HasPrefix(strings.TrimLeft(rest, `\"'`), Hidden)
 		if isProse || isHidden {
 			return key + Settings(rest)
@@ -156,6 +157,7 @@ func escapedForms(password string) string {
 		for _, b := range []byte(string(r)) {
 			percent += fmt.Sprintf(`(?:%%|\\+x)%02x`, b)
 		}
+
 		for _, unit := range utf16.Encode([]rune{r}) {
 			unicodeEscape += fmt.Sprintf(`\\+u%04x`, unit)
 		}

@@ -115,6 +115,7 @@ func (a *api) get(ctx context.Context, r ref) (render.Object, error) {
 	if errors.Is(err, errKindNotServed) {
 		return render.Object{}, nil
 	}
+
 	if err != nil {
 		return render.Object{}, err
 	}

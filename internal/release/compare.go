@@ -55,6 +55,7 @@ func (a *api) compareOnce(ctx context.Context, c *Change) (err error) {
 
 		return err
 	}
+
 	if err != nil {
 		return err
 	}
@@ -85,6 +86,7 @@ func (a *api) tryCreate(ctx context.Context, want render.Object, freeName string
 	if apierrors.IsNotFound(err) {
 		return want, nil
 	}
+
 	if err != nil {
 		return result, err
 	}

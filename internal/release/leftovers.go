@@ -174,6 +174,7 @@ func (a *api) getRecorded(ctx context.Context, o ref, releaseNamespace string) (
 	if errors.Is(err, errKindNotServed) {
 		return render.Object{}, nil
 	}
+
 	if err != nil {
 		return render.Object{}, err
 	}

@@ -42,8 +42,10 @@ func (r *Run) checkHelmCharts(ctx context.Context) error {
 
 	cluster := addonClusterOf(r.cluster.Distribution.Value, r.cluster.Nodes.Value)
 
-	var managing render.Objects
-	var files []string
+	var (
+		managing render.Objects
+		files    []string
+	)
 
 	for _, helmChart := range all {
 		managesStep := func(s *Step) bool { return managesDriver(helmChart, s.Driver, r.liveWorkloads(s.Driver)) }
@@ -71,6 +73,7 @@ func (a *api) listHelmCharts(ctx context.Context) (render.Objects, error) {
 	if errors.Is(err, errKindNotServed) {
 		return nil, nil
 	}
+
 	if err != nil {
 		return nil, err
 	}

@@ -73,8 +73,10 @@ func permissionsForRun(steps []*Step) []permission {
 
 // checkPermissions refuses a kubeconfig that lacks any of the permissions, and names all that it lacks.
 func (a *api) checkPermissions(ctx context.Context, needed []permission) error {
-	var mu sync.Mutex
-	var missing []string
+	var (
+		mu      sync.Mutex
+		missing []string
+	)
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentRequests)

@@ -149,6 +149,7 @@ func (a *api) checkPodAdmission(ctx context.Context, change workloadChange) erro
 	if kube.IsRefusal(livePodErr) {
 		return nil
 	}
+
 	if livePodErr != nil {
 		return a.Explain("try a pod of "+change.before.String(), livePodErr)
 	}

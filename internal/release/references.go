@@ -49,6 +49,7 @@ func (r *references) addVolume(volume corev1.Volume) {
 			if source.Secret != nil {
 				r.add("Secret", source.Secret.Name)
 			}
+
 			if source.ConfigMap != nil {
 				r.add("ConfigMap", source.ConfigMap.Name)
 			}
@@ -61,6 +62,7 @@ func (r *references) addEnv(container corev1.Container) {
 		if source.SecretRef != nil {
 			r.add("Secret", source.SecretRef.Name)
 		}
+
 		if source.ConfigMapRef != nil {
 			r.add("ConfigMap", source.ConfigMapRef.Name)
 		}

@@ -36,8 +36,10 @@ func (r *Run) planRestart(ctx context.Context, s *Step) error {
 
 	controller := s.change(refOfWorkload(workload))
 
-	var mark string
-	var err error
+	var (
+		mark string
+		err  error
+	)
 
 	if s.hasOwnSecret() {
 		mark, err = r.markOwnSecret(ctx, s, controller.live)

@@ -18,8 +18,10 @@ import (
 func AwaitContact(
 	ctx context.Context, c *kube.Client, cpi *driver.Workload, limit time.Duration,
 ) (driver.Contact, error) {
-	var contact driver.Contact
-	var readErr error
+	var (
+		contact driver.Contact
+		readErr error
+	)
 
 	err := poll(ctx, limit, func() (bool, error) {
 		contact, readErr = readContact(ctx, c, cpi)

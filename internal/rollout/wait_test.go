@@ -110,8 +110,13 @@ func TestWaitTiming(t *testing.T) {
 					synctest.Wait()
 				}
 
-				for i, when := range c.restartsAt {
-					cluster.at(when, func() error { return cluster.updatePod(restartedPod(int32(i + 1))) })
+				var restarts int32
+
+				for _, when := range c.restartsAt {
+					restarts++
+					restarted := restartedPod(restarts)
+
+					cluster.at(when, func() error { return cluster.updatePod(restarted) })
 					synctest.Wait()
 				}
 

@@ -89,6 +89,7 @@ func certificatesInArchive(data []byte) ([]*x509.Certificate, error) {
 	}
 
 	var certs []*x509.Certificate
+
 	room := uint64(maxArchiveSize)
 	for _, entry := range archive.File {
 		if entry.UncompressedSize64 > room {
@@ -128,6 +129,7 @@ func decodePEM(text []byte) []*x509.Certificate {
 	var certs []*x509.Certificate
 	for {
 		var block *pem.Block
+
 		block, text = pem.Decode(text)
 		if block == nil {
 			return certs

@@ -55,6 +55,7 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 	defer transport.CloseIdleConnections()
 
 	var handshake handshake
+
 	vim, err := vim25.NewClient(handshake.observe(ctx), transport)
 	if err != nil {
 		return nil, c.dialError(ctx, err)

@@ -51,6 +51,7 @@ func (s *Session) retrieve(
 	}
 
 	collector := s.vim.ServiceContent.PropertyCollector
+
 	first, err := methods.RetrievePropertiesEx(ctx, s.vim, &types.RetrievePropertiesEx{
 		This:    collector,
 		SpecSet: []types.PropertyFilterSpec{spec},

@@ -101,6 +101,7 @@ func (s *Session) findVMs(ctx context.Context, all []wanted) ([]evidence.VM, err
 
 func (q *search) lookUp(ctx context.Context, all []wanted) error {
 	var mu sync.Mutex
+
 	group, ctx := errgroup.WithContext(ctx)
 	for _, w := range all {
 		group.Go(func() error {

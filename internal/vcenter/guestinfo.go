@@ -62,6 +62,7 @@ func parseNetwork(metadata []byte) (network networkConfig, encoded bool, err err
 	}
 
 	compressed := header.Encoding == "gzip+base64" || header.Encoding == "gz+b64"
+
 	encoded = compressed || header.Encoding == "base64" || header.Encoding == "b64"
 	if !encoded {
 		var plain struct{ Network networkConfig }

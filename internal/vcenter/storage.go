@@ -133,6 +133,7 @@ func (s *Session) queryVolumes(ctx context.Context, filter cnstypes.CnsQueryFilt
 
 	var volumes []evidence.Disk
 	listed := map[string]bool{}
+
 	filter.Cursor = &cnstypes.CnsCursor{Limit: volumePageSize}
 	for {
 		request := cnstypes.CnsQueryVolume{This: cns.CnsVolumeManagerInstance, Filter: &filter}

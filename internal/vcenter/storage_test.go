@@ -39,6 +39,7 @@ func loginToLab(t *testing.T) (*lab.VCenter, *Session) {
 
 func TestVolumesComeInSmallPages(t *testing.T) {
 	const count = 250
+
 	vc, session := loginToLab(t)
 	for i := range count {
 		vc.AddVolume(fmt.Sprint(i), "lab")

@@ -75,6 +75,7 @@ func countDisks(devices []types.BaseVirtualDevice) (disks, controllers int) {
 	const mostControllers = 4
 
 	controllers = mostControllers
+
 	paravirtual := map[int32]bool{}
 	for _, device := range devices {
 		switch controller := device.(type) {

@@ -96,6 +96,7 @@ func writeText(t *Type, presence presence) *JSON {
 	if t.Format != nil {
 		text.Pattern = t.Format.Pattern
 	}
+
 	if t.Format != nil && t.Format.Numeric {
 		text.Type = append(text.Type, "number")
 	}
@@ -103,6 +104,7 @@ func writeText(t *Type, presence presence) *JSON {
 	if presence == optional && text.Enum != nil {
 		text.Enum = append([]string{""}, text.Enum...)
 	}
+
 	if presence == optional && text.Pattern != "" {
 		text.Pattern = "^$|" + text.Pattern
 	}

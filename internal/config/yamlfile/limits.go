@@ -34,9 +34,11 @@ func CheckLimits(text string, aliasLimit int) error {
 		var document yaml.Node
 
 		err := decoder.Decode(&document)
+
 		if input.isOverLimit() {
 			return tooManyValues().WithFix("make it smaller")
 		}
+
 		if err != nil {
 			return nil //nolint:nilerr // it is the end, or an error of syntax
 		}

@@ -21,6 +21,7 @@ func Read(path string, limit int) ([]byte, error) {
 		// This is not fs.ErrNotExist, since callers take that for an optional file that was left out.
 		return nil, problem.New("cannot read %s: it is a link that leads nowhere", path)
 	}
+
 	if err != nil {
 		return nil, readError(path, err)
 	}

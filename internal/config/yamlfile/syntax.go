@@ -77,6 +77,7 @@ func likelyMistake(text []byte, reported mistake) mistake {
 	lastSuspectLine := reported.line + 1
 
 	line, found := firstLineWith(text, indentingTab)
+
 	tabIsSuspect := line <= lastSuspectLine || strings.Contains(reported.cause, "tab")
 	if found && tabIsSuspect {
 		return mistake{line: line, cause: "the line is indented with a tab", fix: "use spaces"}

@@ -84,20 +84,24 @@ func (c *container) keepRunning(ctx context.Context) {
 
 // runOnce runs the program until it exits, and returns its exit code.
 func (c *container) runOnce(ctx context.Context) (int, error) {
-	var log *os.File
-	var err error
+	var (
+		log *os.File
+		err error
+	)
 	c.update(func(s *corev1.ContainerStatus) {
 		c.runs++
 		log, err = os.Create(c.logPath(c.runs))
 		s.Ready = c.spec.ReadinessProbe == nil
 		s.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now().Rfc3339Copy()}}
 	})
+
 	if err != nil {
 		return 0, err
 	}
 	defer log.Close()
 
 	probeCtx, stopProbing := context.WithCancel(ctx)
+
 	var probing sync.WaitGroup
 	defer probing.Wait()
 	defer stopProbing()

@@ -111,6 +111,7 @@ func userOf(pod *corev1.Pod, container corev1.Container) (uid, gid uint32) {
 // serialNumber is a VM's BIOS UUID as its guest shows it in /sys/class/dmi/id/product_serial.
 func serialNumber(uuid string) string {
 	digits := strings.ReplaceAll(uuid, "-", "")
+
 	var bytes []string
 	for i := 0; i < len(digits); i += 2 {
 		bytes = append(bytes, digits[i:i+2])

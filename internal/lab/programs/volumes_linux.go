@@ -79,6 +79,7 @@ func (p *pod) contentOf(ctx context.Context, volume corev1.Volume) (files, error
 // serviceAccount returns the files through which a pod reaches the API server.
 func (p *pod) serviceAccount(ctx context.Context) (files, error) {
 	ca := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "kube-root-ca.crt"}}
+
 	content, err := lab.VolumeFiles(p.runtime.cluster.Kubelet.Cache(), p.Namespace, corev1.VolumeSource{ConfigMap: ca})
 	if err != nil {
 		return nil, err

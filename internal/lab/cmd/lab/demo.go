@@ -75,6 +75,7 @@ func (s *stage) play(ctx context.Context, version string) (string, error) {
 	}
 
 	shown := []string{"install -n vsphere --settle 1s", "doctor"}
+
 	render := "render"
 	if s.cluster == nil {
 		shown = []string{"detect --kube-version 1.34"}
@@ -118,6 +119,7 @@ func (s *stage) show(ctx context.Context, line string) error {
 
 	command := s.command(ctx, line)
 	command.Stdout = os.Stdout
+
 	command.Stderr = os.Stdout
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("vsphere-install %s: %w", line, err)
@@ -130,6 +132,7 @@ func (s *stage) show(ctx context.Context, line string) error {
 func (s *stage) command(ctx context.Context, line string) *exec.Cmd {
 	command := exec.CommandContext(ctx, s.program, strings.Fields(line)...)
 	command.Dir = s.dir
+
 	command.Env = []string{"HOME=" + s.dir, "VSPHERE_PASSWORD=" + lab.Password}
 	if s.cluster != nil {
 		command.Env = append(command.Env, "KUBECONFIG="+s.cluster.Kubeconfig)

@@ -38,6 +38,7 @@ func main() {
 	}
 
 	stop()
+
 	if err != nil {
 		log.Fatal(err)
 	}

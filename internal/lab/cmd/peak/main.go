@@ -17,6 +17,7 @@ import (
 func main() {
 	//nolint:gosec // Running its arguments is its job.
 	command := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...)
+
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
 		log.Fatal(err)

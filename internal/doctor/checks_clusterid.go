@@ -1,11 +1,75 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
+
+func clusterIDCheck() Check {
+	return Check{
+		ID:     "cluster-id",
+		Title:  "the CSI driver accepts its cluster ID",
+		Idle:   "the CSI driver has no config of its own yet",
+		Errors: []string{"must not exceed 64 characters", "Cluster ID is present in"},
+		Cause: "The ID is longer than 64 bytes, or it is in the config although the ConfigMap " +
+			driver.ClusterIDConfigMap + " exists.",
+		Fix: remedy("Keep the ID that the volumes have. " +
+			"If the ConfigMap holds it, remove cluster-id from the config."),
+		Stage:       Blocks,
+		needs:       driver.CSI,
+		provenByLog: true,
+		run:         checkClusterID,
+	}
+}
+
+func checkClusterID(v *view, r *recorder) {
+	file := v.foundConfig(r, v.csi)
+	if file == nil || !r.sees(v.Cluster.KeptIDs.Gap()) {
+		return
+	}
+
+	r.judged()
+
+	source, id := objectSubject(file.Source), file.Settings.ClusterID
+	generated, live := v.Cluster.KeptIDs.Value.Generated, v.Cluster.Live(driver.CSI).ClusterID
+
+	switch {
+	case len(id) > driver.MaxClusterIDLength:
+		r.fail(source, "the cluster ID has %d bytes, and the driver exits on more than %d",
+			len(id), driver.MaxClusterIDLength).
+			stopping(driver.CSI).
+			advise("Shorten it.")
+	case id != "" && generated != nil:
+		r.fail(source, "it sets cluster-id, but the ConfigMap %s holds the generated ID %s, and the driver exits "+
+			"when it has both", driver.ClusterIDConfigMap, generated.ID).
+			stopping(driver.CSI).
+			advise("Remove cluster-id from the config; in vsphere.yaml, set csi.generatedClusterID to true.")
+	case id == "" && !file.Parses():
+		r.unknown(configUnparsable(driver.CSI))
+	case generated != nil, !r.sees(v.liveClusterIDGap()):
+	case live != "" && id != live:
+		r.fail(source, "its cluster ID is %q, but this cluster's volumes are registered under %q", id, live).
+			advise("Set cluster-id to %q in it.", live)
+	}
+}
+
+// liveClusterIDGap returns why the ID that the cluster's volumes have is not known, or nil.
+func (v *view) liveClusterIDGap() *evidence.Gap {
+	gap := v.Cluster.Installed.Gap()
+
+	if live := v.Cluster.Driver(driver.CSI); live != nil {
+		gap = cmp.Or(gap, live.Config.Gap())
+	}
+
+	if v.Cluster.KeptIDs.Value.Left != "" { // it counts only if there are PVs
+		gap = cmp.Or(gap, v.Cluster.PVs.Gap())
+	}
+
+	return gap
+}
 
 func clusterIDUniqueCheck() Check {
 	return Check{
