@@ -129,7 +129,7 @@ func TestEveryCommandFirstNamesTheContextAndTheVCenter(t *testing.T) {
 		}
 	}
 
-	e.ok("render --vsphere-version 8.0 --kube-version 1.34").lacks("Context:")
+	e.ok("render --vsphere-version 8.0 --kube-version 1.34").lacks("vCenter: ")
 }
 
 // withoutProgress drops the lines that a step prints only if it is slow.
@@ -168,6 +168,7 @@ func TestKubectlCommandsRunAsPasted(t *testing.T) {
 		shell := e.command("sh", "-ec", strings.Join(found.Commands, "\n"))
 		shell.Env = []string{"PATH=" + kubectlDir, "HOME=" + e.dir, "KUBECONFIG=" + os.DevNull}
 		e.exec(shell).exits(0)
+		e.proxy.Writes() // they are kubectl's, and not those of the next run
 
 		e.eventually(f.check+" passes again", func() bool { return e.diagnose("").Has(f.check, doctor.Pass) })
 	}

@@ -37,7 +37,7 @@ func (x *examiner) saveEvidence(e *evidence.Evidence) error {
 	}
 
 	if x.save == standardStream {
-		x.ui.Say("The evidence goes to standard output. %s", evidence.Contents)
+		x.ui.Say("The evidence goes to standard output.\n%s", evidence.Contents)
 
 		return x.print(string(data))
 	}
@@ -47,7 +47,7 @@ func (x *examiner) saveEvidence(e *evidence.Evidence) error {
 		return problem.New("cannot save the evidence: %w", err).WithFix("give --save a file that you may write")
 	}
 
-	x.ui.Say("Saved the evidence to %s. %s", x.save, evidence.Contents)
+	x.ui.Say("Saved the evidence to %s.\n%s", x.save, evidence.Contents)
 
 	return nil
 }

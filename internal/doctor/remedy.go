@@ -62,7 +62,7 @@ func (v *view) writeRemedy(f *Finding) {
 		fix = v.renewalFor(f)
 	}
 
-	fix = v.withoutUnrepeatable(fix)
+	fix = v.fitToSettings(fix)
 	f.Remedy, f.Commands = fix.Text(v.Invocation), fix.Commands(v.Invocation)
 }
 
@@ -95,26 +95,22 @@ func (v *view) renewalFor(f *Finding) Remedy {
 	}
 }
 
-// withoutUnrepeatable turns a command into advice if it would run with other settings than it should.
-func (v *view) withoutUnrepeatable(fix Remedy) Remedy {
+// fitToSettings allows for a command that needs settings which its line cannot name. Without a file it stops with an
+// error. But without the values of --set it would install something else, so that line is not offered for pasting.
+func (v *view) fitToSettings(fix Remedy) Remedy {
 	i := slices.IndexFunc(fix.commands, func(c command) bool { return c.needsSettings })
-	if i < 0 {
-		return fix
-	}
-
-	var how string
+	advice := strings.TrimSuffix(fix.Advice, ":")
 
 	switch {
+	case i < 0:
+		return fix
 	case v.Invocation.HasOtherSettings:
-		how = "with the -f and --set of this run"
+		bare := fix.commands[i].line(invocation.Flags{Plugin: v.Invocation.Plugin})
+
+		return remedy(fmt.Sprintf("%s: %q, with all the flags of this run.", advice, bare))
 	case v.File.Value == nil:
-		how = "where your vsphere.yaml is"
+		return remedy(advice+", in the directory of your vsphere.yaml:", fix.commands...)
 	default:
 		return fix
 	}
-
-	advice := strings.TrimSuffix(fix.Advice, ":")
-	line := fix.commands[i].line(invocation.Flags{Plugin: v.Invocation.Plugin})
-
-	return remedy(fmt.Sprintf("%s, %s:\n%s", advice, how, line))
 }

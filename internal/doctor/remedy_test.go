@@ -33,15 +33,15 @@ func TestARemedyFitsTheInstallerAndTheRun(t *testing.T) {
 			drivers("under Helm", runWith(invocation.Flags{Plugin: true})).
 				fails(onController(), "", "helm vsphere install"),
 			drivers("with --set", withSet).
-				fails(onController(), "").advising("Install again, with the -f and --set of this run:\n" + runInstall),
+				fails(onController(), "").advising(`"vsphere-install install", with all the flags of this run.`),
 			drivers("with no file", noFile).
-				fails(onController(), "").advising("Install again, where your vsphere.yaml is:\n" + runInstall),
+				fails(onController(), "", runInstall).advising("Install again, in the directory of your vsphere.yaml:"),
 		},
 		"secret-current": {
 			secrets("ours").fails(onCSIConfig(), "", runInstall),
 			secrets("from Git", fromGit).fails(onCSIConfig(), "", applySecretsAgain),
 			secrets("from Git, with no file", fromGit, noFile).
-				fails(onCSIConfig(), "").advising("where your vsphere.yaml is:\n" + applySecretsAgain),
+				fails(onCSIConfig(), "", applySecretsAgain).advising("in the directory of your vsphere.yaml:"),
 		},
 		"node-initialized": {
 			given("doctor needs no file", workerJoinedEarly, noFile).
