@@ -67,7 +67,7 @@ func (s *site) follow(found findings) {
 
 	var script []string
 	for _, f := range found {
-		if len(f.Commands) == 0 && f.Status != doctor.Unknown {
+		if len(f.Commands) == 0 {
 			s.Fatalf("this has no commands: %s", findings{f})
 		}
 		script = append(script, f.Commands...)
@@ -98,7 +98,10 @@ func (s *site) permit(permissions ...lab.Permission) {
 }
 
 func TestThePrivilegesFixLosesNothing(t *testing.T) {
-	onlyTheVM := func(s *site, at lab.Places) { s.permit(own(at.Datacenter, "ReadOnly"), own(at.VM, "Provision")) }
+	onlyTheVMs := func(s *site, at lab.Places) {
+		other := s.vc.PlacesOf("worker-2")
+		s.permit(own(at.Datacenter, "ReadOnly"), own(at.VM, "Provision"), own(other.VM, "Provision"))
+	}
 
 	for name, test := range map[string]struct {
 		standalone bool
@@ -147,12 +150,12 @@ func TestThePrivilegesFixLosesNothing(t *testing.T) {
 			want: "-role CNS-VM-",
 		},
 		"a hidden host in a cluster, and a hidden datastore": {
-			arrange: onlyTheVM,
+			arrange: onlyTheVMs,
 			want:    "may not read its host",
 		},
 		"a hidden standalone host": {
 			standalone: true,
-			arrange:    onlyTheVM,
+			arrange:    onlyTheVMs,
 			want:       "may not read its host",
 		},
 	} {

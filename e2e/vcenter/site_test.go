@@ -49,6 +49,10 @@ func nextYear() time.Time { return time.Now().AddDate(1, 0, 0) }
 func newSite(t *testing.T) *site {
 	t.Helper()
 
+	if testing.Short() {
+		t.Skip("each of these tests starts a simulated vCenter, and many run govc")
+	}
+
 	vc, err := lab.StartVCenter("8.0U3")
 	if err != nil {
 		t.Fatal(err)
