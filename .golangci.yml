@@ -79,6 +79,7 @@ linters:
             - "**/internal/doctor/**"
             - "!$test"
           deny:
+            - {pkg: github.com/vsphere-install/vsphere-install/render, desc: a check reads only evidence}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/config$, desc: a check reads only evidence}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/driver/driverconf, desc: a check reads only evidence}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/plan, desc: a check reads only evidence}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
-	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // Workload is a Deployment or a DaemonSet.
@@ -71,8 +71,15 @@ func OfDaemonSet(d *appsv1.DaemonSet) *Workload {
 	return w
 }
 
+// object is a render.Object. Naming that type would bring Helm, and its client, into every pure package.
+type object interface {
+	fmt.Stringer
+	GetKind() string
+	UnstructuredContent() map[string]any
+}
+
 // WorkloadsIn returns the workloads among rendered objects.
-func WorkloadsIn(objects render.Objects) ([]*Workload, error) {
+func WorkloadsIn[O object](objects []O) ([]*Workload, error) {
 	var all []*Workload
 
 	for _, o := range objects {
@@ -81,11 +88,11 @@ func WorkloadsIn(objects render.Objects) ([]*Workload, error) {
 		switch o.GetKind() {
 		case "Deployment":
 			var d appsv1.Deployment
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &d)
+			err = runtime.DefaultUnstructuredConverter.FromUnstructured(o.UnstructuredContent(), &d)
 			all = append(all, OfDeployment(&d))
 		case "DaemonSet":
 			var d appsv1.DaemonSet
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &d)
+			err = runtime.DefaultUnstructuredConverter.FromUnstructured(o.UnstructuredContent(), &d)
 			all = append(all, OfDaemonSet(&d))
 		}
 

@@ -120,10 +120,10 @@ func TestAFailedLoginIsNotBlamedOnTheNetwork(t *testing.T) {
 }
 
 func TestTheTimeLimitCoversAnAnswerThatStalls(t *testing.T) {
-	stall := func(w http.ResponseWriter, r *http.Request) {
+	stall := func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "{")
 		_ = http.NewResponseController(w).Flush() // the client may already have gone
-		<-r.Context().Done()
+		<-t.Context().Done() // if it returned when the client hangs up, the answer could still end in time
 	}
 
 	err := askForCoreAPI(t, connectAs(t, "{token: t}", Access{Timeout: 200 * time.Millisecond}, stall))
