@@ -123,7 +123,9 @@ func TestTheTimeLimitCoversAnAnswerThatStalls(t *testing.T) {
 	stall := func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "{")
 		_ = http.NewResponseController(w).Flush() // the client may already have gone
-		<-t.Context().Done() // if it returned when the client hangs up, the answer could still end in time
+
+		// If the handler returned when the client hangs up, the answer could still end in time.
+		<-t.Context().Done()
 	}
 
 	err := askForCoreAPI(t, connectAs(t, "{token: t}", Access{Timeout: 200 * time.Millisecond}, stall))
