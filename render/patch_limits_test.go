@@ -116,6 +116,8 @@ func TestOrdinaryCopiesAliasesAndLargePatchesWork(t *testing.T) {
 func BenchmarkRefusedPatch(b *testing.B) {
 	for name, c := range bombs() {
 		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+
 			for b.Loop() {
 				if _, err := renderPatched(render.Target{Name: ".*"}, c.patches...); err == nil {
 					b.Fatal("it was accepted")
