@@ -6,7 +6,7 @@ VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell g
 TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
 
-.PHONY: build test test-short test-drivers lint demo lab tools generate golden charts dist bench fuzz clean
+.PHONY: build test test-short test-drivers lint demo lab tools generate crds golden charts dist bench fuzz clean
 
 build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
@@ -43,6 +43,9 @@ tools: ## what the tests need
 
 generate: ## the files that are derived from profiles/, the values and the checks
 	go run ./internal/generate
+
+crds: ## the snapshot CRDs, from the snapshotter's client module in go.mod
+	go run ./internal/generate/crds
 
 golden: build ## the expected manifests, and those of the example fleet
 	go test ./golden -run TestGolden -update

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -28,6 +29,7 @@ var EditorSchema string
 //go:embed all:vsphere-lib/templates
 //go:embed vsphere-cpi/Chart.yaml vsphere-cpi/values.yaml vsphere-cpi/values.schema.json all:vsphere-cpi/templates
 //go:embed vsphere-csi/Chart.yaml vsphere-csi/values.yaml vsphere-csi/values.schema.json all:vsphere-csi/templates
+//go:embed vsphere-csi/charts/vsphere-snapshot-crds/crds
 var files embed.FS
 
 // library is the chart whose templates both others share.
@@ -43,6 +45,9 @@ func Load(name string) (*chart.Chart, error) {
 		return nil, fmt.Errorf("reading the chart %s: %w", name, err)
 	}
 
+	// The CRDs belong to no release. See SnapshotCRDs.
+	own = slices.DeleteFunc(own, func(file *loader.BufferedFile) bool { return strings.HasPrefix(file.Name, "charts/") })
+
 	shared, err := readDir(library)
 	if err != nil {
 		return nil, fmt.Errorf("reading the chart %s: %w", library, err)
@@ -56,6 +61,18 @@ func Load(name string) (*chart.Chart, error) {
 	loaded.Metadata.Dependencies = nil
 
 	return loaded, nil
+}
+
+// SnapshotCRDs returns the CRDs of the CSI chart's subchart, as one stream of YAML.
+func SnapshotCRDs() ([]byte, error) {
+	found, err := readDir(CSI + "/charts/vsphere-snapshot-crds")
+
+	var stream []byte
+	for _, file := range found {
+		stream = append(stream, file.Data...)
+	}
+
+	return stream, err
 }
 
 // readDir returns the embedded files below a directory, named by their path within it.

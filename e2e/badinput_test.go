@@ -164,8 +164,8 @@ func badClusters() []badInput {
 		},
 		{
 			name:   "kind that the cluster lacks",
-			flags:  func(*env) string { return "--set csi.snapshots.enabled=true" },
-			want:   []string{"external-snapshotter", "install its CRD first"},
+			flags:  func(*env) string { return "--set csi.serviceMonitor.enabled=true" },
+			want:   []string{"ServiceMonitor", "install its CRD first"},
 			logins: 1,
 		},
 	}

@@ -87,6 +87,7 @@ func (e *env) serves(group, kind string) bool {
 func (e *env) addSnapshotCRDs() {
 	e.addCRD("snapshot.storage.k8s.io", "VolumeSnapshotClass", "Cluster")
 	e.addCRD("snapshot.storage.k8s.io", "VolumeSnapshotContent", "Cluster")
+	e.addCRD("snapshot.storage.k8s.io", "VolumeSnapshot", "Namespaced")
 }
 
 // locate returns the client and the name of an object whose key is as in "deployments.v1.apps/namespace/name".

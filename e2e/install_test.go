@@ -115,6 +115,14 @@ func TestInstallOnEachKubernetes(t *testing.T) {
 
 			e.settle(untilReady)
 			e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
+
+			if c.cluster.Minor == "1.20" { // whose own driver has no snapshots
+				e.addSnapshotCRDs()
+			} else {
+				e.ok("install " + withController)
+				e.ok("status").has("Snapshots can be taken")
+			}
+
 			e.strictDryRun(c.cluster.Minor)
 		})
 	}
@@ -124,7 +132,6 @@ func TestInstallOnEachKubernetes(t *testing.T) {
 func (e *env) strictDryRun(minor string) {
 	e.Helper()
 
-	e.addSnapshotCRDs()
 	e.addCRD("monitoring.coreos.com", "ServiceMonitor", "Namespaced")
 
 	all := " -f " + repoPath("golden/testdata/common-features.yaml")

@@ -83,6 +83,9 @@ func TestPlainHelmAgrees(t *testing.T) {
 			features,
 			vcenters("port: 8443", "insecure: true"),
 		},
+		"v1.33.1": {"{vsphereVersion: 8, csi: {snapshots: {controller: {enabled: true}, class: {labels: {a: b}}}}}"},
+		"v1.32.1": {"{vsphereVersion: 8, csi: {snapshots: {controller: {enabled: true, crds: false}}}}"},
+		"v1.30.1": {"{vsphereVersion: 8, csi: {snapshots: {controller: {crds: true}}}}"},
 		"v1.34.3": {"vsphereVersion: 7.0U3"},
 		"v1.36.0": {"{vsphereVersion: 7.0, csi: {version: 3.7.3}}"},
 		"v1.40.0": {"vsphereVersion: '10.0'"},
@@ -114,7 +117,7 @@ func requireHelmAgrees(t *testing.T, major, packages, kube string, layers []stri
 		archive := must(filepath.Glob(filepath.Join(packages, release.Name+"-*.tgz")))[0]
 
 		out, err := helm(t, major, values,
-			"template", "any-name", archive, "-n", release.Namespace, "--kube-version", kube)
+			"template", "any-name", archive, "-n", release.Namespace, "--kube-version", kube, "--include-crds")
 		if err != nil {
 			t.Fatal(out)
 		}

@@ -13,7 +13,8 @@ import (
 // allFeatures turns on every feature that a key could depend on.
 const allFeatures = `
 topology: {region: r, zone: z}
-csi: {windows: {enabled: true}, snapshots: {enabled: true}, serviceMonitor: {enabled: true}}
+csi: {windows: {enabled: true}, serviceMonitor: {enabled: true},
+  snapshots: {enabled: true, controller: {enabled: true}}}
 `
 
 // specialValues returns a value for each key that does not take just any of its type, by its path or its name.
@@ -58,8 +59,10 @@ type setting struct {
 
 // settingsToVary lists the keys that TestEachValueChangesTheOutput covers.
 func settingsToVary() []setting {
-	// TestEveryCell and the tests of packages config and render cover these.
-	testedElsewhere := []string{"vsphereVersion", "formatVersion", "passwordEnv", "passwordFile", "caFile", "patches"}
+	// TestEveryCell and the tests of packages config, render and cli cover these.
+	testedElsewhere := []string{
+		"vsphereVersion", "formatVersion", "passwordEnv", "passwordFile", "caFile", "patches", "bundledIsDisabled",
+	}
 
 	var settings []setting
 

@@ -198,7 +198,8 @@ func (p *Profile) chooseFeatures() {
 
 	switch {
 	case p.Features.Snapshots:
-		p.explain("snapshotter", "on", fmt.Sprintf("vSphere %s has volume snapshots", p.VSphere))
+		p.explain("snapshotter", "on",
+			fmt.Sprintf("vSphere %s has volume snapshots; they also need the snapshot controller", p.VSphere))
 	case p.VSphere.AtLeast(since.Snapshots):
 		p.explain("snapshotter", "off", fmt.Sprintf("CSI %s has no volume snapshots", p.CSI.Version))
 	default:

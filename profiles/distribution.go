@@ -28,6 +28,8 @@ type Distribution struct {
 	ControlPlaneLabels []string `json:"controlPlaneLabels"`
 	// PSPClusterRole grants the distribution's privileged PodSecurityPolicy, before Kubernetes 1.25.
 	PSPClusterRole string `json:"pspClusterRole,omitempty"`
+	// SnapshotControllerSince is the first Kubernetes minor for which the distribution brings a snapshot controller.
+	SnapshotControllerSince string `json:"snapshotControllerSince,omitempty"`
 	// ExternalProvider says how to make nodes wait for an external cloud provider.
 	ExternalProvider string `json:"externalProvider"`
 }

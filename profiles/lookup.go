@@ -50,6 +50,8 @@ type lookupDistribution struct {
 	ControlPlaneOnly   bool             `json:"controlPlaneOnly"`
 	ControlPlaneLabels []string         `json:"controlPlaneLabels"`
 	PSPClusterRole     string           `json:"pspClusterRole,omitempty"`
+
+	SnapshotControllerSince string `json:"snapshotControllerSince,omitempty"`
 }
 
 // ChartLookup returns every answer of Choose as the JSON document that the charts embed, so that
@@ -131,6 +133,8 @@ func lookupDistributions() map[string]lookupDistribution {
 			ControlPlaneOnly:   row.ControlPlaneOnly,
 			ControlPlaneLabels: row.ControlPlaneLabels,
 			PSPClusterRole:     row.PSPClusterRole,
+
+			SnapshotControllerSince: row.SnapshotControllerSince,
 		}
 	}
 

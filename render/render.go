@@ -40,6 +40,8 @@ type Input struct {
 type Output struct {
 	// Namespaces are those that the releases need, except kube-system and default.
 	Namespaces Objects
+	// CRDs are those of snapshots, if the values ask for them. They belong to no release, and patches leave them alone.
+	CRDs Objects
 	// Releases holds the enabled drivers, the CPI first.
 	Releases []Release
 }
@@ -56,7 +58,7 @@ type Release struct {
 
 // Objects returns everything in an order in which it can be applied.
 func (o Output) Objects() Objects {
-	all := slices.Clone(o.Namespaces)
+	all := slices.Concat(o.Namespaces, o.CRDs)
 	for _, release := range o.Releases {
 		all = append(all, release.Objects...)
 	}
@@ -106,7 +108,13 @@ func Render(in Input) (Output, error) {
 	out.add(cpi)
 	out.add(csi)
 
-	err = out.patch(in.Patches)
+	if err := out.patch(in.Patches); err != nil {
+		return out, err
+	}
+
+	if len(csi.Objects) > 0 {
+		out.CRDs, err = snapshotCRDs(in)
+	}
 
 	return out, err
 }

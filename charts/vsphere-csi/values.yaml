@@ -89,6 +89,7 @@ images:
   resizer: {repository: "", tag: "", digest: ""}
   # -- The image of csi-snapshotter.
   snapshotter: {repository: "", tag: "", digest: ""}
+  # images.snapshotController -- The image of the snapshot controller.
   # -- The image of node-driver-registrar.
   registrar: {repository: "", tag: "", digest: ""}
   # -- The image of liveness-probe.
@@ -151,12 +152,20 @@ csi:
 
   snapshots:
     # csi.snapshots.enabled -- If not set, csi-snapshotter runs wherever it can (vSphere 7.0U3, CSI 2.5). `true` also
-    #   creates the VolumeSnapshotClass below, which needs the snapshot CRDs.
+    #   creates the VolumeSnapshotClass below, and the installer adds the snapshot CRDs and controller if it finds
+    #   neither.
     # csi.snapshots.maxPerVolume -- The most snapshots of one volume; the driver's default is 3.
     # csi.snapshots.maxPerVSANVolume -- The same for volumes on vSAN.
     # csi.snapshots.maxPerVVolVolume -- The same for volumes on vVols.
+    # csi.snapshots.controller.enabled -- Install the snapshot controller and its CRDs. It is refused beside another
+    #   controller. Once it runs, the installer keeps it until this is `false`. It takes its nodes, tolerations and pod
+    #   settings from `csi.controller`.
+    # csi.snapshots.controller.crds -- Install the CRDs. If not set, they come with the controller, unless the installer
+    #   finds someone else's. They are never deleted.
+    # csi.snapshots.controller.bundledIsDisabled -- Confirms that RKE2's own snapshot controller is turned off. The
+    #   installer detects it.
     class:
-      # -- Create a VolumeSnapshotClass when `csi.snapshots.enabled` is `true`.
+      # -- Create a VolumeSnapshotClass when `csi.snapshots.enabled` or `csi.snapshots.controller.enabled` is `true`.
       enabled: true
       # -- Its name.
       name: vsphere-csi
@@ -164,6 +173,7 @@ csi:
       default: false
       # -- What happens to a snapshot in vSphere when its object is deleted.
       deletionPolicy: Delete
+      # csi.snapshots.class.labels -- Its labels. Velero looks for `velero.io/csi-volumesnapshot-class: "true"`.
 
   fileVolumes:
     # -- Who may mount ReadWriteMany volumes, which need vSphere 7.0 and vSAN File Service. If empty, anyone may.

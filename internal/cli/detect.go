@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -33,8 +34,10 @@ With -o yaml it prints a facts file, from which "render" works offline.`,
 type detection struct {
 	facts.Facts
 
-	// Profile is left out of YAML, which makes that a facts file.
+	// The rest is left out of YAML, which makes that a facts file.
 	Profile *profiles.Profile `json:"profile,omitempty"`
+	// Snapshots is nil if the cluster was not asked.
+	Snapshots *evidence.SnapshotReadiness `json:"snapshots,omitempty"`
 }
 
 func (a *app) detect(ctx context.Context) error {
@@ -48,12 +51,17 @@ func (a *app) detect(ctx context.Context) error {
 		return err
 	}
 
-	result := detection{Facts: found}
+	result := detection{Facts: found.Facts}
 	if a.flags.output != formatYAML {
 		result.Profile = &choice.Profile
 	}
 
-	err = a.output(result, factsText(found)+"\n"+profileText(choice.Profile))
+	if a.flags.output != formatYAML && found.Cluster != nil {
+		result.Snapshots = new(found.Cluster.AskSnapshotReadiness(ctx, choice.Profile.VSphere))
+	}
+
+	text := factsText(found.Facts) + "\n" + profileText(choice.Profile) + a.hints(snapshotsText(result.Snapshots))
+	err = a.output(result, text)
 
 	a.ui.warnings(choice.Profile)
 	a.explainNamespaces(choice.Profile)

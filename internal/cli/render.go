@@ -206,6 +206,10 @@ func (r *renderer) printStream(ctx context.Context, p *plan.Plan) error {
 		err = r.print(string(text))
 	}
 
+	if stream.NeedsTwoApplies() {
+		r.ui.Say("Until the snapshot CRDs exist, kubectl apply fails on the VolumeSnapshotClass. Apply this twice.")
+	}
+
 	r.explainRestart(stream.Objects, r.invocation())
 	r.explainOmitted(stream.Omitted)
 

@@ -9,14 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status",
 		Short: "Show the releases, their readiness, and whether an upgrade is due",
-		Long: `Shows the releases, the profile, the drivers' versions and readiness, and whether an upgrade is due.
+		Long: `Shows the releases, the profile, the drivers' versions and readiness, whether snapshots can be taken,
+and whether an upgrade is due.
 It needs no password, and reads vsphere.yaml only for the versions that it pins.`,
 		Example: `  vsphere-install status
   vsphere-install status -o json | jq .upgradeDue`,
@@ -46,6 +49,7 @@ func statusText(s *ops.Status) string {
 		fmt.Fprintf(w, "Profile: %s\n", profileTitle(s.Profile))
 		writeReleases(w, s.Releases)
 		writeHistory(w, s.Releases)
+		fmt.Fprint(w, snapshotsText(s.Snapshots))
 		writeUpgrade(w, s)
 	})
 }
@@ -100,5 +104,21 @@ func writeUpgrade(w io.Writer, s *ops.Status) {
 		fmt.Fprintf(w, "\nAn upgrade is due, by: vsphere-install install\n  %s\n", reasons)
 	default:
 		fmt.Fprint(w, "\nNo upgrade is due.\n")
+	}
+}
+
+// snapshotsText is a paragraph, or empty for nil.
+func snapshotsText(readiness *evidence.SnapshotReadiness) string {
+	if readiness == nil {
+		return ""
+	}
+
+	switch reasons := redact.Printable(strings.Join(readiness.Reasons, "; ")); {
+	case readiness.Ready == nil:
+		return "\nWhether snapshots can be taken is unknown: " + reasons + ".\n"
+	case *readiness.Ready:
+		return "\nSnapshots can be taken: all their parts are running. To prove it, run: vsphere-install verify\n"
+	default:
+		return "\nSnapshots cannot be taken: " + reasons + ".\n"
 	}
 }

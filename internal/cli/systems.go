@@ -8,7 +8,6 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
@@ -101,13 +100,13 @@ func (a *app) discover(ctx context.Context, installer *ops.Installer, cfg *confi
 }
 
 // choose is for the commands that only show a profile.
-func (a *app) choose(ctx context.Context, cfg *config.Config) (*plan.Choice, facts.Facts, error) {
+func (a *app) choose(ctx context.Context, cfg *config.Config) (*plan.Choice, collect.Found, error) {
 	found, err := a.discover(ctx, a.installer(), cfg)
 	if err != nil {
-		return nil, facts.Facts{}, err
+		return nil, collect.Found{}, err
 	}
 
 	choice, err := plan.Choose(cfg, found.Facts)
 
-	return choice, found.Facts, err
+	return choice, found, err
 }

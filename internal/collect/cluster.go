@@ -27,6 +27,9 @@ type Cluster struct {
 	Records []corev1.Secret
 	// Configs has each live driver's config with its passwords, if the file exists.
 	Configs map[driver.Name]*driverconf.Conf
+
+	// otherSnapshotControllers are those among the Deployments and DaemonSets.
+	otherSnapshotControllers []evidence.SnapshotController
 }
 
 // Inspect reads the cluster as far as it can, and leaves a gap for the rest. configured are the vCenters of the
@@ -106,9 +109,11 @@ func (c *Cluster) readObjects(ctx context.Context) {
 	reads.Go(func() {
 		c.Installed = evidence.Read(c.readInstalled(ctx))
 		c.KeptIDs = evidence.Missed[evidence.KeptIDs](c.Installed.Gap())
+		c.SnapshotSupport = evidence.Missed[evidence.SnapshotSupport](c.Installed.Gap())
 
 		if c.Installed.Seen {
 			c.KeptIDs = evidence.Read(c.readKeptIDs(ctx))
+			c.SnapshotSupport = evidence.Read(c.readSnapshotSupport(ctx))
 		}
 	})
 	reads.Wait()
@@ -149,7 +154,8 @@ func (c *Cluster) readInstalled(ctx context.Context) ([]*evidence.Installed, err
 		return nil, err
 	}
 
-	c.Hosted = hosted
+	c.Hosted = slices.DeleteFunc(hosted, func(w *driver.Workload) bool { return w.Role == driver.RoleSnapshots })
+	c.noteSnapshotControllers(own)
 
 	for _, w := range own {
 		hideSecretsOf(c.Client.Filter, w)

@@ -56,8 +56,8 @@ func (c *collector) readCluster(ctx context.Context, pvcsRead chan<- struct{}) {
 	reads.Go(func() { e.Registrations = evidence.Read(client.Registrations(ctx)) })
 	reads.Go(func() { e.Attachments = each(evidence.Read(client.Attachments(ctx)), trimAttachment) })
 	reads.Go(func() { e.CSIDriver = evidence.Map(evidence.Read(client.CSIDriver(ctx)), trimCSIDriver) })
-	reads.Go(func() { e.Snapshots = evidence.Read(c.readSnapshots(ctx)) })
-	reads.Go(func() { e.FeatureStates = c.readFeatureStates(ctx) })
+	reads.Go(func() { e.Snapshots = evidence.Read(c.cluster.readSnapshots(ctx)) })
+	reads.Go(func() { e.FeatureStates = c.cluster.readFeatureStates(ctx) })
 }
 
 // missCluster gives the reason for all that readCluster would have read.
@@ -97,28 +97,13 @@ func (c *collector) readDriver(ctx context.Context, reads *sync.WaitGroup, d *ev
 	}
 }
 
-func (c *collector) readSnapshots(ctx context.Context) (evidence.Snapshots, error) {
-	var found evidence.Snapshots
-	if !c.cluster.Serves(driver.SnapshotAPI) {
-		return found, nil
-	}
-
-	var countErr, classErr, controllerErr error
-
-	found.ByVolume, countErr = c.cluster.Client.Snapshots(ctx)
-	found.HasClass, classErr = c.cluster.Client.HasSnapshotClass(ctx)
-	found.HasController, controllerErr = c.cluster.Client.HasSnapshotController(ctx)
-
-	return found, cmp.Or(countErr, classErr, controllerErr)
-}
-
 // readFeatureStates reads the ConfigMap that the live CSI controller names.
-func (c *collector) readFeatureStates(ctx context.Context) evidence.Part[*evidence.FeatureStates] {
-	if !c.cluster.Installed.Seen {
-		return evidence.Missed[*evidence.FeatureStates](c.cluster.Installed.Gap())
+func (c *Cluster) readFeatureStates(ctx context.Context) evidence.Part[*evidence.FeatureStates] {
+	if !c.Installed.Seen {
+		return evidence.Missed[*evidence.FeatureStates](c.Installed.Gap())
 	}
 
-	controller := c.cluster.Driver(driver.CSI).Workload(driver.RoleController)
+	controller := c.Driver(driver.CSI).Workload(driver.RoleController)
 	if controller == nil || kubeapi.Flag(controller.Main, "fss-name") == "" {
 		return evidence.Saw[*evidence.FeatureStates](nil)
 	}
@@ -132,7 +117,7 @@ func (c *collector) readFeatureStates(ctx context.Context) evidence.Part[*eviden
 		Name:      kubeapi.Flag(controller.Main, "fss-name"),
 	}
 
-	data, err := readData(ctx, c.cluster.Client, configMap)
+	data, err := readData(ctx, c.Client, configMap)
 	if data == nil {
 		return evidence.Read[*evidence.FeatureStates](nil, err)
 	}

@@ -70,7 +70,7 @@ func trimMeta(meta metav1.ObjectMeta, annotations ...string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name:        meta.Name,
 		Namespace:   meta.Namespace,
-		Labels:      only(meta.Labels, driver.PartOfLabel, driver.ManagedByLabel),
+		Labels:      only(meta.Labels, driver.PartOfLabel, driver.ManagedByLabel, driver.VerifyLabel),
 		Annotations: only(meta.Annotations, append(marks, annotations...)...),
 	}
 }
@@ -88,7 +88,18 @@ func (t trimmer) cluster(whole evidence.Cluster) evidence.Cluster {
 		Hosted:         trimAll(whole.Hosted, trimHosted),
 		Revisions:      whole.Revisions,
 		KeptIDs:        whole.KeptIDs,
+
+		OurSnapshotController: t.optionalWorkload(whole.OurSnapshotController),
+		SnapshotSupport:       whole.SnapshotSupport,
 	}
+}
+
+func (t trimmer) optionalWorkload(whole *driver.Workload) *driver.Workload {
+	if whole == nil {
+		return nil
+	}
+
+	return t.workload(whole)
 }
 
 func (t trimmer) installed(whole *evidence.Installed) *evidence.Installed {

@@ -100,6 +100,8 @@ type Images struct {
 	Snapshotter   Image    `json:"snapshotter,omitzero"`
 	Registrar     Image    `json:"registrar,omitzero"`
 	LivenessProbe Image    `json:"livenessProbe,omitzero"`
+
+	SnapshotController Image `json:"snapshotController,omitzero"`
 }
 
 // Image overrides one image.
@@ -174,6 +176,15 @@ type Snapshots struct {
 	MaxPerVSANVolume int           `json:"maxPerVSANVolume,omitempty" min:"1" max:"32"`
 	MaxPerVVolVolume int           `json:"maxPerVVolVolume,omitempty" min:"1" max:"32"`
 	Class            SnapshotClass `json:"class,omitzero"`
+
+	Controller SnapshotController `json:"controller,omitzero"`
+}
+
+// SnapshotController switches the snapshot controller and its CRDs, which serve all CSI drivers of a cluster.
+type SnapshotController struct {
+	Enabled           *bool `json:"enabled,omitempty"`
+	CRDs              *bool `json:"crds,omitempty"`
+	BundledIsDisabled bool  `json:"bundledIsDisabled,omitempty"`
 }
 
 // SnapshotClass is the driver's VolumeSnapshotClass.
@@ -182,6 +193,8 @@ type SnapshotClass struct {
 	Name           string `json:"name,omitempty" format:"name"`
 	Default        bool   `json:"default,omitempty"`
 	DeletionPolicy string `json:"deletionPolicy,omitempty" enum:"Delete,Retain"`
+
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // FileVolumes configures ReadWriteMany volumes.

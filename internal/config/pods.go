@@ -30,7 +30,7 @@ func (c *Config) checkPods() (problems problem.List) {
 		}
 	}
 
-	return problems
+	return append(problems, c.checkLabels("csi.snapshots.class.labels", c.CSI.Snapshots.Class.Labels)...)
 }
 
 // renderedPods returns the settings of the workloads that are enabled, by key.

@@ -236,12 +236,12 @@ func checkSnapshotParts(v *view, r *recorder) {
 }
 
 func (v *view) snapshotSupport() Remedy {
-	advice, lines := driver.SnapshotSupport(v.Distribution().Name, v.csi.Version)
+	if present := v.Cluster.SnapshotControllers(); len(present) > 0 {
+		one := present[0].Object
 
-	fix := remedy(advice)
-	for _, line := range lines {
-		fix.commands = append(fix.commands, kubectlLine(line))
+		return remedy("Do not add another. Find out why this one is not up:",
+			kubectl("-n", one.Namespace, "describe", strings.ToLower(one.Kind), one.Name))
 	}
 
-	return fix
+	return remedy("To get the CRDs and the controller, " + driver.HowToGetSnapshots(v.Distribution().Name) + ".")
 }

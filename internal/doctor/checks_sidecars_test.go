@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
 func TestSidecarChecks(t *testing.T) { sidecarTable().run(t) }
@@ -86,25 +87,27 @@ func topologyFlagScenarios() []scenario {
 }
 
 func snapshotScenarios() []scenario {
-	const (
-		apply         = "kubectl apply -k 'https://github.com/kubernetes-csi/external-snapshotter//"
-		addCRDs       = apply + "client/config/crd?ref=v8.2.0'"
-		addController = apply + "deploy/kubernetes/snapshot-controller?ref=v8.2.0'"
-	)
-
 	snapshots := onTopic("snapshots")
 	crds := func(s site) { s.Cluster.API.Value.Served = []string{driver.SnapshotAPI} }
 	controller := func(s site) { s.Snapshots.Value.HasController = true }
 	class := func(s site) { s.Snapshots.Value.HasClass = true }
+	controllerIsDown := func(s site) {
+		theirs := evidence.Object{Kind: "Deployment", Namespace: "kube-system", Name: "theirs"}
+		s.Cluster.SnapshotSupport.Value.Others = []evidence.SnapshotController{{Object: theirs}}
+	}
 
 	return []scenario{
 		given("all parts", wantsSnapshots, crds, controller).passes(),
 		given("an old vSphere", wantsSnapshots, vsphere("7.0U2")).
 			fails(snapshots, "they need vSphere 7.0U3, and this is 7.0U2"),
-		given("no CRDs", wantsSnapshots).fails(snapshots, "the cluster has no snapshot CRDs", addCRDs, addController),
+		given("no CRDs", wantsSnapshots).fails(snapshots, "the cluster has no snapshot CRDs").
+			advising("csi.snapshots.controller.enabled"),
 		given("no CRDs on RKE2", wantsSnapshots, distribution("rke2")).
-			fails(snapshots, "the cluster has no snapshot CRDs").advising("RKE2 ships them"),
-		given("no controller", class, crds).fails(snapshots, "no snapshot controller runs", addCRDs, addController),
+			fails(snapshots, "the cluster has no snapshot CRDs").advising("RKE2's own"),
+		given("no controller", class, crds).fails(snapshots, "no snapshot controller runs").
+			advising("csi.snapshots.controller.enabled"),
+		given("a controller that is down", class, crds, controllerIsDown).
+			fails(snapshots, "no snapshot controller runs", "kubectl -n kube-system describe deployment theirs"),
 		given("no sidecar", class, crds, controller, noSidecar("csi-snapshotter")).
 			fails(snapshots, "the CSI controller has no csi-snapshotter", runInstall),
 		given("no snapshots seen", func(s site) { hide(&s.Snapshots) }).isBlind(),

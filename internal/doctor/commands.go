@@ -1,8 +1,6 @@
 package doctor
 
 import (
-	"strings"
-
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
@@ -25,13 +23,6 @@ func govc(args ...string) command { return shell("govc " + shellescape.QuoteComm
 
 func kubectl(args ...string) command {
 	return command{line: func(in invocation.Flags) string { return in.Kubectl(args...) }}
-}
-
-// kubectlLine is a kubectl command that is already quoted.
-func kubectlLine(line string) command {
-	return command{line: func(in invocation.Flags) string {
-		return line + strings.TrimPrefix(in.Kubectl(), "kubectl")
-	}}
 }
 
 // andThen makes one line of two commands, of which the second must not run if the first has failed.

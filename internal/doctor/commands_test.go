@@ -104,7 +104,6 @@ func TestANameStaysOneWord(t *testing.T) {
 		word        string
 	}{
 		{"a context", "provider-id", together(context, providerID("rke2://a")), odd},
-		{"a context after a quoted line", "snapshots", together(context, wantsSnapshots), odd},
 		{"a category", "topology-tags", together(without(driver.CPI), category), odd},
 		{"a datacenter", "vm-snapshots", together(datacenter, vmHasSnapshot), "/" + odd},
 		{"a tag", "zone-labels", together(tag, workerHasNoLabels), "topology.kubernetes.io/zone=" + odd},

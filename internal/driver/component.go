@@ -16,12 +16,14 @@ const (
 // Role is what a workload does.
 type Role string
 
-// The roles. A workload that is no vSphere driver has none.
+// The roles. Any other workload has none.
 const (
 	RoleCPI        Role = "CPI"
 	RoleController Role = "CSI controller"
 	RoleNode       Role = "CSI node plugin"
 	RoleWindows    Role = "CSI node plugin for Windows"
+	// RoleSnapshots belongs to no component. A snapshot controller serves all CSI drivers, and anyone may install it.
+	RoleSnapshots Role = "snapshot controller"
 )
 
 // Names that the CSI driver fixes.

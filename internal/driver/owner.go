@@ -20,6 +20,8 @@ const (
 	EarlierVersionLabel = "vsphere-install/earlier-version"
 	// SecretChecksum is the same on a credential Secret and on the workload that it was rendered with.
 	SecretChecksum = "vsphere-install/secret-checksum"
+	// VerifyLabel is on all that "verify" makes. Its value is the namespace of that run.
+	VerifyLabel = "vsphere-install/verify"
 )
 
 // Helm's marks on objects.
@@ -92,6 +94,9 @@ func OwnerOf(o metav1.Object) Owner {
 		Controller:               metav1.GetControllerOf(o),
 	}
 }
+
+// IsOfVerify reports whether "verify" has made an object.
+func IsOfVerify(o metav1.Object) bool { return o.GetLabels()[VerifyLabel] != "" }
 
 // IsRelease reports whether the object belongs to one Helm release, whatever its chart.
 func (o Owner) IsRelease(namespace, name string) bool {

@@ -1,30 +1,49 @@
 package driver
 
 import (
-	"cmp"
+	"slices"
+	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
-	"github.com/vsphere-install/vsphere-install/profiles"
+	corev1 "k8s.io/api/core/v1"
 )
 
-// SnapshotAPI is the API that the snapshot CRDs bring.
-const SnapshotAPI = "snapshot.storage.k8s.io/v1"
+const (
+	// SnapshotAPI is the API that the snapshot CRDs bring.
+	SnapshotAPI = "snapshot.storage.k8s.io/v1"
+	// SnapshotLease is the one that a snapshot controller holds, in its own namespace.
+	SnapshotLease = "snapshot-controller-leader"
+	// OurSnapshotController names our chart's Deployment, and RKE2SnapshotController the HelmChart of RKE2's own.
+	OurSnapshotController  = "vsphere-snapshot-controller"
+	RKE2SnapshotController = "rke2-snapshot-controller"
+)
 
-// SnapshotSupport says what to do where a cluster lacks the snapshot CRDs and controller: a sentence, and any kubectl
-// commands.
-func SnapshotSupport(distribution, csiVersion string) (how string, commands []string) {
+// The CSI driver's feature states that decide what a volume can do. From CSIHasFeaturesOn, it no longer reads them.
+const (
+	SnapshotFeature        = "block-volume-snapshot"
+	OnlineExpansionFeature = "online-volume-extend"
+)
+
+// SnapshotControllerIn returns a pod's container that runs a snapshot controller. Their labels differ from installer
+// to installer, so it goes by names, as the chart does.
+func SnapshotControllerIn(pod corev1.PodSpec) (corev1.Container, bool) {
+	i := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool {
+		return strings.Contains(c.Name+" "+c.Image, "snapshot-controller")
+	})
+	if i < 0 {
+		return corev1.Container{}, false
+	}
+
+	return pod.Containers[i], true
+}
+
+// HowToGetSnapshots is the clause that says what to do where a cluster lacks the snapshot CRDs or controller.
+func HowToGetSnapshots(distribution string) string {
+	const withUs = "set csi.snapshots.controller.enabled to true in vsphere.yaml, and install again"
+
 	if distribution == "rke2" {
-		return `RKE2 ships them from 1.25: remove rke2-snapshot-controller and rke2-snapshot-controller-crd from ` +
-			`"disable" in /etc/rancher/rke2/config.yaml, and restart the servers.`, nil
+		return `use RKE2's own, which it has from 1.25 unless "disable" in /etc/rancher/rke2/config.yaml lists ` +
+			"rke2-snapshot-controller and rke2-snapshot-controller-crd; or " + withUs
 	}
 
-	tag := "v" + cmp.Or(profiles.Sidecars(csiVersion)["snapshotter"], "5.0.1")
-
-	for _, directory := range []string{"client/config/crd", "deploy/kubernetes/snapshot-controller"} {
-		source := "https://github.com/kubernetes-csi/external-snapshotter//" + directory + "?ref=" + tag
-		commands = append(commands, "kubectl apply -k "+shellescape.Quote(source))
-	}
-
-	return "Install the CRDs and their controller:", commands
+	return withUs
 }

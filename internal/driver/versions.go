@@ -17,6 +17,8 @@ const (
 	CSIDropsGoCSI = "2.6"
 	// CSIValidatesUser: the driver exits on a user name without a domain.
 	CSIValidatesUser = "3.1.2"
+	// CSIHasFeaturesOn: the driver has snapshots and online expansion on, whatever its feature states say.
+	CSIHasFeaturesOn = "3.2"
 	// CSIHasProfileServer: before it, the driver exits on the flag --enable-profile-server.
 	CSIHasProfileServer = "3.6"
 

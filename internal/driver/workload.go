@@ -135,6 +135,10 @@ func identify(pod corev1.PodSpec) (Role, corev1.Container) {
 		}
 	}
 
+	if c, found := SnapshotControllerIn(pod); found {
+		return RoleSnapshots, c
+	}
+
 	return "", corev1.Container{}
 }
 

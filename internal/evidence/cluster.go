@@ -28,6 +28,10 @@ type Cluster struct {
 	// Revisions are those of the Helm releases that have our names.
 	Revisions Part[[]Revision] `json:"revisions,omitzero"`
 	KeptIDs   Part[KeptIDs]    `json:"keptIDs,omitzero"`
+	// OurSnapshotController is nil if our chart has installed none. It is seen together with Installed.
+	OurSnapshotController *driver.Workload `json:"ourSnapshotController,omitempty"`
+	// SnapshotSupport is no part of Gap, since only snapshots need it.
+	SnapshotSupport Part[SnapshotSupport] `json:"snapshotSupport,omitzero"`
 }
 
 // API is what the API server says of itself.
@@ -102,6 +106,8 @@ func Unreachable(why *Gap) Cluster {
 		Installed:      Missed[[]*Installed](why),
 		Revisions:      Missed[[]Revision](why),
 		KeptIDs:        Missed[KeptIDs](why),
+
+		SnapshotSupport: Missed[SnapshotSupport](why),
 	}
 }
 
@@ -137,6 +143,20 @@ func (c *Cluster) Driver(name driver.Name) *Installed {
 	}
 
 	return nil
+}
+
+// ReleaseWorkloads returns a driver's workloads and, for the CSI driver, the snapshot controller of our chart.
+func (c *Cluster) ReleaseWorkloads(name driver.Name) []*driver.Workload {
+	var all []*driver.Workload
+	if installed := c.Driver(name); installed != nil {
+		all = slices.Clone(installed.Workloads)
+	}
+
+	if name == driver.CSI && c.OurSnapshotController != nil {
+		all = append(all, c.OurSnapshotController)
+	}
+
+	return all
 }
 
 // HostsIn reports whether a namespace has a driver of another cluster.

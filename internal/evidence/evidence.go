@@ -69,14 +69,6 @@ type File struct {
 	StorageClasses []storagev1.StorageClass `json:"storageClasses,omitempty"`
 }
 
-// Snapshots is what the cluster has for the CSI driver's snapshots.
-type Snapshots struct {
-	// ByVolume counts the VolumeSnapshotContents of each volume handle.
-	ByVolume      map[string]int `json:"byVolume,omitempty"`
-	HasClass      bool           `json:"hasClass,omitempty"`
-	HasController bool           `json:"hasController,omitempty"`
-}
-
 // FeatureStates is the CSI driver's ConfigMap of them.
 type FeatureStates struct {
 	ConfigMap Object          `json:"configMap"`

@@ -25,7 +25,7 @@ func (c *Cluster) Facts(distribution string) facts.Facts {
 		FormatVersion: facts.FormatVersion,
 		KubeVersion:   c.Version(),
 		Distribution:  cmp.Or(distribution, c.Distribution.Value),
-		Cluster:       &facts.Cluster{SnapshotAPI: c.Serves(driver.SnapshotAPI)},
+		Cluster:       &facts.Cluster{SnapshotAPI: c.Serves(driver.SnapshotAPI), SnapshotSupport: c.snapshotFacts()},
 		CPI:           c.Live(driver.CPI),
 		CSI:           c.Live(driver.CSI),
 	}
@@ -37,6 +37,13 @@ func (c *Cluster) Facts(distribution string) facts.Facts {
 	f.Cluster.KubeletDir = c.unusualKubeletDir(traits)
 
 	return f
+}
+
+// IsDefaultClass reports whether a StorageClass is a default one.
+func IsDefaultClass(class storagev1.StorageClass) bool {
+	marks := []string{class.Annotations[facts.DefaultClassAnnotation], class.Annotations[BetaDefaultClassAnnotation]}
+
+	return slices.Contains(marks, "true")
 }
 
 func addNodes(to *facts.Cluster, nodes []corev1.Node, distribution profiles.Distribution) {
@@ -55,11 +62,11 @@ func addNodes(to *facts.Cluster, nodes []corev1.Node, distribution profiles.Dist
 
 func addStorageClasses(to *facts.Cluster, classes []storagev1.StorageClass) {
 	for _, class := range classes {
-		marks := []string{
-			class.Annotations[facts.DefaultClassAnnotation],
-			class.Annotations[BetaDefaultClassAnnotation],
+		if driver.IsOfVerify(&class) {
+			continue
 		}
-		if slices.Contains(marks, "true") {
+
+		if IsDefaultClass(class) {
 			to.DefaultClasses = append(to.DefaultClasses, class.Name)
 		}
 

@@ -49,11 +49,32 @@ type Cluster struct {
 	CISProfile bool   `json:"cisProfile,omitempty"`
 	// SnapshotAPI is whether the snapshot CRDs are installed.
 	SnapshotAPI bool `json:"snapshotAPI,omitempty"`
+	// SnapshotSupport is nil in older facts.
+	SnapshotSupport *SnapshotSupport `json:"snapshotSupport,omitempty"`
 	// DefaultClasses are the default StorageClasses, and DriverClasses those of the CSI driver.
 	DefaultClasses []string `json:"defaultClasses,omitempty"`
 	DriverClasses  []string `json:"driverClasses,omitempty"`
 	// ForeignClasses are those, of any provisioner, that our chart did not make.
 	ForeignClasses []string `json:"foreignClasses,omitempty"`
+}
+
+// SnapshotSupport says whose snapshot controller and CRDs a cluster has. It is empty if it has none of ours or anyone's.
+type SnapshotSupport struct {
+	OurController bool `json:"ourController,omitempty"`
+	OurCRDs       bool `json:"ourCRDs,omitempty"`
+	// OtherController names one that is not from our chart.
+	OtherController string `json:"otherController,omitempty"`
+	// Incomplete is true if a read has failed, so that only OurController is known.
+	Incomplete bool `json:"incomplete,omitempty"`
+}
+
+// SnapshotSupport returns the cluster's, and whether all of it is known.
+func (f *Facts) SnapshotSupport() (support SnapshotSupport, isKnown bool) {
+	if f.Cluster == nil || f.Cluster.SnapshotSupport == nil {
+		return SnapshotSupport{}, false
+	}
+
+	return *f.Cluster.SnapshotSupport, !f.Cluster.SnapshotSupport.Incomplete
 }
 
 // Live is what a driver that is already there uses. The last four fields are the CSI driver's.

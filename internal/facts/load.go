@@ -24,8 +24,8 @@ func Load(name string, data []byte) (Facts, error) {
 		return Facts{}, err
 	}
 
-	// "detect -o json" adds the profile, which is chosen anew from the facts.
-	root = yamlfile.Without(root, "profile")
+	// "detect -o json" adds what follows from the facts, or is of no use for rendering.
+	root = yamlfile.Without(yamlfile.Without(root, "profile"), "snapshots")
 
 	value, problems := fileSchema().Read(root, schema.Source{Name: name})
 	problems = append(problems, fileSchema().Missing(value, "")...)

@@ -41,7 +41,7 @@ func generate(root string) (map[string][]byte, error) {
 // write saves the files. It first removes the copies of the library, so that no deleted template stays in them.
 func write(files map[string][]byte) error {
 	for _, chart := range driverCharts() {
-		if err := os.RemoveAll(filepath.Join("charts", chart, "charts")); err != nil {
+		if err := os.RemoveAll(filepath.Join("charts", chart, "charts", "vsphere-lib")); err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	}
 
 	for _, chart := range driverCharts() {
-		dir := path.Join("charts", chart, "charts")
+		dir := path.Join("charts", chart, "charts", "vsphere-lib")
 
 		copies, err := readTree(filepath.Join(root, dir))
 		if err != nil {

@@ -24,6 +24,7 @@ func jsonSchema(all, own values) ([]byte, error) {
 
 	root.Properties["global"] = &schema.JSON{Description: "Set by Helm when this chart is a dependency."}
 	root.Properties["vsphere-lib"] = &schema.JSON{Description: "Set by Helm for the library chart."}
+	root.Properties["vsphere-snapshot-crds"] = &schema.JSON{Description: "Set by Helm for the chart of the CRDs."}
 
 	text, err := json.MarshalIndent(root, "", " ")
 	if err != nil {

@@ -45,6 +45,8 @@ func (d *directory) compare() Result {
 		result.addStep(droppedStorageClassStep(d.oldFiles[name]))
 	}
 
+	result.addStep(d.newCRDsStep())
+
 	if d.options.Check {
 		result.Diff = d.diff(result.Written, result.Removed)
 	}

@@ -51,6 +51,8 @@ func (d *directory) prepare(ctx context.Context, p *plan.Plan) (Result, error) {
 		return Result{}, err
 	}
 
+	d.keepNewerCRDs()
+
 	if storage.mode == SOPS {
 		if err := d.encryptSecrets(ctx, p); err != nil {
 			return Result{}, err

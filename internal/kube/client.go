@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned/typed/volumesnapshot/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -54,7 +55,8 @@ func (a Access) ContextNamespace() string {
 // Client is a connection to a cluster.
 type Client struct {
 	kubernetes.Interface
-	Dynamic dynamic.Interface
+	Dynamic    dynamic.Interface
+	SnapshotV1 snapshotclient.SnapshotV1Interface
 	// Context is the kubeconfig's. It is empty in a pod, or if flags name the server.
 	Context string
 	// Server is the API server's URL.
@@ -111,6 +113,11 @@ func newClient(cfg *rest.Config, access Access) (*Client, error) {
 	c.Server = redact.URL(cfg.Host)
 
 	c.Interface, err = kubernetes.NewForConfigAndClient(cfg, httpClient)
+	if err != nil {
+		return nil, err
+	}
+
+	c.SnapshotV1, err = snapshotclient.NewForConfigAndClient(cfg, httpClient)
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,8 @@ func lastSeen(event corev1.Event) time.Time {
 	return event.LastTimestamp.Time
 }
 
-// Workloads lists the Deployments and DaemonSets of the vSphere drivers, whoever installed them.
+// Workloads lists the Deployments and DaemonSets of the vSphere drivers and of snapshot controllers, whoever
+// installed them.
 func (c *Client) Workloads(ctx context.Context) ([]*driver.Workload, error) {
 	deployments, err := List(ctx, c.AppsV1().Deployments("").List, metav1.ListOptions{},
 		func(page *appsv1.DeploymentList) []*driver.Workload {

@@ -3,14 +3,10 @@ package kube
 import (
 	"context"
 	"slices"
-	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
@@ -82,72 +78,4 @@ func (c *Client) Attachments(ctx context.Context) ([]storagev1.VolumeAttachment,
 	attachments, err := List(ctx, c.StorageV1().VolumeAttachments().List, metav1.ListOptions{}, ours)
 
 	return attachments, c.Explain("list the VolumeAttachments", err)
-}
-
-// Snapshots counts the CSI driver's snapshots by volume handle. The cluster must serve driver.SnapshotAPI.
-func (c *Client) Snapshots(ctx context.Context) (map[string]int, error) {
-	contents, err := c.snapshotObjects(ctx, "volumesnapshotcontents", "spec", "driver")
-	if err != nil {
-		return nil, err
-	}
-
-	counts := map[string]int{}
-
-	for _, content := range contents {
-		handle, _, _ := unstructured.NestedString(content.Object, "spec", "source", "volumeHandle")
-		counts[handle]++
-	}
-
-	return counts, nil
-}
-
-// HasSnapshotClass reports whether the CSI driver has one. The cluster must serve driver.SnapshotAPI.
-func (c *Client) HasSnapshotClass(ctx context.Context) (bool, error) {
-	classes, err := c.snapshotObjects(ctx, "volumesnapshotclasses", "driver")
-
-	return len(classes) > 0, err
-}
-
-// snapshotObjects lists the objects of the snapshot API in which a field names the CSI driver.
-func (c *Client) snapshotObjects(
-	ctx context.Context, plural string, driverField ...string,
-) ([]unstructured.Unstructured, error) {
-	resource := schema.GroupVersionResource{Group: "snapshot.storage.k8s.io", Version: "v1", Resource: plural}
-	ours := func(page *unstructured.UnstructuredList) []unstructured.Unstructured {
-		return slices.DeleteFunc(page.Items, func(o unstructured.Unstructured) bool {
-			name, _, _ := unstructured.NestedString(o.Object, driverField...)
-
-			return name != driver.CSIDriverName
-		})
-	}
-
-	found, err := List(ctx, c.Dynamic.Resource(resource).List, metav1.ListOptions{}, ours)
-
-	return found, c.Explain("list the "+plural, err)
-}
-
-// HasSnapshotController reports whether a Deployment runs one, or a StatefulSet as in its first versions.
-func (c *Client) HasSnapshotController(ctx context.Context) (bool, error) {
-	const action = "look for a snapshot controller"
-
-	isOther := func(pod corev1.PodTemplateSpec) bool {
-		return !slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
-			return strings.Contains(container.Image, "snapshot-controller")
-		})
-	}
-
-	deployments, err := List(ctx, c.AppsV1().Deployments("").List, metav1.ListOptions{},
-		func(page *appsv1.DeploymentList) []appsv1.Deployment {
-			return slices.DeleteFunc(page.Items, func(d appsv1.Deployment) bool { return isOther(d.Spec.Template) })
-		})
-	if err != nil || len(deployments) > 0 {
-		return len(deployments) > 0, c.Explain(action, err)
-	}
-
-	statefulSets, err := List(ctx, c.AppsV1().StatefulSets("").List, metav1.ListOptions{},
-		func(page *appsv1.StatefulSetList) []appsv1.StatefulSet {
-			return slices.DeleteFunc(page.Items, func(s appsv1.StatefulSet) bool { return isOther(s.Spec.Template) })
-		})
-
-	return len(statefulSets) > 0, c.Explain(action, err)
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // upgradeOf returns what install would change today about a driver. If vCenter cannot be asked, it goes by the
-// recorded vSphere version, and says so in the Doubt.
+// recorded vSphere version, and says so in the Doubt. It also returns the vSphere version that it went by.
 func (in *Installer) upgradeOf(
 	ctx context.Context, c *collect.Cluster, d driver.Name, recorded *plan.Choice, pins *config.Config,
-) plan.Upgrade {
+) (plan.Upgrade, profiles.VSphereVersion) {
 	f := facts.Facts{
 		VSphereVersion: cmp.Or(pins.VSphereVersion, recorded.Config.VSphereVersion),
 		KubeVersion:    c.Version(),
@@ -33,7 +34,9 @@ func (in *Installer) upgradeOf(
 	upgrade, err := plan.UpgradeOf(d, recorded, pins, f)
 	upgrade.Doubt = cmp.Or(err, unasked, upgrade.Doubt)
 
-	return upgrade
+	vsphere, _ := profiles.ParseVSphereVersion(f.VSphereVersion) // each source has been parsed before
+
+	return upgrade, vsphere
 }
 
 // askVCenters puts the recorded vCenters' version, unless cfg gives it, and their handshakes into the facts.

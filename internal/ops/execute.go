@@ -67,8 +67,8 @@ func (j *Job) takeBaselines(ctx context.Context) (err error) {
 			Began:        j.run.UnfinishedSince(step),
 		}
 
-		if live := j.cluster.Driver(step.Driver); live != nil && j.run.HasWorked(step) {
-			change.Live = live.Workloads
+		if j.run.HasWorked(step) {
+			change.Live = j.cluster.ReleaseWorkloads(step.Driver)
 		}
 
 		j.baselines[step.Driver], err = rollout.TakeBaseline(ctx, j.cluster.Client, change)

@@ -77,7 +77,7 @@ func (in *Installer) Plan(ctx context.Context, cfg *config.Config, options Optio
 	job := &Job{
 		Installer: in,
 		cluster:   found.Cluster,
-		request:   release.Request{Namespaces: out.Namespaces, Adopt: options.Adopt},
+		request:   release.Request{Namespaces: out.Namespaces, CRDs: out.CRDs, Adopt: options.Adopt},
 	}
 
 	for _, name := range p.Config.Enabled() {

@@ -10,6 +10,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
@@ -25,6 +26,8 @@ type Status struct {
 	// UpgradeDue is nil if that could not be told, and Upgrade then says why.
 	UpgradeDue *bool    `json:"upgradeDue"`
 	Upgrade    []string `json:"upgrade"`
+	// Snapshots is nil if the CSI driver is not among the releases.
+	Snapshots *evidence.SnapshotReadiness `json:"snapshots,omitempty"`
 }
 
 // ReleaseStatus is one driver's part of a Status.
@@ -88,7 +91,13 @@ func (in *Installer) Status(ctx context.Context, cfg *config.Config) (*Status, e
 		s.Releases = append(s.Releases, status)
 
 		in.UI.Working("Asking vCenter for its version")
-		s.addUpgrade(in.upgradeOf(ctx, c, name, recorded, cfg))
+
+		upgrade, vsphere := in.upgradeOf(ctx, c, name, recorded, cfg)
+		s.addUpgrade(upgrade)
+
+		if name == driver.CSI {
+			s.Snapshots = new(c.AskSnapshotReadiness(ctx, vsphere))
+		}
 	}
 
 	if len(s.Releases) == 0 {
@@ -114,14 +123,14 @@ func releaseStatus(
 	ctx context.Context, c *collect.Cluster, name driver.Name, h release.History,
 ) (ReleaseStatus, error) {
 	last, _ := h.Newest()
-	installed := c.Driver(name)
+	workloads := c.ReleaseWorkloads(name)
 
 	s := ReleaseStatus{
 		Name:      last.Name,
 		Namespace: last.Namespace,
 		Revision:  last.Version,
 		Status:    last.Info.Status.String(),
-		Version:   installed.Version(),
+		Version:   c.Driver(name).Version(),
 		History:   historyStatus(h),
 	}
 
@@ -131,7 +140,7 @@ func releaseStatus(
 	}
 
 	for _, w := range expected {
-		live := installed.Workload(w.Role)
+		live := driver.WithRole(workloads, w.Role)
 		if live == nil {
 			s.Waiting = append(s.Waiting, w.String()+" does not exist")
 
@@ -141,8 +150,8 @@ func releaseStatus(
 		s.Workloads = append(s.Workloads, WorkloadStatus{Name: live.String(), Ready: live.Ready, Desired: live.Desired})
 	}
 
-	if installed != nil {
-		observed, err := rollout.Observe(ctx, c.Client, installed.Workloads)
+	if len(workloads) > 0 {
+		observed, err := rollout.Observe(ctx, c.Client, workloads)
 		if err != nil {
 			return s, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
@@ -83,17 +84,23 @@ type dependents struct {
 	pvs []string
 	// attachments include those of migrated in-tree volumes that are written into a pod, and so have no PV.
 	attachments []storagev1.VolumeAttachment
-	snapshots   map[string]int
+	// snapshots are those of every driver.
+	snapshots []snapshotv1.VolumeSnapshotContent
+	// hasOnlyOurController is true if the cluster's only snapshot controller would go with the driver.
+	hasOnlyOurController bool
 }
 
 func checkNothingDepends(ctx context.Context, c *collect.Cluster) error {
-	found := dependents{pvs: c.DriverPVs()}
+	found := dependents{
+		pvs:                  c.DriverPVs(),
+		hasOnlyOurController: c.OurSnapshotController != nil && len(c.SnapshotControllers()) == 1,
+	}
 
 	var attachmentsErr, snapshotsErr error
 
 	found.attachments, attachmentsErr = c.Client.Attachments(ctx)
 	if c.Serves(driver.SnapshotAPI) {
-		found.snapshots, snapshotsErr = c.Client.Snapshots(ctx)
+		found.snapshots, snapshotsErr = c.Client.SnapshotContents(ctx)
 	}
 
 	return cmp.Or(refuseAbandoning(found), attachmentsErr, snapshotsErr)
@@ -103,6 +110,8 @@ func checkNothingDepends(ctx context.Context, c *collect.Cluster) error {
 func refuseAbandoning(found dependents) error {
 	const deleteFirst = "delete them first, or pass --force, which keeps them"
 
+	isOfDriver := func(c snapshotv1.VolumeSnapshotContent) bool { return c.Spec.Driver == driver.CSIDriverName }
+
 	switch {
 	case len(found.pvs) > 0:
 		return problem.New("the CSI driver has volumes (%d, such as %s), which could no longer be mounted, moved or "+
@@ -111,9 +120,13 @@ func refuseAbandoning(found dependents) error {
 		return problem.New("the CSI driver has VolumeAttachments (%d, such as one to node %s), which could no longer "+
 			"be detached", len(found.attachments), found.attachments[0].Spec.NodeName).
 			WithFix("stop their pods first, or pass --force")
-	case len(found.snapshots) > 0:
+	case slices.ContainsFunc(found.snapshots, isOfDriver):
 		return problem.New("the CSI driver has VolumeSnapshotContents, which could no longer be restored or deleted").
 			WithFix(deleteFirst)
+	case found.hasOnlyOurController && len(found.snapshots) > 0:
+		return problem.New("the snapshot controller would go with the CSI driver, and the snapshots of %s could then "+
+			"no longer be deleted", found.snapshots[0].Spec.Driver).
+			WithFix("pass --force, and then install another snapshot controller; the CRDs and the snapshots stay")
 	default:
 		return nil
 	}

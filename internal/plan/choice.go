@@ -45,6 +45,7 @@ func Choose(cfg *config.Config, f facts.Facts) (*Choice, error) {
 		c.useCluster(*f.Cluster)
 	}
 	c.useLiveCSI(f.CSI)
+	c.chooseSnapshotController(f)
 	c.useProfile()
 
 	c.Profile.Warnings = append(c.Profile.Warnings, c.ExplainMove(f.CSI.Version)...)

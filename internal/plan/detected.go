@@ -2,7 +2,6 @@ package plan
 
 import (
 	"strconv"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -94,11 +93,6 @@ func (c *Choice) useCluster(cluster facts.Cluster) {
 
 	c.chooseBuiltinClass(cluster)
 	c.warnOfSecondDefault(cluster)
-
-	if ptr.Deref(csi.Snapshots.Enabled, false) && !cluster.SnapshotAPI {
-		how, commands := driver.SnapshotSupport(c.Profile.Distribution, c.Profile.CSI.Version)
-		c.warn("the cluster has no snapshot CRDs. %s", strings.Join(append([]string{how}, commands...), "\n  "))
-	}
 }
 
 // useLiveCSI keeps the cluster ID of a driver that is already there.

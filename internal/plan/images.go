@@ -73,6 +73,7 @@ func withoutMirror(cfg *config.Config) *config.Config {
 	for _, image := range []*config.Image{
 		&set.CPI, &set.Driver, &set.Syncer,
 		&set.Provisioner, &set.Attacher, &set.Resizer, &set.Snapshotter, &set.Registrar, &set.LivenessProbe,
+		&set.SnapshotController,
 	} {
 		image.Repository = ""
 	}

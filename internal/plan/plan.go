@@ -37,6 +37,10 @@ func New(cfg *config.Config, f facts.Facts, options Options) (*Plan, error) {
 		return nil, err
 	}
 
+	if refusal := refuseSecondSnapshotController(p.Config, f); refusal != nil && cfg.Installs(driver.CSI) {
+		return nil, refusal
+	}
+
 	return p, nil
 }
 
@@ -49,6 +53,7 @@ func Restore(recorded *config.Config, d driver.Name, recordedChart *chart.Chart,
 	}
 
 	choice.charts = map[string]*chart.Chart{d.ReleaseName(): recordedChart}
+	choice.yieldToOtherSnapshotController(live)
 
 	p := &Plan{Choice: choice, options: Options{AllowDowngrade: true}}
 	if err := p.guard([]driver.Name{d}, live); err != nil {

@@ -69,6 +69,14 @@ func (a *api) discover(ctx context.Context, apiVersion string) (*metav1.APIResou
 	return discovery()
 }
 
+// forgetDiscovery makes the next discover ask again.
+func (a *api) forgetDiscovery(apiVersion string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+
+	delete(a.discoveries, apiVersion)
+}
+
 // restMapping is how the server serves a kind.
 type restMapping struct {
 	resource   schema.GroupVersionResource

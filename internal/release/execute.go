@@ -36,6 +36,10 @@ func (r *Run) Execute(ctx context.Context, observer Observer) error {
 		observer.Wrote(c)
 	}
 
+	if err := r.writeCRDs(ctx, observer); err != nil {
+		return err
+	}
+
 	if err := r.begin(ctx); err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ func (r *Run) planObsolete(ctx context.Context, s *Step) error {
 		note := whyObsoleteStays(live, r.cluster.PVs.Value)
 		if note == "" {
 			s.Changes = append(s.Changes, Change{Action: Delete, ref: o, live: live})
+			r.warnOfLastSnapshotController(s, o)
 
 			continue
 		}
@@ -43,6 +44,16 @@ func (r *Run) planObsolete(ctx context.Context, s *Step) error {
 	}
 
 	return nil
+}
+
+// warnOfLastSnapshotController speaks up if an object that is to be deleted is the cluster's only one.
+func (r *Run) warnOfLastSnapshotController(s *Step, deleted ref) {
+	ours := r.cluster.OurSnapshotController
+
+	if ours != nil && refOfWorkload(ours) == deleted && len(r.cluster.SnapshotControllers()) == 1 {
+		s.Warnings = appendMissing(s.Warnings, "this removes the only snapshot controller, so no driver's snapshots "+
+			"can be taken or deleted until there is another; the CRDs and the snapshots stay")
+	}
 }
 
 // earlierObjects lists what earlier revisions have applied. No revision records our credential Secret, which is among

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -112,6 +113,10 @@ func (a *api) checkPermissions(ctx context.Context, needed []permission) error {
 // describeIfDenied returns words such as "list pods in kube-system", or "" if the user has the permission.
 func (a *api) describeIfDenied(ctx context.Context, p permission) (string, error) {
 	mapping, err := a.mapping(ctx, p.on)
+	if errors.Is(err, errKindNotServed) { // The run creates its CRD, and has shown that it may.
+		return "", nil
+	}
+
 	if err != nil {
 		return "", err
 	}

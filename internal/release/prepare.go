@@ -26,6 +26,7 @@ type Target struct {
 // Request describes a run.
 type Request struct {
 	Namespaces render.Objects
+	CRDs       render.Objects
 	Targets    []Target
 	// Adopt allows taking over what someone else has installed.
 	Adopt bool
@@ -44,6 +45,10 @@ func Prepare(ctx context.Context, cluster *collect.Cluster, req Request) (*Run, 
 
 	// This comes first, because a Terminating namespace is the cause of every other refusal there.
 	if err := r.compareNamespaces(ctx, req.Namespaces); err != nil {
+		return nil, err
+	}
+
+	if err := r.compareCRDs(ctx, req.CRDs); err != nil {
 		return nil, err
 	}
 
@@ -171,14 +176,21 @@ func (r *Run) compareObjects(ctx context.Context) error {
 
 	for _, step := range r.Steps {
 		for i := range step.Changes {
-			group.Go(func() error { return explainMissingCRD(r.api.compare(ctx, &step.Changes[i])) })
+			group.Go(func() error { return r.compareObject(ctx, &step.Changes[i]) })
 		}
 	}
 
 	return group.Wait()
 }
 
-func explainMissingCRD(err error) error {
+func (r *Run) compareObject(ctx context.Context, c *Change) error {
+	if r.bringsKindOf(c.ref) { // No dry run can be made yet.
+		c.Action, c.result, c.filter = Create, c.want, r.api.Filter
+
+		return nil
+	}
+
+	err := r.api.compare(ctx, c)
 	if !errors.Is(err, errKindNotServed) {
 		return err
 	}

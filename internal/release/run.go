@@ -18,10 +18,10 @@ type Run struct {
 
 	api     *api
 	cluster *collect.Cluster
-	// namespaces are those to create.
-	namespaces      []Change
-	rollbackTo      int
-	credentialsOnly bool
+	// namespaces are those to create, and crds those to create or update.
+	namespaces, crds []Change
+	rollbackTo       int
+	credentialsOnly  bool
 	// adoption is nil unless the run takes an install over, or finishes doing so.
 	adoption *journal
 	// lockExists is true if another run holds the lock, or has died with it.
@@ -30,7 +30,7 @@ type Run struct {
 
 // Changes lists what the run would change, in order.
 func (r *Run) Changes() []Change {
-	all := slices.Clone(r.namespaces)
+	all := slices.Concat(r.namespaces, r.crds)
 	for _, step := range r.Steps {
 		all = append(all, step.Changes...)
 	}

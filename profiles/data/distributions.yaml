@@ -27,6 +27,7 @@ distributions:
     csiNamespace: kube-system
     nodeDeletion: false
     pspClusterRole: system-unrestricted-psp-role
+    snapshotControllerSince: "1.25"
     externalProvider: >-
       set "cloud-provider-name: external" on every node and "disable-cloud-controller: true" on servers
 

@@ -1,10 +1,10 @@
 {{/*
-Sets .Profile.resizer and .Profile.snapshotter, which say whether those sidecars run, and refuses the features that
-the versions do not have. Every helper here takes the root context, unless it says otherwise.
+Decides which optional parts run, and refuses the features that the versions do not have.
+Every helper here takes the root context, unless it says otherwise.
 */}}
 {{- define "csi.resolveFeatures" -}}
   {{- include "csi.resolveResizer" . -}}
-  {{- include "csi.resolveSnapshotter" . -}}
+  {{- include "csi.resolveSnapshots" . -}}
   {{- include "csi.checkNetPermissions" . -}}
   {{- include "csi.checkWindows" . -}}
   {{- include "csi.checkVolumesPerNode" . -}}
@@ -33,31 +33,6 @@ the versions do not have. Every helper here takes the root context, unless it sa
   {{- if and .Profile.resizer (not $canExpand) -}}
     {{- include "csi.refuseOnOldVSphere" (dict "root" . "key" "csi.resizer.enabled"
           "what" "expanding volumes needs" "since" .Profile.table.minimums.resize) -}}
-  {{- end -}}
-{{- end -}}
-
-{{/* Sets .Profile.snapshotter. Unless the values say, it runs wherever vSphere and the driver have snapshots. */}}
-{{- define "csi.resolveSnapshotter" -}}
-  {{- $snapshots := .Values.csi.snapshots -}}
-  {{- $vsphereHasThem := .Profile.vsphere.features.snapshots -}}
-  {{- $driverHasThem := hasKey .Profile.line.sidecars "snapshotter" -}}
-  {{- $_ := set .Profile "snapshotter" (dig "enabled" (and $vsphereHasThem $driverHasThem) $snapshots) -}}
-
-  {{- /* A limit asks for snapshots too. */ -}}
-  {{- $askingKeys := omit $snapshots "enabled" "class" | keys | sortAlpha -}}
-  {{- if $snapshots.enabled -}}
-    {{- $askingKeys = list "enabled" -}}
-  {{- end -}}
-
-  {{- if $askingKeys -}}
-    {{- $key := print "csi.snapshots." (first $askingKeys) -}}
-
-    {{- if not $vsphereHasThem -}}
-      {{- include "csi.refuseOnOldVSphere" (dict "root" . "key" $key
-            "what" "snapshots need" "since" .Profile.table.minimums.snapshots) -}}
-    {{- else if not $driverHasThem -}}
-      {{- include "csi.refuseOnOldDriver" (dict "root" . "key" $key "what" "snapshots need" "since" "2.5") -}}
-    {{- end -}}
   {{- end -}}
 {{- end -}}
 

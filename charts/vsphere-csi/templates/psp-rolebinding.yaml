@@ -21,4 +21,9 @@ subjects:
   - kind: ServiceAccount
     name: vsphere-csi-node
     namespace: {{ quote .Release.Namespace }}
+  {{- if .Profile.snapshotController }}
+  - kind: ServiceAccount
+    name: vsphere-snapshot-controller
+    namespace: {{ quote .Release.Namespace }}
+  {{- end }}
 {{- end }}

@@ -1,11 +1,10 @@
-{{- /* This is rendered only on request, because its kind may not exist in the cluster. */}}
-{{- if and (include "csi.enabled" .) .Values.csi.snapshots.enabled .Values.csi.snapshots.class.enabled }}
+{{- if and (include "csi.enabled" .) .Profile.snapshotClass }}
 {{- $snapshotClass := .Values.csi.snapshots.class }}
 apiVersion: snapshot.storage.k8s.io/v1
 kind: VolumeSnapshotClass
 metadata:
   name: {{ quote $snapshotClass.name }}
-  labels: {{- include "vsphere.labels" . | nindent 4 }}
+  labels: {{- merge (include "vsphere.labels" . | fromYaml) ($snapshotClass.labels | default dict) | toYaml | nindent 4 }}
   annotations:
     {{- include "vsphere.neverPrune" . | nindent 4 }}
     {{- if $snapshotClass.default }}

@@ -8,7 +8,7 @@ Prints a container's image and pull policy.
 */}}
 {{- define "vsphere.image" -}}
   {{- $images := .root.Values.images -}}
-  {{- $set := get $images .name -}}
+  {{- $set := get $images .name | default dict -}}
   {{- $repository := $set.repository | default .repository -}}
   {{- $tag := $set.tag | default (print "v" .version) -}}
 

@@ -1,0 +1,154 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/version"
+	"github.com/vsphere-install/vsphere-install/profiles"
+)
+
+// SnapshotSupport is the part of snapshots that all CSI drivers of a cluster share.
+type SnapshotSupport struct {
+	// Others are the snapshot controllers that are not from our chart.
+	Others []SnapshotController `json:"others,omitempty"`
+	// OurCRDs is true if we have installed the CRDs.
+	OurCRDs bool `json:"ourCRDs,omitempty"`
+}
+
+// SnapshotController is a workload that runs one, a HelmChart that is to install one, or the Lease of one.
+type SnapshotController struct {
+	Object Object `json:"object"`
+	Ready  bool   `json:"ready,omitempty"`
+}
+
+// Snapshots is what the cluster has for the CSI driver's snapshots.
+type Snapshots struct {
+	// ByVolume counts the VolumeSnapshotContents of each volume handle.
+	ByVolume map[string]int `json:"byVolume,omitempty"`
+	HasClass bool           `json:"hasClass,omitempty"`
+	// HasController is true if a snapshot controller is ready.
+	HasController bool `json:"hasController,omitempty"`
+}
+
+// SnapshotControllers lists ours and the others. Those are missing if SnapshotSupport was not seen.
+func (c *Cluster) SnapshotControllers() []SnapshotController {
+	all := slices.Clone(c.SnapshotSupport.Value.Others)
+
+	if ours := c.OurSnapshotController; ours != nil {
+		all = append(all, SnapshotControllerOf(ours))
+	}
+
+	return all
+}
+
+// SnapshotControllerOf describes the workload of one.
+func SnapshotControllerOf(w *driver.Workload) SnapshotController {
+	return SnapshotController{Object: Object{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}, Ready: w.Ready > 0}
+}
+
+// HasReadySnapshotController reports whether one of SnapshotControllers is ready.
+func (c *Cluster) HasReadySnapshotController() bool {
+	return slices.ContainsFunc(c.SnapshotControllers(), func(s SnapshotController) bool { return s.Ready })
+}
+
+func (c *Cluster) snapshotFacts() *facts.SnapshotSupport {
+	support := &facts.SnapshotSupport{
+		OurController: c.OurSnapshotController != nil,
+		OurCRDs:       c.SnapshotSupport.Value.OurCRDs,
+		Incomplete:    !c.SnapshotSupport.Seen,
+	}
+
+	if others := c.SnapshotSupport.Value.Others; len(others) > 0 {
+		support.OtherController = others[0].Object.String()
+	}
+
+	return support
+}
+
+// FeatureIsOn reports whether a CSI driver has a feature on. states are those of its ConfigMap, and may be nil.
+func FeatureIsOn(feature, csiVersion string, states *FeatureStates) bool {
+	return states == nil || states.On[feature] || version.AtLeast(csiVersion, driver.CSIHasFeaturesOn)
+}
+
+// SnapshotReadiness says whether the cluster, as it is, has all that taking a snapshot of a volume needs.
+type SnapshotReadiness struct {
+	// Ready is nil if nothing is known to be missing, but something could not be seen.
+	Ready *bool `json:"ready"`
+	// Reasons say what is missing, or else what could not be seen.
+	Reasons []string `json:"reasons"`
+}
+
+// SnapshotParts is what that takes to tell, besides the first look.
+type SnapshotParts struct {
+	VSphere       Part[profiles.VSphereVersion]
+	HasClass      Part[bool]
+	FeatureStates Part[*FeatureStates]
+}
+
+// SnapshotReadiness goes through the parts. On a vSphere without snapshots it names only that, since no other part
+// would help.
+func (c *Cluster) SnapshotReadiness(parts SnapshotParts) SnapshotReadiness {
+	since := profiles.FeatureMinimums().Snapshots
+	if vsphere := parts.VSphere; vsphere.Seen && !vsphere.Value.AtLeast(since) {
+		tooOld := fmt.Sprintf("snapshots need vSphere %s, and this is %s", since, vsphere.Value)
+
+		return SnapshotReadiness{Ready: new(false), Reasons: []string{tooOld}}
+	}
+
+	missing := slices.Concat(c.lacksInDriver(parts.FeatureStates.Value), c.lacksInCluster(parts.HasClass))
+	if len(missing) > 0 {
+		return SnapshotReadiness{Ready: new(false), Reasons: missing}
+	}
+
+	gap := cmp.Or(parts.HasClass.Gap(), parts.FeatureStates.Gap(), parts.VSphere.Gap())
+	if !c.HasReadySnapshotController() {
+		gap = c.SnapshotSupport.Gap()
+	}
+
+	if gap != nil {
+		return SnapshotReadiness{Reasons: []string{gap.Cause}}
+	}
+
+	return SnapshotReadiness{Ready: new(true), Reasons: []string{}}
+}
+
+func (c *Cluster) lacksInDriver(states *FeatureStates) []string {
+	switch controller := c.Driver(driver.CSI).Workload(driver.RoleController); {
+	case controller == nil:
+		return []string{"the CSI driver is not installed"}
+	case !controller.HasSidecar("snapshotter"):
+		return []string{"the CSI controller has no csi-snapshotter"}
+	case !FeatureIsOn(driver.SnapshotFeature, controller.Version(), states):
+		return []string{"the CSI driver's feature state " + driver.SnapshotFeature + " is off"}
+	case controller.Ready == 0:
+		return []string{"the CSI controller has no ready pod"}
+	default:
+		return nil
+	}
+}
+
+func (c *Cluster) lacksInCluster(hasClass Part[bool]) []string {
+	if !c.Serves(driver.SnapshotAPI) {
+		return []string{"the cluster has no snapshot CRDs"}
+	}
+
+	var missing []string
+
+	switch controllers := c.SnapshotControllers(); {
+	case c.HasReadySnapshotController() || !c.SnapshotSupport.Seen:
+	case len(controllers) == 0:
+		missing = append(missing, "the cluster has no snapshot controller")
+	default:
+		missing = append(missing, fmt.Sprintf("the snapshot controller (%s) is not ready", controllers[0].Object))
+	}
+
+	if hasClass.Seen && !hasClass.Value {
+		missing = append(missing, "the CSI driver has no VolumeSnapshotClass")
+	}
+
+	return missing
+}

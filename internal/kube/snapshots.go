@@ -1,0 +1,103 @@
+package kube
+
+import (
+	"context"
+	"slices"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+)
+
+// SnapshotContents lists the VolumeSnapshotContents of every driver. The cluster must serve driver.SnapshotAPI.
+func (c *Client) SnapshotContents(ctx context.Context) ([]snapshotv1.VolumeSnapshotContent, error) {
+	items := func(page *snapshotv1.VolumeSnapshotContentList) []snapshotv1.VolumeSnapshotContent { return page.Items }
+
+	contents, err := List(ctx, c.SnapshotV1.VolumeSnapshotContents().List, metav1.ListOptions{}, items)
+
+	return contents, c.Explain("list the volumesnapshotcontents", err)
+}
+
+// Snapshots counts the CSI driver's snapshots by volume handle. The cluster must serve driver.SnapshotAPI.
+func (c *Client) Snapshots(ctx context.Context) (map[string]int, error) {
+	contents, err := c.SnapshotContents(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	counts := map[string]int{}
+
+	for _, content := range contents {
+		if content.Spec.Driver == driver.CSIDriverName {
+			counts[ptr.Deref(content.Spec.Source.VolumeHandle, "")]++
+		}
+	}
+
+	return counts, nil
+}
+
+// SnapshotClasses lists the CSI driver's, without the copies of "verify". The cluster must serve driver.SnapshotAPI.
+func (c *Client) SnapshotClasses(ctx context.Context) ([]snapshotv1.VolumeSnapshotClass, error) {
+	ours := func(page *snapshotv1.VolumeSnapshotClassList) []snapshotv1.VolumeSnapshotClass {
+		return slices.DeleteFunc(page.Items, func(class snapshotv1.VolumeSnapshotClass) bool {
+			return class.Driver != driver.CSIDriverName || driver.IsOfVerify(&class)
+		})
+	}
+
+	classes, err := List(ctx, c.SnapshotV1.VolumeSnapshotClasses().List, metav1.ListOptions{}, ours)
+
+	return classes, c.Explain("list the volumesnapshotclasses", err)
+}
+
+// SnapshotStatefulSets lists the snapshot controllers that run as a StatefulSet, as their first versions did.
+func (c *Client) SnapshotStatefulSets(ctx context.Context) ([]appsv1.StatefulSet, error) {
+	controllers := func(page *appsv1.StatefulSetList) []appsv1.StatefulSet {
+		return slices.DeleteFunc(page.Items, func(s appsv1.StatefulSet) bool {
+			_, found := driver.SnapshotControllerIn(s.Spec.Template.Spec)
+
+			return !found
+		})
+	}
+
+	found, err := List(ctx, c.AppsV1().StatefulSets("").List, metav1.ListOptions{}, controllers)
+
+	return found, c.Explain("list the StatefulSets", err)
+}
+
+// SnapshotLeases lists the Leases of snapshot controllers, in every namespace.
+func (c *Client) SnapshotLeases(ctx context.Context) ([]coordinationv1.Lease, error) {
+	items := func(page *coordinationv1.LeaseList) []coordinationv1.Lease { return page.Items }
+	options := metav1.ListOptions{FieldSelector: "metadata.name=" + driver.SnapshotLease}
+
+	leases, err := List(ctx, c.CoordinationV1().Leases("").List, options, items)
+
+	return leases, c.Explain("look for the Lease "+driver.SnapshotLease, err)
+}
+
+// HasOurCRDs reports whether we have installed a CRD.
+func (c *Client) HasOurCRDs(ctx context.Context) (bool, error) {
+	crds := schema.GroupVersionResource{
+		Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions",
+	}
+
+	ours, err := c.Dynamic.Resource(crds).List(ctx, metav1.ListOptions{
+		LabelSelector: driver.PartOfLabel + "=" + driver.Tool,
+	})
+
+	return err == nil && len(ours.Items) > 0, c.Explain("list the CRDs", err)
+}
+
+// HasHelmChart reports whether RKE2 or K3s has a HelmChart of a name in kube-system.
+func (c *Client) HasHelmChart(ctx context.Context, name string) (bool, error) {
+	charts := schema.GroupVersionResource{Group: "helm.cattle.io", Version: "v1", Resource: "helmcharts"}
+
+	chart, err := Optional(c.Dynamic.Resource(charts).Namespace(metav1.NamespaceSystem).
+		Get(ctx, name, metav1.GetOptions{}))
+
+	return chart != nil, c.Explain("read the HelmChart "+name, err)
+}
