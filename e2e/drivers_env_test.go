@@ -35,7 +35,7 @@ func newRealEnv(t *testing.T, s setup) *realEnv {
 	}
 
 	s.cluster = cmp.Or(s.cluster, current)
-	s.cluster.RealDrivers = true
+	s.cluster.Volumes, s.cluster.RealDrivers = true, true
 	e := newEnv(t, s)
 
 	logs := filepath.Join(repoPath(".lab"), "logs", t.Name())
@@ -60,13 +60,6 @@ func newRealEnv(t *testing.T, s setup) *realEnv {
 			logs,
 		)
 	})
-
-	for _, node := range get(e.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{}))(e).Items {
-		e.patch(
-			"nodes.v1.//"+node.Name,
-			`{"metadata":{"annotations":{"volumes.kubernetes.io/controller-managed-attach-detach":"true"}}}`,
-		)
-	}
 
 	return &realEnv{env: e, runtime: runtime}
 }

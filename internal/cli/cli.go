@@ -76,12 +76,13 @@ It asks vCenter and the cluster what they are, and chooses the versions and feat
 Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or failed checks.`,
 		Example: `  vsphere-install init      # write vsphere.yaml
   vsphere-install doctor    # check vCenter and the cluster
-  vsphere-install install   # install both drivers, and wait until they run`,
+  vsphere-install install   # install both drivers, and wait until they run
+  vsphere-install verify    # prove that storage works`,
 		Version:                    a.version().Version,
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE:          func(*cobra.Command, []string) error { return a.flags.validate() },
+		PersistentPreRunE:          func(c *cobra.Command, _ []string) error { return a.flags.validate(c) },
 	}
 
 	root.SetIn(a.Stdin)
@@ -92,7 +93,8 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 
 	addGroup(root, "Set up:", a.initCommand(), a.importCommand(), a.detectCommand())
 	addGroup(root, "Install:", a.installCommand(), a.renderCommand(), a.diffCommand())
-	addGroup(root, "Operate:", a.statusCommand(), a.doctorCommand(), a.rollbackCommand(), a.uninstallCommand())
+	addGroup(root, "Operate:",
+		a.statusCommand(), a.verifyCommand(), a.doctorCommand(), a.rollbackCommand(), a.uninstallCommand())
 	addGroup(root, "Look up:", a.imagesCommand(), a.profilesCommand(), a.versionCommand())
 	addCompletion(root)
 

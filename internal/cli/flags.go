@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,10 +32,14 @@ const (
 	defaultSettle  = 10 * time.Second
 )
 
-func (f *flags) validate() error {
-	switch {
-	case f.output != "" && !slices.Contains(formats(), f.output):
-		return problem.New("-o %s is not a format", f.output).WithFix("use text, json or yaml")
+// formatsAnnotation holds, on the flag -o, the formats of its command.
+const formatsAnnotation = "formats"
+
+func (f *flags) validate(c *cobra.Command) error {
+	switch output := c.Flags().Lookup("output"); {
+	case output != nil && !slices.Contains(output.Annotations[formatsAnnotation], f.output):
+		return problem.New("-o %s is not a format", f.output).
+			WithFix("use %s", anyOf(output.Annotations[formatsAnnotation]))
 	case f.timeout <= 0 || f.settle < 0:
 		return problem.New("--timeout must be more than zero, and --settle not less").
 			WithFix("write a duration such as 5m")
@@ -135,9 +140,24 @@ func (f *flags) addSkipChecks(c *cobra.Command) {
 	complete(c, "skip-checks", doctor.IDs())
 }
 
-func (f *flags) addOutput(c *cobra.Command) {
-	c.Flags().StringVarP(&f.output, "output", "o", formatText, "the output's `FORMAT`: text, json or yaml")
-	complete(c, "output", formats())
+func (f *flags) addOutput(c *cobra.Command) { f.addOutputWith()(c) }
+
+// addOutputWith is addOutput for a command that has further formats.
+func (f *flags) addOutputWith(more ...string) func(*cobra.Command) {
+	return func(c *cobra.Command) {
+		all := append(formats(), more...)
+
+		c.Flags().StringVarP(&f.output, "output", "o", formatText, "the output's `FORMAT`: "+anyOf(all))
+		c.Flags().Lookup("output").Annotations = map[string][]string{formatsAnnotation: all}
+		complete(c, "output", all)
+	}
+}
+
+// anyOf lists several words, as in "text, json or yaml".
+func anyOf(words []string) string {
+	last := len(words) - 1
+
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 func (f *flags) addDryRun(c *cobra.Command) {

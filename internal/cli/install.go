@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,12 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/verify"
 )
 
 func (a *app) installCommand() *cobra.Command {
-	var options ops.Options
+	var (
+		options  ops.Options
+		verifies bool
+	)
 
 	c := &cobra.Command{
 		Use:   "install",
@@ -23,13 +29,15 @@ It checks vCenter and the nodes before it writes, repairs drift, and waits until
 A failed upgrade is rolled back. After an interruption, run the same command again.`,
 		Example: `  vsphere-install install -f vsphere.yaml
   vsphere-install install --dry-run
+  vsphere-install install --verify             # then prove that storage works
   vsphere-install install --credentials-only   # after a password or certificate has changed
   vsphere-install install --adopt              # take over from another installer`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options) },
+		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options, verifies) },
 	}
 
 	addInstallFlags(c, &options)
+	c.Flags().BoolVar(&verifies, "verify", false, "afterwards, prove that storage works, as \"verify\" does")
 	a.flags.addDryRun(c)
 	a.flags.addYes(c, "accepted for scripts; install never asks")
 
@@ -43,13 +51,46 @@ func addInstallFlags(c *cobra.Command, options *ops.Options) {
 	c.Flags().BoolVar(&options.CredentialsOnly, "credentials-only", false, "change only logins and certificates")
 }
 
-func (a *app) install(ctx context.Context, options ops.Options) error {
+func (a *app) install(ctx context.Context, options ops.Options, verifies bool) error {
+	if verifies && a.flags.dryRun {
+		return problem.New("--verify makes volumes, and --dry-run writes nothing").WithFix("pass one of the two")
+	}
+
 	job, err := a.planInstall(ctx, options)
 	if err != nil {
 		return err
 	}
 
-	return a.runJob(ctx, job)
+	if !verifies {
+		return a.runJob(ctx, job)
+	}
+
+	if _, err := job.Check(ctx); err != nil {
+		return err
+	}
+
+	return a.executeAndVerify(ctx, job)
+}
+
+// executeAndVerify rolls nothing back if storage fails. The drivers run, and the fault may be anywhere.
+func (a *app) executeAndVerify(ctx context.Context, job *ops.Job) error {
+	result, err := a.execute(ctx, job)
+	if err != nil {
+		return err
+	}
+
+	result.Verify, err = job.Verify(ctx, verify.Options{AllIfNoDefault: true}, a.stepPrinter())
+	if err != nil {
+		err = fmt.Errorf("the drivers are installed, but storage was not verified: %w", err)
+
+		return cmp.Or(a.output(result, resultText(result)), err)
+	}
+
+	return cmp.Or(
+		a.output(result, a.conclusionText(result.Verify)+resultText(result)),
+		verdictOf(result.Verify),
+		faultsOf(result),
+	)
 }
 
 func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, error) {
@@ -87,19 +128,35 @@ func (a *app) runJob(ctx context.Context, job *ops.Job) error {
 		return err
 	}
 
-	result, err := job.Execute(ctx)
+	result, err := a.execute(ctx, job)
 	if err != nil {
 		return err
-	}
-
-	if !result.Changed {
-		a.ui.Say("Nothing to change.")
 	}
 
 	if err := a.output(result, resultText(result)); err != nil {
 		return err
 	}
 
+	if slices.ContainsFunc(result.Releases, isRunningCSI) {
+		a.ui.Say("No volume has been tried. To prove that storage works, run:\n  %s",
+			a.invocation().OnlyCluster().Tool("verify"))
+	}
+
+	return faultsOf(result)
+}
+
+func (a *app) execute(ctx context.Context, job *ops.Job) (ops.Result, error) {
+	result, err := job.Execute(ctx)
+	if err == nil && !result.Changed {
+		a.ui.Say("Nothing to change.")
+	}
+
+	return result, err
+}
+
+func isRunningCSI(r ops.ReleaseResult) bool { return r.Name == driver.CSI.ReleaseName() && r.Verified }
+
+func faultsOf(result ops.Result) error {
 	if slices.ContainsFunc(result.Releases, hasFaults) {
 		return errFound
 	}

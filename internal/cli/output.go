@@ -15,9 +15,10 @@ import (
 
 // The values of -o.
 const (
-	formatText = "text"
-	formatJSON = "json"
-	formatYAML = "yaml"
+	formatText  = "text"
+	formatJSON  = "json"
+	formatYAML  = "yaml"
+	formatJUnit = "junit"
 )
 
 func formats() []string { return []string{formatText, formatJSON, formatYAML} }

@@ -62,8 +62,7 @@ type driverSource struct {
 	secret *corev1.Secret
 }
 
-// Evidence collects all that it can. What it cannot see is a gap in the result, and not an error.
-func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Request) (*evidence.Evidence, error) {
+func (s *Systems) newCollector(cluster *Cluster, request Request) *collector {
 	filter := cmp.Or(s.Access.Filter, &redact.Filter{})
 	if cluster.Client != nil {
 		filter = cluster.Client.Filter
@@ -73,7 +72,7 @@ func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Reques
 		HidePasswords(filter, settings)
 	}
 
-	c := &collector{
+	return &collector{
 		Request: request,
 		systems: s,
 		cluster: cluster,
@@ -86,6 +85,11 @@ func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Reques
 			File:       evidence.Saw(describeFile(request)),
 		},
 	}
+}
+
+// Evidence collects all that it can. What it cannot see is a gap in the result, and not an error.
+func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Request) (*evidence.Evidence, error) {
+	c := s.newCollector(cluster, request)
 
 	for _, name := range driver.All() {
 		if err := c.addDriver(ctx, name); err != nil {

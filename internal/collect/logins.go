@@ -157,7 +157,7 @@ func (c *collector) logIn(ctx context.Context, login *loginSource) *vcenter.Sess
 		return nil
 	}
 
-	session, err := client.Login(ctx, login.account)
+	session, err := c.systems.logIn(ctx, client, login.target, login.account)
 	if rejected, ok := errors.AsType[*vcenter.LoginError](err); ok {
 		login.Rejection = &evidence.Rejection{
 			Reason:         rejected.Reason(),

@@ -6,6 +6,7 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -32,6 +33,8 @@ type Systems struct {
 
 	mu    sync.Mutex
 	dials map[endpoint]func() (*vcenter.Client, error)
+	// rejections holds vCenter's answer to each login that it has refused.
+	rejections map[credential]error
 
 	contextNamed, vcentersNamed sync.Once
 }
@@ -39,6 +42,11 @@ type Systems struct {
 type endpoint struct {
 	address string
 	trust   config.Trust
+}
+
+type credential struct {
+	address string
+	account config.Account
 }
 
 // Dial returns the verified connection to a vCenter.
@@ -61,6 +69,35 @@ func (s *Systems) Dial(ctx context.Context, vc config.VCenter) (*vcenter.Client,
 	s.mu.Unlock()
 
 	return dial()
+}
+
+// logIn never repeats a login that has been rejected, however often a command collects: single sign-on locks accounts.
+func (s *Systems) logIn(
+	ctx context.Context, client *vcenter.Client, vc config.VCenter, account config.Account,
+) (*vcenter.Session, error) {
+	key := credential{address: vc.Address(), account: account}
+
+	s.mu.Lock()
+	rejection := s.rejections[key]
+	s.mu.Unlock()
+
+	if rejection != nil {
+		return nil, rejection
+	}
+
+	session, err := client.Login(ctx, account)
+	if _, isRejected := errors.AsType[*vcenter.LoginError](err); isRejected {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+
+		if s.rejections == nil {
+			s.rejections = map[credential]error{}
+		}
+
+		s.rejections[key] = err
+	}
+
+	return session, err
 }
 
 func (s *Systems) announceContext(client *kube.Client) {

@@ -83,6 +83,11 @@ func (f *Finding) Blocks() bool { return f.Status == Fail && f.wouldBlock() }
 
 func (f *Finding) wouldBlock() bool { return !f.harmless && f.check.Stage == Blocks }
 
+// Causes reports whether an error is one that the finding's fault is known to give.
+func (f *Finding) Causes(message string) bool {
+	return !f.check.findsSymptoms && hasAny(message, f.check.Errors)
+}
+
 // Label is the subject in the field's words. Subject itself keeps older ones, since scripts match it.
 func (f *Finding) Label() string {
 	switch object := ptr.Deref(f.Object, evidence.Object{}); object.Kind {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -158,7 +159,12 @@ func (inv Inventory) FindDatacenter(name string) (Ref, bool) {
 
 // DatacenterOf returns the datacenter that holds a VM, or "" if the account cannot see it.
 func (inv Inventory) DatacenterOf(vm *VM) Ref {
-	for _, ref := range slices.Concat(inv.Ancestry(vm.Host), inv.Ancestry(vm.Folder)) {
+	return cmp.Or(inv.DatacenterAbove(vm.Host), inv.DatacenterAbove(vm.Folder))
+}
+
+// DatacenterAbove returns the datacenter that holds an object, or "" if the account cannot see it.
+func (inv Inventory) DatacenterAbove(object Ref) Ref {
+	for _, ref := range inv.Ancestry(object) {
 		if ref.Type() == TypeDatacenter {
 			return ref
 		}

@@ -112,7 +112,8 @@ type Disk struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	// ClusterIDs are the clusters that it is registered under.
-	ClusterIDs []string `json:"clusterIDs,omitempty"`
+	ClusterIDs   []string `json:"clusterIDs,omitempty"`
+	DatastoreURL string   `json:"datastoreURL,omitempty"`
 }
 
 // Lacks lists the privileges of a role that the account does not have on an object.

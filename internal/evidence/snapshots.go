@@ -80,6 +80,8 @@ type SnapshotReadiness struct {
 	Ready *bool `json:"ready"`
 	// Reasons say what is missing, or else what could not be seen.
 	Reasons []string `json:"reasons"`
+	// LacksPart is true if a part is absent or turned off, and not only down.
+	LacksPart bool `json:"-"`
 }
 
 // SnapshotParts is what that takes to tell, besides the first look.
@@ -96,12 +98,16 @@ func (c *Cluster) SnapshotReadiness(parts SnapshotParts) SnapshotReadiness {
 	if vsphere := parts.VSphere; vsphere.Seen && !vsphere.Value.AtLeast(since) {
 		tooOld := fmt.Sprintf("snapshots need vSphere %s, and this is %s", since, vsphere.Value)
 
-		return SnapshotReadiness{Ready: new(false), Reasons: []string{tooOld}}
+		return SnapshotReadiness{Ready: new(false), Reasons: []string{tooOld}, LacksPart: true}
 	}
 
 	missing := slices.Concat(c.lacksInDriver(parts.FeatureStates.Value), c.lacksInCluster(parts.HasClass))
 	if len(missing) > 0 {
-		return SnapshotReadiness{Ready: new(false), Reasons: missing}
+		return SnapshotReadiness{Ready: new(false), Reasons: missing, LacksPart: true}
+	}
+
+	if down := c.snapshotPartsDown(); len(down) > 0 {
+		return SnapshotReadiness{Ready: new(false), Reasons: down}
 	}
 
 	gap := cmp.Or(parts.HasClass.Gap(), parts.FeatureStates.Gap(), parts.VSphere.Gap())
@@ -124,8 +130,6 @@ func (c *Cluster) lacksInDriver(states *FeatureStates) []string {
 		return []string{"the CSI controller has no csi-snapshotter"}
 	case !FeatureIsOn(driver.SnapshotFeature, controller.Version(), states):
 		return []string{"the CSI driver's feature state " + driver.SnapshotFeature + " is off"}
-	case controller.Ready == 0:
-		return []string{"the CSI controller has no ready pod"}
 	default:
 		return nil
 	}
@@ -138,12 +142,8 @@ func (c *Cluster) lacksInCluster(hasClass Part[bool]) []string {
 
 	var missing []string
 
-	switch controllers := c.SnapshotControllers(); {
-	case c.HasReadySnapshotController() || !c.SnapshotSupport.Seen:
-	case len(controllers) == 0:
+	if c.SnapshotSupport.Seen && len(c.SnapshotControllers()) == 0 {
 		missing = append(missing, "the cluster has no snapshot controller")
-	default:
-		missing = append(missing, fmt.Sprintf("the snapshot controller (%s) is not ready", controllers[0].Object))
 	}
 
 	if hasClass.Seen && !hasClass.Value {
@@ -151,4 +151,18 @@ func (c *Cluster) lacksInCluster(hasClass Part[bool]) []string {
 	}
 
 	return missing
+}
+
+func (c *Cluster) snapshotPartsDown() []string {
+	var down []string
+
+	if c.Driver(driver.CSI).Workload(driver.RoleController).Ready == 0 {
+		down = append(down, "the CSI controller has no ready pod")
+	}
+
+	if c.SnapshotSupport.Seen && !c.HasReadySnapshotController() {
+		down = append(down, fmt.Sprintf("the snapshot controller (%s) is not ready", c.SnapshotControllers()[0].Object))
+	}
+
+	return down
 }

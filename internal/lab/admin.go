@@ -43,6 +43,8 @@ func (v *VCenter) EndSessions(ctx context.Context) error {
 		return err
 	}
 
+	defer v.volumeSession.Store(nil)
+
 	var others []string
 	for _, session := range sessions.SessionList {
 		if session.Key != sessions.CurrentSession.Key {

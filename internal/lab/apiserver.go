@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
+	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned/typed/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -119,7 +120,9 @@ func (c *Cluster) apiServerArgs(options Options, etcdURL, port string) []string 
 			"--audit-policy-file="+c.path("audit.yaml"),
 			"--audit-log-path="+c.path("audit.log"),
 		)
-	} else {
+	}
+
+	if !options.Volumes {
 		disabled = append(disabled,
 			"StorageObjectInUseProtection",
 			"DefaultStorageClass",
@@ -174,6 +177,7 @@ func (c *Cluster) connect(server string) error {
 	c.config.WarningHandler = rest.NoWarnings{}
 
 	c.Interface = kubernetes.NewForConfigOrDie(c.config)
+	c.snapshots = snapshotclient.NewForConfigOrDie(c.config)
 	c.Dynamic = dynamic.NewForConfigOrDie(c.config)
 
 	return nil

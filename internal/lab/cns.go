@@ -10,13 +10,15 @@ import (
 	cnssim "github.com/vmware/govmomi/cns/simulator"
 	cnstypes "github.com/vmware/govmomi/cns/types"
 	"github.com/vmware/govmomi/simulator"
-	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// ServeRealDrivers gives the vCenter what only the drivers' own programs use: a Cloud Native Storage that makes,
-// attaches and expands disks, and the links from the datastore down to each VM. Add the VMs first.
-func (v *VCenter) ServeRealDrivers() {
+// serveVolumes gives the vCenter a Cloud Native Storage that makes, attaches and expands disks, and the links from the
+// datastore down to each VM. Add the VMs first. The disks' data goes into the directory media.
+func (v *VCenter) serveVolumes(media string) {
+	v.media = media
+	v.BreakStorage(StorageFaults{})
+
 	registry := cnssim.New()
 	simulated, _ := registry.Get(cns.CnsVolumeManagerInstance).(*cnssim.CnsVolumeManager)
 
@@ -50,42 +52,24 @@ func (v *VCenter) serveVSANVersion(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `<namespaces version="1.0">%s</namespaces>`, namespace)
 }
 
-// diskManager also puts an attached disk among its VM's devices, where the driver looks for it.
-type diskManager struct {
-	*cnssim.CnsVolumeManager
-	v *VCenter
-}
-
-func (m *diskManager) CnsAttachVolume(ctx *simulator.Context, request *cnstypes.CnsAttachVolume) soap.HasFault {
-	for _, spec := range request.AttachSpecs {
-		disk := &types.VirtualDisk{VDiskId: &types.ID{Id: spec.VolumeId.Id}}
-		disk.Backing = &types.VirtualDiskFlatVer2BackingInfo{Uuid: spec.VolumeId.Id}
-		editObject(m.v, lookUp[*simulator.VirtualMachine](m.v, spec.Vm), func(vm *simulator.VirtualMachine) {
-			vm.Config.Hardware.Device = append(vm.Config.Hardware.Device, disk)
-		})
+// volumeClient returns the administrator's. It logs in again once EndSessions has been called.
+func (v *VCenter) volumeClient(ctx context.Context) (*cns.Client, error) {
+	if known := v.volumeSession.Load(); known != nil {
+		return known, nil
 	}
 
-	return m.CnsVolumeManager.CnsAttachVolume(ctx, request)
-}
-
-func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.CnsDetachVolume) soap.HasFault {
-	for _, spec := range request.DetachSpecs {
-		editObject(m.v, lookUp[*simulator.VirtualMachine](m.v, spec.Vm), func(vm *simulator.VirtualMachine) {
-			vm.Config.Hardware.Device = slices.DeleteFunc(vm.Config.Hardware.Device, isDisk(spec.VolumeId.Id))
-		})
+	client, err := v.connect(ctx)
+	if err != nil {
+		return nil, err
 	}
 
-	return m.CnsVolumeManager.CnsDetachVolume(ctx, request)
+	storage, err := cns.NewClient(ctx, client.Client)
+	v.volumeSession.Store(storage)
+
+	return storage, err
 }
 
-func isDisk(id string) func(types.BaseVirtualDevice) bool {
-	return func(device types.BaseVirtualDevice) bool {
-		disk, ok := device.(*types.VirtualDisk)
-		return ok && disk.VDiskId != nil && disk.VDiskId.Id == id
-	}
-}
-
-// Disk is a disk that a real driver has made. The zero value means that there is none.
+// Disk is a disk that a driver has made. The zero value means that there is none.
 type Disk struct {
 	MiB int64
 	// VM is the one that it is attached to, if any.
@@ -94,12 +78,7 @@ type Disk struct {
 
 // Disk returns what vCenter has under a volume's handle.
 func (v *VCenter) Disk(ctx context.Context, id string) (Disk, error) {
-	client, err := v.connect(ctx)
-	if err != nil {
-		return Disk{}, err
-	}
-
-	storage, err := cns.NewClient(ctx, client.Client)
+	storage, err := v.volumeClient(ctx)
 	if err != nil {
 		return Disk{}, err
 	}

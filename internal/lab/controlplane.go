@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned/typed/volumesnapshot/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -29,8 +30,10 @@ type Options struct {
 	Minor string
 	// RKE2 makes it report RKE2's version suffix and, like the CIS profile, restrict every namespace but kube-system.
 	RKE2 bool
-	// RealDrivers adds what the drivers' own programs need: the controllers that bind, attach and expand volumes,
-	// and the CA in every pod. It also keeps an audit log.
+	// Volumes adds the controllers that bind, attach and expand volumes and that empty a namespace, disks that hold
+	// data, and pods whose commands run.
+	Volumes bool
+	// RealDrivers adds, to Volumes, what the drivers' own programs need: the CA in every pod. It also keeps an audit log.
 	RealDrivers bool
 }
 
@@ -42,6 +45,8 @@ type Cluster struct {
 	Kubeconfig string
 	Kubelet    *Kubelet
 
+	options   Options
+	snapshots snapshotclient.SnapshotV1Interface
 	dir       string
 	ca        *Authority
 	config    *rest.Config
@@ -58,7 +63,7 @@ func StartCluster(ctx context.Context, options Options) (*Cluster, error) {
 		return nil, err
 	}
 
-	c := &Cluster{dir: dir, ca: NewAuthority()}
+	c := &Cluster{options: options, dir: dir, ca: NewAuthority()}
 	if err := c.startAll(ctx, options); err != nil {
 		c.Close()
 		return nil, err
@@ -120,14 +125,18 @@ func (c *Cluster) findDefaultServiceAccounts(ctx context.Context) error {
 	return nil
 }
 
-// controllerArgs starts nothing that manages nodes or, without real drivers, volumes. So tests decide their state.
+// controllerArgs starts nothing that manages nodes or, without Options.Volumes, volumes. So tests decide their state.
 func (c *Cluster) controllerArgs(options Options) []string {
 	controllers := "deployment,replicaset,daemonset,garbagecollector,serviceaccount,serviceaccount-token"
 
 	args := []string{"--service-account-private-key-file=" + c.path("key.pem")}
-	if options.RealDrivers {
+	if options.Volumes {
 		controllers += ",persistentvolume-binder,persistentvolume-expander,attachdetach"
-		controllers += ",pv-protection,pvc-protection,root-ca-cert-publisher"
+		controllers += ",pv-protection,pvc-protection,namespace"
+	}
+
+	if options.RealDrivers {
+		controllers += ",root-ca-cert-publisher"
 		args = append(args, "--root-ca-file="+c.path("ca.pem"))
 	}
 

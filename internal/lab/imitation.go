@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 )
 
@@ -26,6 +27,8 @@ type imitation struct {
 	processes []*process
 	// crashes holds the last line of each container that has exited.
 	crashes map[containerKey]string
+	// failures holds those of the driver's calls, by the object that each was for.
+	failures map[types.UID]failures
 
 	// Crash, KeepRealTime and SlowShutdown set these.
 	fault    func(*corev1.Pod, corev1.Container) string
@@ -41,6 +44,7 @@ func newImitation(c *Cluster, cached informers.SharedInformerFactory, v *VCenter
 		cached:   cached,
 		vcenters: map[int]*VCenter{v.Port(): v},
 		crashes:  map[containerKey]string{},
+		failures: map[types.UID]failures{},
 	}
 }
 

@@ -33,15 +33,24 @@ func (s *sidecar) start(_ context.Context, p *process) string {
 
 func (s *sidecar) work(ctx context.Context, p *process) string {
 	const driver = "csi-vsphere-vmware-com"
-	switch p.container.Name {
-	case "csi-provisioner": // It is the only one that does not go by its pod's name.
-		s.elect(ctx, p, driver, fmt.Sprintf("%d-8081-%s", p.started.UnixMilli(), driver))
-	case "csi-attacher":
-		s.elect(ctx, p, "external-attacher-leader-"+driver, p.pod.Name)
-	case "csi-resizer":
-		s.elect(ctx, p, "external-resizer-"+driver, p.pod.Name)
-	case "csi-snapshotter":
-		s.elect(ctx, p, "external-snapshotter-leader-"+driver, p.pod.Name)
+
+	// Each takes its Lease, but has work only in a cluster with volumes.
+	works := func(lease, identity string) bool {
+		return s.elect(ctx, p, lease, identity) && s.cluster.options.Volumes
+	}
+
+	switch name := p.container.Name; {
+	case name == "csi-provisioner" && works(driver, fmt.Sprintf("%d-8081-%s", p.started.UnixMilli(), driver)):
+		s.provision(ctx, p)
+		s.reclaim(ctx, p)
+	case name == "csi-attacher" && works("external-attacher-leader-"+driver, p.pod.Name):
+		s.attach(ctx, p)
+	case name == "csi-resizer" && works("external-resizer-"+driver, p.pod.Name):
+		s.expand(ctx, p)
+	case name == "csi-snapshotter" && works("external-snapshotter-leader-"+driver, p.pod.Name):
+		s.takeSnapshots(ctx, p)
+	case name == "snapshot-controller" && works("snapshot-controller-leader", p.pod.Name):
+		s.bindSnapshots(ctx)
 	}
 
 	return ""

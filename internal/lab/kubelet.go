@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 )
@@ -32,6 +35,8 @@ type Kubelet struct {
 	runtime Runtime
 	// imitation is the runtime, unless RunWith has set another.
 	imitation *imitation
+	// applications is nil without Options.Volumes.
+	applications *applications
 }
 
 func startKubelet(c *Cluster) *Kubelet {
@@ -61,14 +66,24 @@ func (k *Kubelet) wakeOnChanges() {
 	wakeUp := cache.ResourceEventHandlerFuncs{AddFunc: func(any) { k.poke() }, UpdateFunc: func(any, any) { k.poke() }}
 
 	core := k.cached.Core().V1()
-	for _, informer := range []cache.SharedIndexInformer{
+	watched := []cache.SharedIndexInformer{
 		core.Pods().Informer(),
 		core.Nodes().Informer(),
 		core.Secrets().Informer(),
 		core.ConfigMaps().Informer(),
 		k.cached.Storage().V1().CSINodes().Informer(),
 		k.cached.Coordination().V1().Leases().Informer(),
-	} {
+	}
+
+	if k.cluster.options.Volumes {
+		watched = append(watched,
+			core.PersistentVolumeClaims().Informer(),
+			core.PersistentVolumes().Informer(),
+			k.cached.Storage().V1().VolumeAttachments().Informer(),
+		)
+	}
+
+	for _, informer := range watched {
 		must(informer.AddEventHandler(wakeUp))
 	}
 }
@@ -90,6 +105,7 @@ func (k *Kubelet) keepSyncing(ctx context.Context) {
 
 func (k *Kubelet) close() {
 	k.stop()
+	k.RunWith(nil)
 	k.server.Close()
 }
 
@@ -110,6 +126,24 @@ func (k *Kubelet) Use(v *VCenter) {
 	k.runtime = k.imitation
 }
 
+// runApplications makes a vCenter's disks hold data, and the pods that end run on them.
+func (k *Kubelet) runApplications(v *VCenter) error {
+	// The pods' own users must get in.
+	dir, err := os.MkdirTemp("", "vsphere-install-nodes-")
+	if err != nil {
+		return err
+	}
+
+	v.serveVolumes(filepath.Join(dir, "disks"))
+
+	k.mu.Lock()
+	defer k.mu.Unlock()
+
+	k.applications = &applications{kubelet: k, vcenter: v, dir: dir, running: map[types.UID]*application{}}
+
+	return os.Chmod(dir, 0o755) //nolint:gosec // See above.
+}
+
 // RunWith replaces the imitation. With nil, no pod runs.
 func (k *Kubelet) RunWith(runtime Runtime) {
 	k.mu.Lock()
@@ -117,6 +151,11 @@ func (k *Kubelet) RunWith(runtime Runtime) {
 
 	k.runtime = runtime
 	k.imitation = nil
+
+	if runtime == nil && k.applications != nil {
+		k.applications.close()
+		k.applications = nil
+	}
 }
 
 // Cache returns the Kubelet's view of the pods, nodes, Secrets and ConfigMaps, for a Runtime to read.
@@ -168,8 +207,13 @@ func (k *Kubelet) sync(ctx context.Context) {
 func (k *Kubelet) syncPod(ctx context.Context, pod *corev1.Pod) {
 	api := k.cluster.CoreV1().Pods(pod.Namespace)
 
+	run, stop := k.runtime.Run, k.runtime.Stop
+	if k.applications != nil && isApplication(pod) {
+		run, stop = k.applications.Run, k.applications.Stop
+	}
+
 	if pod.DeletionTimestamp != nil {
-		ended := k.runtime.Stop(ctx, pod)
+		ended := stop(ctx, pod)
 		if ended {
 			_ = api.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 		}
@@ -177,7 +221,7 @@ func (k *Kubelet) syncPod(ctx context.Context, pod *corev1.Pod) {
 		return
 	}
 
-	status := k.runtime.Run(ctx, pod)
+	status := run(ctx, pod)
 	if !equality.Semantic.DeepEqual(status.ContainerStatuses, pod.Status.ContainerStatuses) {
 		pod = pod.DeepCopy()
 		pod.Status = status

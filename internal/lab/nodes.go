@@ -135,6 +135,11 @@ func guestView(u string) string {
 func (c *Cluster) AddNode(ctx context.Context, node *corev1.Node) error {
 	port := portOf(c.Kubelet.server.Listener)
 	node.Status.DaemonEndpoints.KubeletEndpoint.Port = int32(port) //nolint:gosec // A port fits.
+
+	if c.options.Volumes {
+		metav1.SetMetaDataAnnotation(&node.ObjectMeta, "volumes.kubernetes.io/controller-managed-attach-detach", "true")
+	}
+
 	_, err := c.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
 
 	return err
@@ -157,6 +162,12 @@ func (c *Cluster) Populate(ctx context.Context, v *VCenter, distribution string,
 		v.AddVM(node.Name, i%hostsPerCluster)
 
 		if err := c.AddNode(ctx, node); err != nil {
+			return err
+		}
+	}
+
+	if c.options.Volumes {
+		if err := c.Kubelet.runApplications(v); err != nil {
 			return err
 		}
 	}

@@ -5,3 +5,5 @@ package lab
 import "syscall"
 
 func endsWithParent() *syscall.SysProcAttr { return nil }
+
+func asUser(int64) *syscall.SysProcAttr { return nil }

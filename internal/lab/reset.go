@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -136,6 +137,7 @@ func (c *Cluster) Reset(ctx context.Context) error {
 // destroyAll makes one round of deletions, and reports whether there was nothing left to delete.
 func (c *Cluster) destroyAll(ctx context.Context) (bool, error) {
 	objects, err := c.Objects(ctx)
+	objects = append(objects, c.snapshotContents(ctx)...)
 
 	var group errgroup.Group
 	group.SetLimit(4)
@@ -145,6 +147,23 @@ func (c *Cluster) destroyAll(ctx context.Context) (bool, error) {
 	}
 
 	return len(objects) == 0, errors.Join(err, group.Wait())
+}
+
+// snapshotContents would hold up the deletion of their CRD, if there is one.
+func (c *Cluster) snapshotContents(ctx context.Context) []Object {
+	resource := snapshotv1.SchemeGroupVersion.WithResource("volumesnapshotcontents")
+
+	list, err := c.Dynamic.Resource(resource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil
+	}
+
+	var all []Object
+	for i := range list.Items {
+		all = append(all, Object{Resource: resource, Unstructured: &list.Items[i]})
+	}
+
+	return all
 }
 
 func (c *Cluster) destroy(ctx context.Context, o Object) error {
@@ -158,7 +177,7 @@ func (c *Cluster) destroy(ctx context.Context, o Object) error {
 
 	err := resource.Delete(ctx, o.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 
-	// No namespace controller runs, so nothing else would finalize a namespace.
+	// The namespace controller is slow, where it runs at all.
 	if o.GetKind() == "Namespace" && o.GetDeletionTimestamp() != nil {
 		unstructured.RemoveNestedField(o.Object, "spec", "finalizers")
 		_, err = resource.Update(ctx, o.Unstructured, metav1.UpdateOptions{}, "finalize")

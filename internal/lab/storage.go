@@ -25,6 +25,8 @@ const UnusablePolicy = "Platinum"
 type storage struct {
 	volumes     []cnstypes.CnsVolume
 	fileService bool
+	// shares are the file volumes that an imitated driver has made.
+	shares []cnstypes.CnsVolume
 	// largestQuery is the most volumes that one query has asked for.
 	largestQuery int64
 }

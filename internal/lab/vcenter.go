@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/vmware/govmomi/cns"
 	pbmsim "github.com/vmware/govmomi/pbm/simulator"
 	"github.com/vmware/govmomi/simulator"
 	vapisim "github.com/vmware/govmomi/vapi/simulator"
@@ -72,6 +73,11 @@ type VCenter struct {
 	extendedMasterSecret atomic.Bool
 	// disconnected is the VM whose config vCenter does not have, if any.
 	disconnected atomic.Pointer[types.ManagedObjectReference]
+
+	// These are set by serveVolumes.
+	media         string
+	faults        atomic.Pointer[StorageFaults]
+	volumeSession atomic.Pointer[cns.Client]
 
 	closing sync.Once
 

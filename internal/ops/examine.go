@@ -56,6 +56,27 @@ func (in *Installer) Examine(
 	return &Examination{Evidence: e, ui: in.UI, cluster: cluster}, err
 }
 
+// liveRequest asks for the evidence on the live drivers, by their own configs.
+func (in *Installer) liveRequest() collect.Request {
+	if in.skips(doctor.LoginCheck) {
+		return collect.Request{NoLogin: evidence.NewGap(evidence.NoAccess, "the check login is skipped")}
+	}
+
+	return collect.Request{}
+}
+
+// examineAgain takes a fresh look at a cluster, for the cause of a failure.
+func (in *Installer) examineAgain(
+	ctx context.Context, before *collect.Cluster, request collect.Request,
+) (*evidence.Evidence, error) {
+	cluster := collect.Look(ctx, before.Client)
+	if !cluster.API.Seen {
+		return nil, cluster.Gap().Err()
+	}
+
+	return in.Systems.Evidence(ctx, cluster, request)
+}
+
 // inspectLiveDrivers fails unless the cluster has a driver, since without a file nothing else says what to check.
 func (in *Installer) inspectLiveDrivers(ctx context.Context) (*collect.Cluster, error) {
 	cluster, err := in.Systems.Inspect(ctx, nil)

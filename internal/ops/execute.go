@@ -8,6 +8,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
+	"github.com/vsphere-install/vsphere-install/internal/verify"
 )
 
 // Result is how a job has ended.
@@ -15,6 +16,8 @@ type Result struct {
 	// Changed is false if there was nothing to do.
 	Changed  bool            `json:"changed"`
 	Releases []ReleaseResult `json:"releases"`
+	// Verify is nil unless storage was verified afterwards.
+	Verify *verify.Report `json:"verify,omitempty"`
 }
 
 // ReleaseResult is one driver after a job.
@@ -23,7 +26,8 @@ type ReleaseResult struct {
 	Namespace string `json:"namespace"`
 	Revision  int    `json:"revision"`
 	Version   string `json:"version"`
-	// Verified is false if no Ready node could run a workload, a dead node holds up its rollout, or it has Faults.
+	// Verified says that its pods run, and nothing of volumes. It is false if no Ready node could run a workload, a dead
+	// node holds up its rollout, or it has Faults.
 	Verified bool `json:"verified"`
 	// Faults are what is wrong with a driver whose pods run.
 	Faults []string `json:"faults,omitempty"`

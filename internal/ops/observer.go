@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
 )
@@ -161,17 +159,10 @@ func (o *observer) fail(ctx context.Context, cause error) error {
 }
 
 func (o *observer) diagnose(ctx context.Context) (doctor.Report, error) {
-	cluster := collect.Look(ctx, o.cluster.Client)
-	if !cluster.API.Seen {
-		return doctor.Report{}, cluster.Gap().Err()
-	}
-
 	request := o.evidenceRequest()
-	if o.skips(doctor.LoginCheck) {
-		request.NoLogin = evidence.NewGap(evidence.NoAccess, "the check login is skipped")
-	}
+	request.NoLogin = o.liveRequest().NoLogin
 
-	e, err := o.Systems.Evidence(ctx, cluster, request)
+	e, err := o.examineAgain(ctx, o.cluster, request)
 	if err != nil {
 		return doctor.Report{}, err
 	}

@@ -168,7 +168,12 @@ func summarizeVolume(volume cnstypes.CnsVolume) evidence.Disk {
 
 	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
 
-	return evidence.Disk{ID: volume.VolumeId.Id, Name: volume.Name, ClusterIDs: slices.Compact(ids)}
+	return evidence.Disk{
+		ID:           volume.VolumeId.Id,
+		Name:         volume.Name,
+		ClusterIDs:   slices.Compact(ids),
+		DatastoreURL: volume.DatastoreUrl,
+	}
 }
 
 // cnsClient takes the place of cns.NewClient, which asks for the service's version with no context or time limit.

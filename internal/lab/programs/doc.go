@@ -5,5 +5,6 @@
 // but loopback, on which the ports of the API server and of vCenter are forwarded. So no program can reach
 // anything else, whatever its defaults are. All this needs Linux and root.
 //
-// Images, capabilities, resource limits, liveness probes and the mounting of volumes are left out.
+// Images, capabilities, resource limits and liveness probes are left out. The lab itself mounts volumes, as it does
+// for its imitation.
 package programs

@@ -60,7 +60,6 @@ func Start(c *lab.Cluster, v *lab.VCenter, options Options) (*Runtime, error) {
 		pods:        map[string]*pod{},
 	}
 
-	v.ServeRealDrivers()
 	c.Kubelet.RunWith(r)
 
 	return r, nil

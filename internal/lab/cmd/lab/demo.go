@@ -26,7 +26,7 @@ func demo(ctx context.Context, program string) error {
 	}
 	defer os.RemoveAll(dir)
 
-	cluster, err := lab.StartCluster(ctx, lab.Options{Minor: "1.34"})
+	cluster, err := lab.StartCluster(ctx, lab.Options{Minor: "1.34", Volumes: true})
 	if err != nil {
 		fmt.Printf("No control plane could be had, so this demo only detects and renders:\n  %v\n", err)
 	} else {
@@ -74,7 +74,7 @@ func (s *stage) play(ctx context.Context, version string) (string, error) {
 		return "", err
 	}
 
-	shown := []string{"install -n vsphere --settle 1s", "doctor"}
+	shown := []string{"install -n vsphere --settle 1s", "doctor", "verify"}
 
 	render := "render"
 	if s.cluster == nil {

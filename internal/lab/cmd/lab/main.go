@@ -51,6 +51,7 @@ No container runs. In another terminal, from this directory:
   vsphere-install detect  -f %[2]s/vsphere.yaml
   vsphere-install doctor  -f %[2]s/vsphere.yaml
   vsphere-install install -f %[2]s/vsphere.yaml
+  vsphere-install verify
   vsphere-install status
   vsphere-install diff    -f %[2]s/vsphere.yaml --set csi.controller.logLevel=5
 
@@ -66,7 +67,7 @@ func serve(ctx context.Context, version, dir string) error {
 	}
 	defer vcenter.Close()
 
-	cluster, err := lab.StartCluster(ctx, lab.Options{Minor: "1.34"})
+	cluster, err := lab.StartCluster(ctx, lab.Options{Minor: "1.34", Volumes: true})
 	if err != nil {
 		return err
 	}
