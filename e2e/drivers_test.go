@@ -16,17 +16,21 @@ import (
 func TestRealFirstInstall(t *testing.T) {
 	for name, c := range map[string]struct {
 		setup
-		csi     string
-		expands bool
+		csi, flags string
+		verified   []string
 	}{
-		"8.0U3":      {setup{vsphere: "8.0U3"}, "3.7.3", true},
-		"7.0U3":      {setup{vsphere: "7.0U3"}, "3.6.0", true},
-		"6.7U3-RKE2": {setup{vsphere: "6.7U3", cluster: rke2}, "3.1.2", false},
+		"8.0U3": {setup{vsphere: "8.0U3"}, "3.7.3", withController, []string{"while it was mounted", "10 passed"}},
+		"7.0U3": {setup{vsphere: "7.0U3"}, "3.6.0", withController, []string{"while it was mounted", "10 passed"}},
+		"7.0":   {setup{vsphere: "7.0"}, "3.6.0", "", []string{"while it was detached", "8 passed"}},
+		"6.7U3-RKE2": {
+			setup{vsphere: "6.7U3", cluster: rke2}, "3.1.2", "", []string{"expansion needs vSphere 7.0", "7 passed"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := newRealEnv(t, c.setup)
-			e.requirePrograms("")
-			e.install("").exits(0).has("vsphere-csi " + c.csi)
+			e.requirePrograms(c.flags)
+			e.install("--verify "+c.flags).exits(0).has("vsphere-csi "+c.csi, "Storage works.").has(c.verified...)
+			e.requireNoLeftovers()
 
 			if got := e.node("worker-1").Spec.ProviderID; got != "vsphere://"+lab.UUID("worker-1") {
 				t.Errorf("the providerID is %q", got)
@@ -34,22 +38,43 @@ func TestRealFirstInstall(t *testing.T) {
 
 			data := e.requestVolume("data").attached()
 			e.ok("doctor").has("0 failed", "0 unknown")
-
-			if c.expands {
-				data.expanded()
-			}
-
 			data.deleted()
 		})
 	}
 }
 
+// This shows that the errors which the ordinary lab imitates arrive where verify looks for them.
+func TestRealFaultsOfStorage(t *testing.T) {
+	const patiently = " --timeout 1m"
+
+	e := newRealEnv(t, setup{workers: 2})
+	e.requirePrograms(withController)
+	e.install(withController).exits(0)
+
+	for _, c := range []struct {
+		faults            lab.StorageFaults
+		flags, step, says string
+	}{
+		{lab.StorageFaults{RefusesCreate: true}, onlyWrite, "provision", "The datastore is full."},
+		{lab.StorageFaults{RefusesAttachTo: "worker-2"}, "--skip vcenter", "move worker-2", "machine is locked."},
+		{lab.StorageFaults{RefusesSnapshot: true}, "--skip move,expand,vcenter", "snapshot", "cannot be quiesced"},
+		{lab.StorageFaults{KeepsDisks: true}, onlyWrite, "disks", "govc disk.rm"},
+	} {
+		e.vc.BreakStorage(c.faults)
+		t.Log(e.failsAt(c.flags+patiently, c.step).has(c.says).stderr)
+
+		if !c.faults.KeepsDisks {
+			e.requireNoLeftovers()
+		}
+	}
+}
+
 func TestRealUpgradeFrom312(t *testing.T) {
-	const old = "--set csi.version=3.1.2"
+	const old = "--set csi.version=3.1.2 " + withController
 
 	e := newRealEnv(t, setup{})
-	e.requirePrograms("", old)
-	e.install(old).exits(0)
+	e.requirePrograms(withController, old)
+	e.install(old + " --verify").exits(0).has("10 passed")
 	before := e.requestVolume("before").attached()
 	oldPod := e.pods(controllerPods)[0]
 
@@ -69,6 +94,7 @@ func TestRealUpgradeFrom312(t *testing.T) {
 
 	before.expanded().deleted()
 	after.deleted()
+	e.ok("verify --timeout 1m").has("10 passed")
 }
 
 // failLogin changes the password in vCenter, and has the driver try the old one.
@@ -109,12 +135,13 @@ func TestRealPasswordChangeWithoutInstall(t *testing.T) {
 	e.kubectl(rendered.stdout, "apply", "--server-side", "--force-conflicts", "-f", "-").exits(0)
 	waiting.failsWith("NotAuthenticated")
 	e.run("doctor").exits(2).has("FAIL [driver-logs]", "rollout restart")
+	e.failsAt(onlyWrite, "provision").has("NotAuthenticated", "rollout restart")
 
 	e.kubectl("", "-n", csiNamespace, "rollout", "restart", "deployment", "vsphere-csi-controller").exits(0)
 	e.kubectl("", "-n", csiNamespace, "rollout", "status", "deployment", "vsphere-csi-controller").exits(0)
 	began := time.Now()
 	e.install("--credentials-only").exits(0).has("has not yet taken over the Leases of csi-provisioner, csi-attacher")
-	e.patience = 4 * time.Minute
+	e.ok("verify --timeout 1m" + onlyWrite).has("for its Leases")
 	waiting.attached()
 	t.Logf("a volume was attached %s after the rollout", time.Since(began).Round(time.Second))
 }
@@ -155,6 +182,8 @@ func TestRealTopologyTurnedOnLater(t *testing.T) {
 	if zonal.pv().Spec.NodeAffinity == nil {
 		t.Error("the PV is bound to no zone")
 	}
+
+	e.ok("verify --all-nodes --timeout 1m").has("in zone r/a on worker-2")
 
 	e.join("worker-3")
 	e.eventually("the CPI has labelled a new node", func() bool {

@@ -17,8 +17,9 @@ import (
 )
 
 var (
-	current = lab.Options{Minor: "1.34"}
-	rke2    = lab.Options{Minor: "1.29", RKE2: true}
+	current     = lab.Options{Minor: "1.34"}
+	rke2        = lab.Options{Minor: "1.29", RKE2: true}
+	withVolumes = lab.Options{Minor: "1.34", Volumes: true}
 )
 
 // setup describes a test's lab. The zero value is vSphere 8.0U3 and kubeadm 1.34, with cp-1 and worker-1.
@@ -143,6 +144,11 @@ func (e *env) args(line string) []string {
 var protected = regexp.MustCompile(
 	`/(nodes|persistentvolumes|persistentvolumeclaims)\b|^(PUT|PATCH|DELETE) /api/v1/namespaces/[^/]+$`)
 
+// isProtected exempts what "verify" has created itself.
+func isProtected(write string) bool {
+	return protected.MatchString(write) && !strings.Contains(write, "/namespaces/vsphere-verify-")
+}
+
 // run runs a command line, and holds it to the safety rules that apply to every command.
 func (e *env) run(line string) result {
 	e.Helper()
@@ -170,7 +176,7 @@ func (e *env) runUntil(ctx context.Context, line string) result {
 		e.requireNoPassword(line, r.String())
 	}
 
-	if i := slices.IndexFunc(r.writes, protected.MatchString); i >= 0 && !strings.Contains(line, "--fix") {
+	if i := slices.IndexFunc(r.writes, isProtected); i >= 0 && !strings.Contains(line, "--fix") {
 		e.Errorf("%s made the write %s", line, r.writes[i])
 	}
 

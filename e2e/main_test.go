@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"slices"
 	"sync"
 	"testing"
 
@@ -86,7 +87,7 @@ func (p *clusterPool) takeBack(l loan) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 
-	if c := p.lent[l]; l.options == current || l.options == rke2 {
+	if c := p.lent[l]; slices.Contains([]lab.Options{current, rke2, withVolumes}, l.options) {
 		p.idle[l.options] = append(p.idle[l.options], c)
 	} else {
 		c.Close() // no other test has a use for it

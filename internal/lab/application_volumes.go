@@ -120,6 +120,46 @@ func (all *applications) isAttached(pv *corev1.PersistentVolume, node string) bo
 	})
 }
 
+// reportVolumesInUse lists in each node's status the volumes that its pods have or wait for. After an attach has
+// failed, Kubernetes detaches only once it has seen the volume leave that list.
+func (all *applications) reportVolumesInUse(ctx context.Context, pods []*corev1.Pod) {
+	inUse := map[string][]corev1.UniqueVolumeName{}
+
+	for _, pod := range pods {
+		if a := all.running[pod.UID]; a == nil || a.hasEnded() {
+			continue
+		}
+
+		for _, name := range pvcsOf(pod) {
+			if _, pv, err := all.boundPVC(pod.Namespace, name); err == nil {
+				unique := corev1.UniqueVolumeName("kubernetes.io/csi/" + DriverName + "^" + pv.Spec.CSI.VolumeHandle)
+				inUse[pod.Spec.NodeName] = append(inUse[pod.Spec.NodeName], unique)
+			}
+		}
+	}
+
+	nodes, _ := all.kubelet.cached.Core().V1().Nodes().Lister().List(labels.Everything())
+	for _, node := range nodes {
+		if volumes := slices.Sorted(slices.Values(inUse[node.Name])); !slices.Equal(volumes, node.Status.VolumesInUse) {
+			node = node.DeepCopy()
+			node.Status.VolumesInUse = volumes
+			_, _ = all.kubelet.cluster.CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{})
+		}
+	}
+}
+
+func pvcsOf(pod *corev1.Pod) []string {
+	var names []string
+
+	for _, volume := range pod.Spec.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		}
+	}
+
+	return names
+}
+
 // appliesFSGroup follows the CSIDriver's policy, as the kubelet does.
 func (all *applications) appliesFSGroup(ctx context.Context, pod *corev1.Pod, pv *corev1.PersistentVolume) bool {
 	driver, err := all.kubelet.cluster.StorageV1().CSIDrivers().Get(ctx, DriverName, metav1.GetOptions{})
@@ -141,12 +181,8 @@ func (all *applications) expandFilesystems(ctx context.Context, pod *corev1.Pod)
 		return c.Type == corev1.PersistentVolumeClaimFileSystemResizePending
 	}
 
-	for _, volume := range pod.Spec.Volumes {
-		if volume.PersistentVolumeClaim == nil {
-			continue
-		}
-
-		pvc, pv, err := all.boundPVC(pod.Namespace, volume.PersistentVolumeClaim.ClaimName)
+	for _, name := range pvcsOf(pod) {
+		pvc, pv, err := all.boundPVC(pod.Namespace, name)
 		if err != nil || !slices.ContainsFunc(pvc.Status.Conditions, isPending) {
 			continue
 		}

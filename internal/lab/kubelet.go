@@ -201,6 +201,10 @@ func (k *Kubelet) sync(ctx context.Context) {
 		k.keepReachable(ctx, node)
 		k.syncPod(ctx, pod)
 	}
+
+	if k.applications != nil {
+		k.applications.reportVolumesInUse(ctx, pods)
+	}
 }
 
 // syncPod finishes the deletion of a pod once its containers have ended, or runs it and reports its status.

@@ -68,7 +68,7 @@ func (t *territory) deleteAll(ctx context.Context) (string, error) {
 }
 
 // deleteWhatIsDue keeps the order that the driver needs: a restored volume goes before its snapshot, and a snapshot
-// before its volume. Kubernetes holds each PVC until its pods are gone.
+// before its volume. The pods go first.
 func (t *territory) deleteWhatIsDue(ctx context.Context, found remains) error {
 	core := t.client.CoreV1()
 	isRestored := func(pvc corev1.PersistentVolumeClaim) bool { return strings.HasPrefix(pvc.Name, restoredPrefix) }
@@ -77,6 +77,10 @@ func (t *territory) deleteWhatIsDue(ctx context.Context, found remains) error {
 
 	for _, pod := range found.pods {
 		errs = append(errs, t.remove(ctx, &pod, core.Pods(t.name).Delete))
+	}
+
+	if len(found.pods) > 0 {
+		return cmp.Or(errs...)
 	}
 
 	for _, pvc := range found.pvcs {
@@ -91,7 +95,7 @@ func (t *territory) deleteWhatIsDue(ctx context.Context, found remains) error {
 		}
 	}
 
-	return cmp.Or(append(errs, nil)...)
+	return cmp.Or(errs...)
 }
 
 // remove deletes an object, unless that is under way or done.

@@ -26,10 +26,10 @@ type probe struct {
 func (p probe) String() string {
 	route := "directly"
 	if p.proxy() != "" {
-		route = "through its proxy"
+		route = "through the proxy"
 	}
 
-	return fmt.Sprintf("%s from the %s's place, %s", p.vcenter.Address(), p.Role, route)
+	return fmt.Sprintf("%s %s from where the %s runs", p.vcenter.Address(), route, p.Role)
 }
 
 // proxy returns the one that the driver uses for this vCenter, or "". curl reads NO_PROXY differently, so it is not left

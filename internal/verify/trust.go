@@ -17,7 +17,7 @@ func (p probe) judge(ended result) (string, error) {
 	}
 
 	if status := ended.value("status"); status != "200" {
-		return "", failure("%s, is answered with the HTTP status %s", p, status)
+		return "", failure("reached %s, but its answer has the HTTP status %s", p, status)
 	}
 
 	trust, err := p.judgeCertificate(ended)

@@ -73,7 +73,7 @@ func (r *run) await(ctx context.Context, look func() (*unmet, error)) error {
 		default:
 			lastAnswer = now
 
-			r.Observer.Working("Waiting, as %s", missing.message)
+			r.Observer.Working("Waiting: %s", missing.message)
 		}
 
 		if err := pause(ctx, min(max(time.Since(began)/10, shortestPause), longestPause)); err != nil {
