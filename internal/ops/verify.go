@@ -66,6 +66,8 @@ func (in *Installer) verifier(cluster *collect.Cluster, observer verify.Observer
 		Cluster:  cluster,
 		Disks:    in.Systems.DiskFinder(cluster, in.liveRequest()),
 		Observer: observer,
+
+		CleanupCommand: in.Systems.Invocation.OnlyCluster().Tool("verify", "--cleanup"),
 		Examine: func(ctx context.Context) (*evidence.Evidence, error) {
 			return in.examineAgain(ctx, cluster, in.liveRequest())
 		},

@@ -15,8 +15,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
-const cleanupFix = "once that is fixed, run: vsphere-install verify --cleanup"
-
 // clear deletes the territory, and confirms that its disks are gone. shownAs is the steps' Namespace.
 func (t *territory) clear(ctx context.Context, shownAs string) []*Step {
 	deletion := &Step{ID: Delete, Namespace: shownAs}
@@ -40,7 +38,7 @@ func (t *territory) deleteAll(ctx context.Context) (string, error) {
 
 	if len(found.foreignPVCs) > 0 {
 		return "", inability("the namespace %s has PVCs that verify did not make: %s", t.name,
-			doctor.Some(found.foreignPVCs)).withFix("delete them, and run: vsphere-install verify --cleanup")
+			doctor.Some(found.foreignPVCs)).withFix("delete them, and run:\n  " + t.CleanupCommand)
 	}
 
 	summary := fmt.Sprintf("deleted the namespace, and in it: pods %d, PVCs %d, snapshots %d",
@@ -140,7 +138,9 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 		return !strings.Contains(event.Reason, "Delete") && !strings.Contains(event.Reason, "Kill")
 	})
 
-	return explainedBy(failure("the %s %s is not deleted", kind, name).withFix(cleanupFix), warnings), err
+	stuck := failure("the %s %s is not deleted", kind, name).withFix("once that is fixed, run:\n  " + t.CleanupCommand)
+
+	return explainedBy(stuck, warnings), err
 }
 
 // deleteShell deletes the copies of the classes, and the empty namespace. Kubernetes finishes that by itself.

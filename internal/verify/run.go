@@ -30,6 +30,8 @@ type Verifier struct {
 	Cluster  *collect.Cluster
 	Disks    *collect.DiskFinder
 	Observer Observer
+	// CleanupCommand is the shell line that runs Cleanup on this cluster.
+	CleanupCommand string
 	// Examine collects fresh evidence, for the cause of a failure.
 	Examine func(context.Context) (*evidence.Evidence, error)
 }
@@ -67,7 +69,7 @@ func (v *Verifier) Run(ctx context.Context, plan *Plan) (*Report, error) {
 	}
 
 	if ctx.Err() != nil && !plan.Keep {
-		r.Observer.Say("Interrupted; cleaning up. Press Ctrl-C again to leave that to: vsphere-install verify --cleanup")
+		r.Observer.Say("Interrupted; cleaning up. Press Ctrl-C again to leave that to:\n  %s", r.CleanupCommand)
 	}
 
 	r.record(ctx, report, box.close(context.WithoutCancel(ctx)))

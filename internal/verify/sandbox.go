@@ -106,7 +106,7 @@ func (b *sandbox) close(ctx context.Context) []*Step {
 
 	if b.plan.Keep {
 		return b.conclude(ctx, &Step{ID: Delete}, skip("--keep leaves everything in the namespace %s", b.name).
-			withFix("remove it with: vsphere-install verify --cleanup"))
+			withFix("remove it with:\n  "+b.CleanupCommand))
 	}
 
 	return b.clear(ctx, "")
