@@ -29,7 +29,7 @@ lint: ## golangci-lint, go vet, and Helm's and ct's linters
 	for chart in charts/vsphere-cpi charts/vsphere-csi; do $(HELM)/helm lint --strict $$chart -f $$chart/ci/minimal-values.yaml || exit; done
 	PATH="$(LAB_TOOLS)/chart-testing-3.14.0/bin:$(HELM):$$PATH" ct lint --config ct.yaml --all
 
-demo: build ## the whole job in the lab, on vSphere 6.7U3 and 7.0
+demo: build ## the whole job in the lab, on vSphere 6.7U3, 7.0 and 8.0U3
 	-@$(TOOLS) lab
 	@go run ./internal/lab/cmd/lab -demo bin/vsphere-install
 

@@ -46,7 +46,7 @@ func Load(name string) (*chart.Chart, error) {
 	}
 
 	// The CRDs belong to no release. See SnapshotCRDs.
-	own = slices.DeleteFunc(own, func(file *loader.BufferedFile) bool { return strings.HasPrefix(file.Name, "charts/") })
+	own = slices.DeleteFunc(own, func(f *loader.BufferedFile) bool { return strings.HasPrefix(f.Name, "charts/") })
 
 	shared, err := readDir(library)
 	if err != nil {

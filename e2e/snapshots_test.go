@@ -86,7 +86,8 @@ func TestSnapshotsFromInstallToUninstall(t *testing.T) {
 	e.requireSnapshotController(true, "over our own CRDs")
 
 	e.create(`{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, metadata: {name: s}, spec: {
-driver: other.example.com, deletionPolicy: Delete, source: {snapshotHandle: s}, volumeSnapshotRef: {name: s, namespace: a}}}`)
+driver: other.example.com, deletionPolicy: Delete, source: {snapshotHandle: s},
+volumeSnapshotRef: {name: s, namespace: a}}}`)
 	e.refuses("uninstall --yes", "the snapshots of other.example.com")
 	e.ok("uninstall --yes --force")
 	e.requireCRDs(crds, "after the uninstall")

@@ -85,3 +85,17 @@ func TestVerifyCleansUpAfterAnInterruptOrAKill(t *testing.T) {
 		e.requireNoLeftovers()
 	}
 }
+
+func TestVerifyLosesNoDiskThatIsStillBeingMade(t *testing.T) {
+	t.Parallel()
+
+	e := newEnv(t, setup{cluster: withVolumes})
+	e.ok("install")
+
+	e.vc.BreakStorage(lab.StorageFaults{StallsCreate: true})
+	e.failsAt("--timeout 4s"+onlyWrite, "provision", "delete").has("the driver is still making the disk")
+
+	e.vc.BreakStorage(lab.StorageFaults{})
+	e.ok("verify --cleanup").has("no longer has the disks (1)")
+	e.requireNoLeftovers()
+}

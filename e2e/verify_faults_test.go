@@ -72,7 +72,7 @@ func TestVerifyFailsForEachFaultOfStorage(t *testing.T) {
 		},
 		{
 			"a disk left behind", lab.StorageFaults{KeepsDisks: true}, onlyWrite, "disks",
-			[]string{"vCenter still has the disk", "govc disk.rm -dc '/Lab Datacenter' -ds shared "},
+			[]string{"vCenter still has the disks", "govc disk.rm -dc '/Lab Datacenter' -ds shared "},
 		},
 	}} {
 		t.Run("", func(t *testing.T) {
@@ -116,7 +116,9 @@ func TestVerifyNamesTheCause(t *testing.T) {
 
 	r := e.failsAt("--all-nodes"+onlyWrite, "node cp-1", "node worker-2").has("not attached to node", "leftovers in")
 	for _, step := range decode[verify.Report](r).Steps {
-		isWrongVM := len(step.Causes) == 1 && step.Causes[0].ID == "disk-uuid" && step.Causes[0].Object.Name == step.Node
+		causes := step.Causes
+
+		isWrongVM := len(causes) == 1 && causes[0].ID == "disk-uuid" && causes[0].Object.Name == step.Node
 		if step.Status == verify.Fail && !isWrongVM {
 			t.Errorf("the causes on %s are %+v", step.Node, step.Causes)
 		}

@@ -77,7 +77,8 @@ func TestVerifyDoesEveryStep(t *testing.T) {
 	e.configure(`storageClasses: [{name: gold, default: true, reclaimPolicy: Retain}]
 csi: {snapshots: {enabled: true, class: {deletionPolicy: Retain}}}`)
 	e.create(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: precious}, spec: {storageClassName: gold,
-capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], csi: {driver: csi.vsphere.vmware.com, volumeHandle: precious}}}`)
+capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce],
+csi: {driver: csi.vsphere.vmware.com, volumeHandle: precious}}}`)
 
 	installed := e.ok("install --verify -o json").lacks("No volume has been tried").
 		has("while it was mounted; its filesystem grew from 972 to 1945 MiB", "no longer has the disks (2)")
@@ -238,7 +239,8 @@ stringData: {url: "http://me:proxy-password@127.0.0.1:1"}}`)
 		t.Errorf("the pods are %q, want %q", pods, want)
 	}
 
-	if secrets := get(e.CoreV1().Secrets(namespace).List(t.Context(), metav1.ListOptions{}))(e); len(secrets.Items) != 1 {
+	secrets := get(e.CoreV1().Secrets(namespace).List(t.Context(), metav1.ListOptions{}))(e)
+	if len(secrets.Items) != 1 {
 		t.Errorf("it has kept %d Secrets, and only the one to pull with may stay", len(secrets.Items))
 	}
 

@@ -90,7 +90,8 @@ func diagnosisText(colours palette, step *verify.Step) string {
 	case len(step.Causes) > 0:
 		return "doctor finds this cause:\n" + findings.of(doctor.Report{Checks: step.Causes})
 	case len(step.Findings) > 0:
-		return "doctor finds these faults, which may be the cause:\n" + findings.of(doctor.Report{Checks: step.Findings})
+		return "doctor finds these faults, which may be the cause:\n" +
+			findings.of(doctor.Report{Checks: step.Findings})
 	default:
 		return "doctor finds no cause.\n"
 	}

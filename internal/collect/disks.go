@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"context"
-	"strings"
 	"sync"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -70,7 +69,9 @@ func (f *DiskFinder) open(ctx context.Context) {
 
 		inventory, err := session.Inventory(ctx)
 		f.gap = cmp.Or(f.gap, evidence.GapOf(evidence.ReadFailed, err))
-		f.vcenters = append(f.vcenters, &diskSession{Session: session, server: login.VCenter.Server, inventory: inventory})
+
+		opened := &diskSession{Session: session, server: login.VCenter.Server, inventory: inventory}
+		f.vcenters = append(f.vcenters, opened)
 	}
 }
 
@@ -109,8 +110,12 @@ func (f *DiskFinder) Named(ctx context.Context, name string) evidence.Part[[]Sig
 func (s *diskSession) sighting(disk evidence.Disk) Sighting {
 	seen := Sighting{ID: disk.ID, Name: disk.Name, VCenter: s.server, session: s}
 
+	if driver.IsFileVolume(disk.ID) {
+		return seen
+	}
+
 	for _, ref := range s.inventory.OfType(evidence.TypeDatastore) {
-		if datastore := s.inventory.Entities[ref]; datastore.URL == disk.DatastoreURL && !seen.isShare() {
+		if datastore := s.inventory.Entities[ref]; datastore.URL == disk.DatastoreURL {
 			seen.Datastore, seen.datastore = datastore.Name, ref
 			seen.Datacenter = s.inventory.Path(s.inventory.DatacenterAbove(ref))
 		}
@@ -119,12 +124,10 @@ func (s *diskSession) sighting(disk evidence.Disk) Sighting {
 	return seen
 }
 
-func (s Sighting) isShare() bool { return strings.HasPrefix(s.ID, "file:") }
-
 // IsStillThere looks at the datastore itself. A disk that the driver has only unregistered is in no list of volumes.
 func (s Sighting) IsStillThere(ctx context.Context) evidence.Part[bool] {
 	switch {
-	case s.isShare():
+	case driver.IsFileVolume(s.ID):
 		shares, err := s.session.Disks(ctx, []string{s.ID})
 
 		return evidence.Read(len(shares) > 0, err)

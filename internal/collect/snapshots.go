@@ -37,12 +37,12 @@ func (c *Cluster) readSnapshotSupport(ctx context.Context) (evidence.SnapshotSup
 	// Without the CRDs none can run, but RKE2 may be about to install both.
 	looks := []func(context.Context) ([]evidence.SnapshotController, error){c.findBundledController}
 
-	if c.Serves(driver.SnapshotAPI) {
+	if c.Serves(driver.SnapshotAPI) || c.Serves(driver.BetaSnapshotAPI) {
 		looks = append(looks, c.findStatefulControllers, c.findControllersByLease)
 
 		var err error
 
-		support.OurCRDs, err = c.Client.HasOurCRDs(ctx)
+		support.OurCRDs, err = c.Client.OurCRDVersion(ctx)
 		if err != nil {
 			return support, err
 		}
@@ -130,7 +130,9 @@ func (c *Cluster) SnapshotClasses(ctx context.Context) ([]snapshotv1.VolumeSnaps
 }
 
 // AskSnapshotReadiness says whether a snapshot could be taken now.
-func (c *Cluster) AskSnapshotReadiness(ctx context.Context, vsphere profiles.VSphereVersion) evidence.SnapshotReadiness {
+func (c *Cluster) AskSnapshotReadiness(
+	ctx context.Context, vsphere profiles.VSphereVersion,
+) evidence.SnapshotReadiness {
 	classes, err := c.SnapshotClasses(ctx)
 
 	return c.SnapshotReadiness(evidence.SnapshotParts{

@@ -21,7 +21,9 @@ func TestOnlyAFreshLeaseShowsAnotherSnapshotController(t *testing.T) {
 		"ours":                  {"vsphere-snapshot-controller-7d9f-abcde", 5 * time.Second, false},
 		"given back":            {"", 5 * time.Second, false},
 	} {
-		lease := coordinationv1.LeaseSpec{HolderIdentity: &c.holder, RenewTime: &metav1.MicroTime{Time: now.Add(-c.age)}}
+		renewed := metav1.NewMicroTime(now.Add(-c.age))
+
+		lease := coordinationv1.LeaseSpec{HolderIdentity: &c.holder, RenewTime: &renewed}
 		if got := isHeldByOther(lease, now); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}

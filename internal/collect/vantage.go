@@ -16,7 +16,11 @@ import (
 // Vantage is a place from which a driver connects to vCenter: one of its pods, and what that is told.
 type Vantage struct {
 	Role driver.Role
-	Pod  corev1.PodSpec
+	// Version is the driver's, or empty.
+	Version string
+	Pod     corev1.PodSpec
+	// HasHiddenRoots is true if it may trust a CA that is in no Secret or ConfigMap, such as a file of its node.
+	HasHiddenRoots bool
 	// Proxy has the values that come from Secrets and ConfigMaps too. It may hold a login.
 	Proxy kubeapi.ProxyEnv
 	// VCenters have no account.
@@ -60,14 +64,25 @@ func (c *Cluster) Vantages(ctx context.Context, name driver.Name) ([]Vantage, er
 		proxy := kubeapi.ProxyEnvOf(corev1.Container{Env: env})
 		c.Client.Filter.AddToken(proxyPassword(proxy.HTTPS.Value))
 
-		all = append(all, Vantage{Role: w.Role, Pod: pod.Spec, Proxy: proxy, VCenters: vcenters})
+		resolved := corev1.Container{Env: env, VolumeMounts: pod.Spec.Containers[main].VolumeMounts}
+
+		all = append(all, Vantage{
+			Role:           w.Role,
+			Version:        w.Version(),
+			Pod:            pod.Spec,
+			HasHiddenRoots: kubeapi.MayHaveOwnRoots(resolved) || len(c.Driver(name).Config.Value.CAFaults) > 0,
+			Proxy:          proxy,
+			VCenters:       vcenters,
+		})
 	}
 
 	return all, nil
 }
 
 // resolveEnv returns a container's variables with their values from Secrets and ConfigMaps, in the kubelet's order.
-func (c *Cluster) resolveEnv(ctx context.Context, namespace string, container corev1.Container) ([]corev1.EnvVar, error) {
+func (c *Cluster) resolveEnv(
+	ctx context.Context, namespace string, container corev1.Container,
+) ([]corev1.EnvVar, error) {
 	var env []corev1.EnvVar
 
 	for _, source := range container.EnvFrom {

@@ -12,6 +12,8 @@ import (
 const (
 	// Kind is that of a CRD.
 	Kind = "CustomResourceDefinition"
+	// Version is that of the module from which the CRDs of this release were generated.
+	Version = "v8.4.0"
 	// VersionAnnotation holds the version of the module that one of our CRDs was generated from.
 	VersionAnnotation = "vsphere-install/crd-version"
 
@@ -25,6 +27,9 @@ func Upgrades(next, previous metav1.Object) bool {
 
 	return semver.IsValid(from) && semver.Compare(to, from) > 0
 }
+
+// IsFromLaterRelease reports whether a value of VersionAnnotation is newer than Version.
+func IsFromLaterRelease(annotation string) bool { return semver.Compare(annotation, Version) > 0 }
 
 // FitTo takes the validation rules out of a CRD if that version of Kubernetes does not know them. The result counts as
 // older than the whole CRD, so the rules are added once Kubernetes has been upgraded.

@@ -3,15 +3,13 @@ package doctor
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 const unknownAuthority = "x509: certificate signed by unknown authority"
@@ -211,23 +209,9 @@ func imageName(image string) string {
 // bringsRoots reports whether each container that talks to vCenter may have roots that are not in its image.
 func bringsRoots(w *driver.Workload) bool {
 	syncer, found := w.Container("syncer")
-	if found && !hasOwnRoots(syncer) {
+	if found && !kubeapi.MayHaveOwnRoots(syncer) {
 		return false
 	}
 
-	return hasOwnRoots(w.Main)
-}
-
-// rootsPath matches the places where a Go program on Linux looks for roots, and the directory above them.
-var rootsPath = regexp.MustCompile(`^/etc($|/(ssl|pki)($|/))`)
-
-func hasOwnRoots(c corev1.Container) bool {
-	named := slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool {
-		return v.Name == "SSL_CERT_FILE" || v.Name == "SSL_CERT_DIR"
-	})
-	mounted := slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
-		return rootsPath.MatchString(path.Clean(mount.MountPath))
-	})
-
-	return named || mounted || len(c.EnvFrom) > 0
+	return kubeapi.MayHaveOwnRoots(w.Main)
 }

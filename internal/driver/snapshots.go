@@ -10,10 +10,13 @@ import (
 const (
 	// SnapshotAPI is the API that the snapshot CRDs bring.
 	SnapshotAPI = "snapshot.storage.k8s.io/v1"
+	// BetaSnapshotAPI is all that the CRDs before version 4 have.
+	BetaSnapshotAPI = "snapshot.storage.k8s.io/v1beta1"
 	// SnapshotLease is the one that a snapshot controller holds, in its own namespace.
 	SnapshotLease = "snapshot-controller-leader"
-	// OurSnapshotController names our chart's Deployment, and RKE2SnapshotController the HelmChart of RKE2's own.
-	OurSnapshotController  = "vsphere-snapshot-controller"
+	// OurSnapshotController names our chart's Deployment.
+	OurSnapshotController = "vsphere-snapshot-controller"
+	// RKE2SnapshotController names the HelmChart of RKE2's own.
 	RKE2SnapshotController = "rke2-snapshot-controller"
 )
 

@@ -19,6 +19,8 @@ const (
 	CSIValidatesUser = "3.1.2"
 	// CSIHasFeaturesOn: the driver has snapshots and online expansion on, whatever its feature states say.
 	CSIHasFeaturesOn = "3.2"
+	// CSIKnowsSHA256 and CPIKnowsSHA256: before them, a thumbprint of that kind never matches.
+	CSIKnowsSHA256, CPIKnowsSHA256 = "3.3", "1.30"
 	// CSIHasProfileServer: before it, the driver exits on the flag --enable-profile-server.
 	CSIHasProfileServer = "3.6"
 

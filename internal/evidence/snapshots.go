@@ -15,8 +15,8 @@ import (
 type SnapshotSupport struct {
 	// Others are the snapshot controllers that are not from our chart.
 	Others []SnapshotController `json:"others,omitempty"`
-	// OurCRDs is true if we have installed the CRDs.
-	OurCRDs bool `json:"ourCRDs,omitempty"`
+	// OurCRDs is the version of the CRDs, if we have installed them.
+	OurCRDs string `json:"ourCRDs,omitempty"`
 }
 
 // SnapshotController is a workload that runs one, a HelmChart that is to install one, or the Lease of one.
@@ -59,6 +59,7 @@ func (c *Cluster) snapshotFacts() *facts.SnapshotSupport {
 	support := &facts.SnapshotSupport{
 		OurController: c.OurSnapshotController != nil,
 		OurCRDs:       c.SnapshotSupport.Value.OurCRDs,
+		OutdatedCRDs:  c.Serves(driver.BetaSnapshotAPI) && !c.Serves(driver.SnapshotAPI),
 		Incomplete:    !c.SnapshotSupport.Seen,
 	}
 

@@ -58,10 +58,13 @@ type Cluster struct {
 	ForeignClasses []string `json:"foreignClasses,omitempty"`
 }
 
-// SnapshotSupport says whose snapshot controller and CRDs a cluster has. It is empty if it has none of ours or anyone's.
+// SnapshotSupport says whose snapshot controller and CRDs a cluster has.
 type SnapshotSupport struct {
 	OurController bool `json:"ourController,omitempty"`
-	OurCRDs       bool `json:"ourCRDs,omitempty"`
+	// OurCRDs is the version of the CRDs, if we have installed them.
+	OurCRDs string `json:"ourCRDs,omitempty"`
+	// OutdatedCRDs is true if the CRDs serve only v1beta1.
+	OutdatedCRDs bool `json:"outdatedCRDs,omitempty"`
 	// OtherController names one that is not from our chart.
 	OtherController string `json:"otherController,omitempty"`
 	// Incomplete is true if a read has failed, so that only OurController is known.

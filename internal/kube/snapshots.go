@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/vsphere-install/vsphere-install/internal/crd"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 )
 
@@ -79,8 +80,8 @@ func (c *Client) SnapshotLeases(ctx context.Context) ([]coordinationv1.Lease, er
 	return leases, c.Explain("look for the Lease "+driver.SnapshotLease, err)
 }
 
-// HasOurCRDs reports whether we have installed a CRD.
-func (c *Client) HasOurCRDs(ctx context.Context) (bool, error) {
+// OurCRDVersion returns that of the CRDs which we have installed, or "".
+func (c *Client) OurCRDVersion(ctx context.Context) (string, error) {
 	crds := schema.GroupVersionResource{
 		Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions",
 	}
@@ -88,8 +89,11 @@ func (c *Client) HasOurCRDs(ctx context.Context) (bool, error) {
 	ours, err := c.Dynamic.Resource(crds).List(ctx, metav1.ListOptions{
 		LabelSelector: driver.PartOfLabel + "=" + driver.Tool,
 	})
+	if err != nil || len(ours.Items) == 0 {
+		return "", c.Explain("list the CRDs", err)
+	}
 
-	return err == nil && len(ours.Items) > 0, c.Explain("list the CRDs", err)
+	return ours.Items[0].GetAnnotations()[crd.VersionAnnotation], nil
 }
 
 // HasHelmChart reports whether RKE2 or K3s has a HelmChart of a name in kube-system.

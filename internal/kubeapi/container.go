@@ -2,6 +2,8 @@
 package kubeapi
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,4 +42,19 @@ func Flag(c corev1.Container, name string) string {
 	}
 
 	return strings.Join(values, ",")
+}
+
+// rootsPath matches the places where a Go program on Linux looks for roots, and the directory above them.
+var rootsPath = regexp.MustCompile(`^/etc($|/(ssl|pki)($|/))`)
+
+// MayHaveOwnRoots reports whether a container may trust certificate authorities that are not in its image.
+func MayHaveOwnRoots(c corev1.Container) bool {
+	named := slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool {
+		return v.Name == "SSL_CERT_FILE" || v.Name == "SSL_CERT_DIR"
+	})
+	mounted := slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
+		return rootsPath.MatchString(path.Clean(mount.MountPath))
+	})
+
+	return named || mounted || len(c.EnvFrom) > 0
 }

@@ -75,7 +75,11 @@ func (all *applications) Run(ctx context.Context, pod *corev1.Pod) corev1.PodSta
 		status.State.Waiting = all.start(ctx, pod, a)
 	}
 
-	return corev1.PodStatus{Phase: phase, QOSClass: pod.Status.QOSClass, ContainerStatuses: []corev1.ContainerStatus{status}}
+	return corev1.PodStatus{
+		Phase:             phase,
+		QOSClass:          pod.Status.QOSClass,
+		ContainerStatuses: []corev1.ContainerStatus{status},
+	}
 }
 
 // start runs the command once the volumes are mounted, and says what the container waits for until the next round.
@@ -190,7 +194,7 @@ func runToEnd(command *exec.Cmd, messageFile string) *corev1.ContainerStateTermi
 
 	code := int32(command.ProcessState.ExitCode()) //nolint:gosec // An exit code fits.
 
-	return &corev1.ContainerStateTerminated{ExitCode: code, Message: string(message[:min(len(message), 4096)])}
+	return &corev1.ContainerStateTerminated{ExitCode: code, Message: string(message[max(len(message)-4096, 0):])}
 }
 
 // Stop is as in Runtime.

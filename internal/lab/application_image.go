@@ -30,7 +30,7 @@ func (all *applications) furnishImage(home string) (string, error) {
 
 	errs := []error{os.Mkdir(bin, 0o755)}
 
-	for _, name := range []string{"cat", "curl", "head", "id", "mv", "sh", "sha256sum", "sleep", "sync"} {
+	for _, name := range []string{"cat", "curl", "head", "id", "mv", "sh", "sha256sum", "sleep"} {
 		program, err := exec.LookPath(name)
 		errs = append(errs, err, os.Symlink(program, filepath.Join(bin, name)))
 	}

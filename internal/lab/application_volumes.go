@@ -44,7 +44,9 @@ func (all *applications) mountAll(
 	return paths, err == nil
 }
 
-func (all *applications) mount(ctx context.Context, pod *corev1.Pod, volume corev1.Volume, home string) (string, error) {
+func (all *applications) mount(
+	ctx context.Context, pod *corev1.Pod, volume corev1.Volume, home string,
+) (string, error) {
 	if volume.PersistentVolumeClaim != nil {
 		return all.mountPVC(ctx, pod, volume.PersistentVolumeClaim.ClaimName)
 	}
@@ -64,7 +66,9 @@ func (all *applications) mount(ctx context.Context, pod *corev1.Pod, volume core
 	return dir, err
 }
 
-func (all *applications) boundPVC(namespace, name string) (*corev1.PersistentVolumeClaim, *corev1.PersistentVolume, error) {
+func (all *applications) boundPVC(
+	namespace, name string,
+) (*corev1.PersistentVolumeClaim, *corev1.PersistentVolume, error) {
 	core := all.kubelet.cached.Core().V1()
 
 	pvc, err := core.PersistentVolumeClaims().Lister().PersistentVolumeClaims(namespace).Get(name)
@@ -89,7 +93,9 @@ func (all *applications) mountPVC(ctx context.Context, pod *corev1.Pod, name str
 
 	// The node plugin looks for the disk under /dev/disk/by-id, which has no entry without disk.EnableUUID.
 	handle := pv.Spec.CSI.VolumeHandle
-	if hasDisk, showsUUIDs := all.vcenter.inspectVM(pod.Spec.NodeName, handle); !isShare(handle) && !(hasDisk && showsUUIDs) {
+	hasDisk, showsUUIDs := all.vcenter.inspectVM(pod.Spec.NodeName, handle)
+
+	if isFound := hasDisk && showsUUIDs; !isFound && !isShare(handle) {
 		return "", fmt.Errorf("MountVolume.MountDevice failed for volume %q : %w", pv.Name,
 			rpcError("NotFound", "disk: %s not attached to node", handle))
 	}

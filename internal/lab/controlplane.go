@@ -33,7 +33,8 @@ type Options struct {
 	// Volumes adds the controllers that bind, attach and expand volumes and that empty a namespace, disks that hold
 	// data, and pods whose commands run.
 	Volumes bool
-	// RealDrivers adds, to Volumes, what the drivers' own programs need: the CA in every pod. It also keeps an audit log.
+	// RealDrivers adds, to Volumes, what the drivers' own programs need: the CA in every pod. It also keeps an audit
+	// log.
 	RealDrivers bool
 }
 

@@ -23,6 +23,8 @@ type StorageFaults struct {
 	// RefusesCreate, RefusesSnapshot and RefusesDelete fail those calls, and RefusesAttachTo an attach to one VM.
 	RefusesCreate, RefusesSnapshot, RefusesDelete bool
 	RefusesAttachTo                               string
+	// StallsCreate makes each call of an imitated driver for a new volume time out.
+	StallsCreate bool
 	// DamagesData changes the files of a disk whenever it is detached.
 	DamagesData bool
 	// KeepsDisks only unregisters a volume that is deleted.
@@ -186,7 +188,12 @@ func (m *diskManager) CnsAttachVolume(ctx *simulator.Context, request *cnstypes.
 
 func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.CnsDetachVolume) soap.HasFault {
 	for _, spec := range request.DetachSpecs {
-		editObject(m.v, lookUp[*simulator.VirtualMachine](m.v, spec.Vm), func(vm *simulator.VirtualMachine) {
+		vm := lookUp[*simulator.VirtualMachine](m.v, spec.Vm)
+		if hasDisk, _ := m.v.inspectVM(vm.Name, spec.VolumeId.Id); !hasDisk {
+			return m.notAttached(ctx)
+		}
+
+		editObject(m.v, vm, func(vm *simulator.VirtualMachine) {
 			vm.Config.Hardware.Device = slices.DeleteFunc(vm.Config.Hardware.Device, isDisk(spec.VolumeId.Id))
 		})
 
@@ -196,6 +203,19 @@ func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.
 	}
 
 	return m.CnsVolumeManager.CnsDetachVolume(ctx, request)
+}
+
+// notAttached is the answer that the driver takes for success. The simulator's own would make it try forever.
+func (m *diskManager) notAttached(ctx *simulator.Context) soap.HasFault {
+	result := &cnstypes.CnsVolumeOperationResult{Fault: &types.LocalizedMethodFault{Fault: &types.NotFound{}}}
+
+	task := simulator.CreateTask(m, "CnsDetachVolume", func(*simulator.Task) (types.AnyType, types.BaseMethodFault) {
+		results := []cnstypes.BaseCnsVolumeOperationResult{result}
+
+		return &cnstypes.CnsVolumeOperationBatchResult{VolumeResults: results}, nil
+	})
+
+	return &cnsmethods.CnsDetachVolumeBody{Res: &cnstypes.CnsDetachVolumeResponse{Returnval: task.Run(ctx)}}
 }
 
 func isDisk(id string) func(types.BaseVirtualDevice) bool {

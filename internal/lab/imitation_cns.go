@@ -80,6 +80,10 @@ func mebibytes(size corev1.ResourceList) int64 { return size.Storage().Value() >
 func (d *volumeDriver) create(
 	ctx context.Context, name string, pvc corev1.PersistentVolumeClaimSpec, source cnstypes.BaseCnsVolumeSource,
 ) (string, error) {
+	if d.vcenter.faults.Load().StallsCreate {
+		return "", rpcError("DeadlineExceeded", "context deadline exceeded")
+	}
+
 	existing, err := d.client.QueryVolume(ctx, &cnstypes.CnsQueryFilter{Names: []string{name}})
 	if err != nil {
 		return "", err
@@ -96,11 +100,13 @@ func (d *volumeDriver) create(
 	backing := &cnstypes.CnsBlockBackingDetails{}
 	backing.CapacityInMb = mebibytes(pvc.Resources.Requests)
 
+	owner := cnstypes.CnsContainerCluster{ClusterId: d.clusterID}
+
 	task, err := d.client.CreateVolume(ctx, []cnstypes.CnsVolumeCreateSpec{{
 		Name:                 name,
 		VolumeType:           string(cnstypes.CnsVolumeTypeBlock),
 		Datastores:           []types.ManagedObjectReference{d.vcenter.datastore().Self},
-		Metadata:             cnstypes.CnsVolumeMetadata{ContainerCluster: cnstypes.CnsContainerCluster{ClusterId: d.clusterID}},
+		Metadata:             cnstypes.CnsVolumeMetadata{ContainerCluster: owner},
 		BackingObjectDetails: backing,
 		VolumeSource:         source,
 	}})
@@ -205,7 +211,8 @@ func (d *volumeDriver) expand(ctx context.Context, pv *corev1.PersistentVolume, 
 
 // snapshot returns the ID of a new one.
 func (d *volumeDriver) snapshot(ctx context.Context, handle string) (string, error) {
-	task, err := d.client.CreateSnapshots(ctx, []cnstypes.CnsSnapshotCreateSpec{{VolumeId: cnstypes.CnsVolumeId{Id: handle}}})
+	spec := cnstypes.CnsSnapshotCreateSpec{VolumeId: cnstypes.CnsVolumeId{Id: handle}}
+	task, err := d.client.CreateSnapshots(ctx, []cnstypes.CnsSnapshotCreateSpec{spec})
 
 	result, err := resultOf(ctx, task, err)
 	if created, ok := result.(*cnstypes.CnsSnapshotCreateResult); ok && err == nil {

@@ -17,7 +17,9 @@ import (
 // They leave the API server's errors to the next round.
 
 // listSnapshots returns nothing while there are no CRDs.
-func (m *imitation) listSnapshots(ctx context.Context) ([]snapshotv1.VolumeSnapshot, []snapshotv1.VolumeSnapshotContent) {
+func (m *imitation) listSnapshots(
+	ctx context.Context,
+) ([]snapshotv1.VolumeSnapshot, []snapshotv1.VolumeSnapshotContent) {
 	contents, err := m.cluster.snapshots.VolumeSnapshotContents().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, nil
@@ -91,7 +93,9 @@ func (m *imitation) createContent(ctx context.Context, snapshot *snapshotv1.Volu
 	}, metav1.CreateOptions{})
 }
 
-func (m *imitation) copyStatus(ctx context.Context, to *snapshotv1.VolumeSnapshot, from *snapshotv1.VolumeSnapshotContent) {
+func (m *imitation) copyStatus(
+	ctx context.Context, to *snapshotv1.VolumeSnapshot, from *snapshotv1.VolumeSnapshotContent,
+) {
 	status := &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &from.Name}
 	if from.Status != nil {
 		status.ReadyToUse, status.Error = from.Status.ReadyToUse, from.Status.Error
@@ -164,7 +168,9 @@ func snapshotBehind(content *snapshotv1.VolumeSnapshotContent) (source cnstypes.
 }
 
 // sourceOf returns the snapshot that a PVC is to be restored from, or nil. The driver refuses any other size.
-func (m *imitation) sourceOf(ctx context.Context, pvc *corev1.PersistentVolumeClaim) (cnstypes.BaseCnsVolumeSource, error) {
+func (m *imitation) sourceOf(
+	ctx context.Context, pvc *corev1.PersistentVolumeClaim,
+) (cnstypes.BaseCnsVolumeSource, error) {
 	if pvc.Spec.DataSource == nil {
 		return nil, nil
 	}

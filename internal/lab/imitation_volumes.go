@@ -76,7 +76,9 @@ func (m *imitation) provision(ctx context.Context, p *process) {
 	}
 }
 
-func (m *imitation) createPV(ctx context.Context, p *process, d *volumeDriver, pvc *corev1.PersistentVolumeClaim) error {
+func (m *imitation) createPV(
+	ctx context.Context, p *process, d *volumeDriver, pvc *corev1.PersistentVolumeClaim,
+) error {
 	name := "pvc-" + string(pvc.UID)
 
 	class, err := m.cluster.StorageV1().StorageClasses().Get(ctx, *pvc.Spec.StorageClassName, metav1.GetOptions{})
@@ -94,12 +96,13 @@ func (m *imitation) createPV(ctx context.Context, p *process, d *volumeDriver, p
 		return err
 	}
 
+	claim := &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID}
 	pv := &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{provisionedBy: DriverName}},
 		Spec: corev1.PersistentVolumeSpec{
 			AccessModes:                   pvc.Spec.AccessModes,
 			Capacity:                      pvc.Spec.Resources.Requests,
-			ClaimRef:                      &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID},
+			ClaimRef:                      claim,
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: *class.ReclaimPolicy,
 			NodeAffinity:                  affinityOf(class),
@@ -130,7 +133,9 @@ func affinityOf(class *storagev1.StorageClass) *corev1.VolumeNodeAffinity {
 		term.MatchExpressions = append(term.MatchExpressions, requirement)
 	}
 
-	return &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}}
+	required := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
+
+	return &corev1.VolumeNodeAffinity{Required: required}
 }
 
 // reclaim deletes the released volumes that are attached nowhere.
@@ -172,9 +177,11 @@ func (m *imitation) attach(ctx context.Context, p *process) {
 
 	for _, attachment := range m.attachments() {
 		attachment = attachment.DeepCopy()
-		pv, isWanted := m.pv(ptr.Deref(attachment.Spec.Source.PersistentVolumeName, "")), attachment.DeletionTimestamp == nil
+		pv := m.pv(ptr.Deref(attachment.Spec.Source.PersistentVolumeName, ""))
+		isWanted := attachment.DeletionTimestamp == nil
 
-		if pv == nil || isWanted && attachment.Status.Attached {
+		isDone := isWanted && attachment.Status.Attached
+		if pv == nil || isDone {
 			continue
 		}
 
@@ -234,7 +241,9 @@ func (m *imitation) expand(ctx context.Context, p *process) {
 }
 
 // awaitFilesystem records that a disk has been expanded, and leaves the rest to the kubelet.
-func (m *imitation) awaitFilesystem(ctx context.Context, pvc *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume) {
+func (m *imitation) awaitFilesystem(
+	ctx context.Context, pvc *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume,
+) {
 	pv.Spec.Capacity = pvc.Spec.Resources.Requests
 	if _, err := m.cluster.CoreV1().PersistentVolumes().Update(ctx, pv, metav1.UpdateOptions{}); err != nil {
 		return

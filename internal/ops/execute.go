@@ -26,8 +26,8 @@ type ReleaseResult struct {
 	Namespace string `json:"namespace"`
 	Revision  int    `json:"revision"`
 	Version   string `json:"version"`
-	// Verified says that its pods run, and nothing of volumes. It is false if no Ready node could run a workload, a dead
-	// node holds up its rollout, or it has Faults.
+	// Verified says that its pods run, and nothing of volumes. It is false if no Ready node could run a workload, a
+	// dead node holds up its rollout, or it has Faults.
 	Verified bool `json:"verified"`
 	// Faults are what is wrong with a driver whose pods run.
 	Faults []string `json:"faults,omitempty"`

@@ -24,8 +24,10 @@ func TestRefuseAbandoning(t *testing.T) {
 		"our snapshot controller":    {dependents{hasOnlyOurController: true}, ""},
 		"PVs":                        {dependents{pvs: []string{"a", "b"}}, "volumes (2, such as a)"},
 		"an attachment without a PV": {dependents{attachments: attachments}, "such as one to node worker-1"},
-		"a snapshot without a PV":    {dependents{snapshots: snapshotOf(driver.CSIDriverName)}, "VolumeSnapshotContents"},
-		"another driver's snapshot":  {dependents{snapshots: snapshotOf("other")}, ""},
+		"a snapshot without a PV": {
+			dependents{snapshots: snapshotOf(driver.CSIDriverName)}, "VolumeSnapshotContents",
+		},
+		"another driver's snapshot": {dependents{snapshots: snapshotOf("other")}, ""},
 		"another driver's snapshot, which needs our controller": {
 			dependents{snapshots: snapshotOf("other"), hasOnlyOurController: true}, "the snapshots of other",
 		},

@@ -4,6 +4,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/crd"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -33,16 +34,32 @@ func (c *Choice) chooseSnapshotController(f facts.Facts) {
 	snapshots.Controller.Enabled = new(true)
 
 	support, isKnown := f.SnapshotSupport()
-	if isKnown || support.OurController {
-		snapshots.Controller.BundledIsDisabled = true // New refuses the plan if there is another controller.
-	} else {
-		c.warn("it is not known whether the cluster has a snapshot controller already, and two would both act; " +
-			"check with: vsphere-install detect")
+
+	// New refuses the plan if it adds ours beside another.
+	snapshots.Controller.BundledIsDisabled = snapshots.Controller.BundledIsDisabled || isKnown || support.OurController
+
+	switch {
+	case support.OurController && support.OtherController != "":
+		c.warn("the cluster has a second snapshot controller, %s, and both act on every snapshot; "+
+			"once that one runs, set %s to false", support.OtherController, snapshotControllerKey)
+	case !isKnown && !support.OurController:
+		c.warn("it is not known whether the cluster has a snapshot controller or its CRDs already; check with " +
+			"vsphere-install detect, and if it has the CRDs, set csi.snapshots.controller.crds to false")
 	}
 
-	if f.Cluster != nil && f.Cluster.SnapshotAPI && !support.OurCRDs {
+	if hasOthersCRDs(f) || crd.IsFromLaterRelease(support.OurCRDs) {
 		snapshots.Controller.CRDs = new(false)
 	}
+}
+
+// hasOthersCRDs is also true for CRDs of which it is not known whose they are.
+func hasOthersCRDs(f facts.Facts) bool {
+	support, _ := f.SnapshotSupport()
+	if f.Cluster == nil || support.OurCRDs != "" {
+		return false
+	}
+
+	return f.Cluster.SnapshotAPI || support.OutdatedCRDs
 }
 
 // decideSnapshotController says whether ours is to run, and why. It stays once it runs, since other drivers may rely on
@@ -53,22 +70,22 @@ func decideSnapshotController(snapshots config.Snapshots, f facts.Facts) (instal
 	support, isKnown := f.SnapshotSupport()
 
 	// Without a VolumeSnapshotClass, an install with csi.snapshots.enabled may have run for long without the CRDs.
-	mayBeOldSetting := f.CSI.Version != "" && !ptr.Deref(snapshots.Class.Enabled, true) && !support.OurCRDs
+	mayBeOldSetting := f.CSI.Version != "" && !ptr.Deref(snapshots.Class.Enabled, true) && support.OurCRDs == ""
 
 	switch set := snapshots.Controller.Enabled; {
 	case set != nil && *set:
 		return true, snapshotControllerKey + " is true"
 	case set != nil:
 		return false, snapshotControllerKey + " is false"
-	case support.OtherController != "":
-		return false, "the cluster has its own, " + support.OtherController
 	case support.OurController:
 		return true, "it runs already"
+	case support.OtherController != "":
+		return false, "the cluster has its own, " + support.OtherController
 	case !isKnown:
 		return false, "it is not known whether the cluster has one; " + howToAsk
 	case !ptr.Deref(snapshots.Enabled, false) || mayBeOldSetting:
 		return false, "the cluster has none, so no snapshot can be taken; " + howToAsk
-	case f.Cluster.SnapshotAPI && !support.OurCRDs:
+	case hasOthersCRDs(f):
 		return false, "the cluster has none, but has someone else's CRDs; " + howToAsk
 	default:
 		return true, "csi.snapshots.enabled is true, and the cluster has none"
@@ -107,12 +124,15 @@ func refuseSecondSnapshotController(cfg *config.Config, f facts.Facts) *problem.
 	support, _ := f.SnapshotSupport()
 
 	switch {
-	case !ptr.Deref(cfg.CSI.Snapshots.Controller.Enabled, false):
+	case !ptr.Deref(cfg.CSI.Snapshots.Controller.Enabled, false) || support.OurController:
 		return nil
 	case support.OtherController != "":
 		return cfg.Problem(snapshotControllerKey, "the cluster has a snapshot controller (%s), and two would both act",
 			support.OtherController).WithFix("remove this key; that controller serves this driver too")
-	case support.Incomplete && !support.OurController:
+	case support.OutdatedCRDs:
+		return cfg.Problem(snapshotControllerKey, "the cluster's snapshot CRDs serve only v1beta1, and it needs v1").
+			WithFix("have whoever installed them upgrade them")
+	case support.Incomplete:
 		return cfg.Problem(snapshotControllerKey, "the search for another snapshot controller has failed").
 			WithFix("for the cause, run: vsphere-install doctor")
 	default:

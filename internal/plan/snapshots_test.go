@@ -27,7 +27,7 @@ func TestTheSnapshotControllerIsImpliedOnlyWhereThereIsNothing(t *testing.T) {
 		{"asked, on an existing install", wantsSnapshots, withoutCRDs("") + liveCSI, true},
 		{"asked without a class", withoutClass, withoutCRDs(""), true},
 		{"an install that has run without the CRDs", withoutClass, withoutCRDs("") + liveCSI, nil},
-		{"a run that was cut off after the CRDs", withoutClass, withCRDs("ourCRDs: true") + liveCSI, true},
+		{"a run that was cut off after the CRDs", withoutClass, withCRDs("ourCRDs: v8.4.0") + liveCSI, true},
 		{"someone else's CRDs", wantsSnapshots, withCRDs(""), nil},
 		{"someone else's controller", wantsSnapshots, withCRDs("otherController: x"), nil},
 		{"RKE2 is about to install its own", wantsSnapshots, withoutCRDs("otherController: x"), nil},
@@ -36,7 +36,8 @@ func TestTheSnapshotControllerIsImpliedOnlyWhereThereIsNothing(t *testing.T) {
 		{"no facts", wantsSnapshots, "", nil},
 		{"ours runs", "", withCRDs("ourController: true"), true},
 		{"ours runs, and the search has failed", "", withCRDs("ourController: true, incomplete: true"), true},
-		{"ours runs, and another has come", "", withCRDs("ourController: true, otherController: x"), nil},
+		{"ours runs, and another has come", "", withCRDs("ourController: true, otherController: x"), true},
+		{"CRDs of the beta API", wantsSnapshots, withoutCRDs("outdatedCRDs: true"), nil},
 		{"turned off", "csi: {snapshots: {controller: {enabled: false}}}", withCRDs("ourController: true"), false},
 		{"vSphere has no snapshots", wantsSnapshots, "vsphereVersion: 7.0U2, " + withoutCRDs(""), nil},
 	})
@@ -45,7 +46,8 @@ func TestTheSnapshotControllerIsImpliedOnlyWhereThereIsNothing(t *testing.T) {
 func TestSomeoneElsesSnapshotCRDsAreLeftAlone(t *testing.T) {
 	testPrecedence(t, "csi.snapshots.controller.crds", []precedenceCase{
 		{"none", wantsController, withoutCRDs(""), nil},
-		{"ours", wantsController, withCRDs("ourCRDs: true"), nil},
+		{"ours", wantsController, withCRDs("ourCRDs: v8.4.0"), nil},
+		{"ours, from a later release", wantsController, withCRDs("ourCRDs: v99.0.0"), false},
 		{"someone else's", wantsController, withCRDs(""), false},
 		{"nobody knows whose", wantsController, clusterWith("snapshotAPI: true"), false},
 	})
@@ -65,6 +67,7 @@ func TestNoSecondSnapshotController(t *testing.T) {
 		"the only one":          {config: wantsController, facts: withCRDs("")},
 		"beside another":        {config: wantsController, facts: withCRDs("otherController: x"), key: key},
 		"the search has failed": {config: wantsController, facts: withCRDs("incomplete: true"), key: key},
+		"CRDs of the beta API":  {config: wantsController, facts: withoutCRDs("outdatedCRDs: true"), key: key},
 		"ours runs already":     {config: wantsController, facts: withCRDs("incomplete: true, ourController: true")},
 		"another, and not ours": {config: wantsSnapshots, facts: withCRDs("otherController: x")},
 	})

@@ -93,7 +93,8 @@ func (a *api) awaitKind(ctx context.Context, kind ref) error {
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return problem.New("the API server does not serve the kind %s, although its CRD exists", kind.Kind).
-			WithFix("its conditions say why:\n  kubectl get crd -l app.kubernetes.io/name=vsphere-snapshot-crds -o yaml")
+			WithFix("its conditions say why:\n  " +
+				"kubectl describe crd -l app.kubernetes.io/name=vsphere-snapshot-crds")
 	}
 
 	return err

@@ -7,6 +7,7 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -50,8 +51,9 @@ func (s *Site) classesNamed(names []string, ofDriver []storagev1.StorageClass) (
 		case i < 0:
 			return nil, problem.New("there is no StorageClass %q", name).WithFix("%s", fix)
 		case s.Classes[i].Provisioner != driver.CSIDriverName:
-			return nil, problem.New("the StorageClass %s belongs to the provisioner %s", name, s.Classes[i].Provisioner).
-				WithFix("%s", fix)
+			other := s.Classes[i].Provisioner
+
+			return nil, problem.New("the StorageClass %s belongs to the provisioner %s", name, other).WithFix("%s", fix)
 		case !slices.Contains(namesOf(chosen), name):
 			chosen = append(chosen, s.Classes[i])
 		}
@@ -76,8 +78,29 @@ func fsTypeOf(class storagev1.StorageClass) string {
 	return strings.ToLower(typed)
 }
 
-// isFileClass reports whether a StorageClass can make only file volumes.
-func isFileClass(class storagev1.StorageClass) bool { return strings.HasPrefix(fsTypeOf(class), "nfs") }
+// isFileClass reports whether a StorageClass can make only file volumes, or is used only for those. Without a
+// filesystem type, a PVC's access mode decides.
+func (s *Site) isFileClass(class storagev1.StorageClass) bool {
+	var files, blocks int
+
+	for i := range s.PVs {
+		switch pv := &s.PVs[i]; {
+		case pv.Spec.StorageClassName != class.Name || !driver.IsCSIVolume(pv):
+		case driver.IsFileVolume(pv.Spec.CSI.VolumeHandle):
+			files++
+		default:
+			blocks++
+		}
+	}
+
+	hasOnlyFiles := files > 0 && blocks == 0
+
+	return hasOnlyFiles || strings.HasPrefix(fsTypeOf(class), "nfs")
+}
+
+func bindsAtOnce(class storagev1.StorageClass) bool {
+	return ptr.Deref(class.VolumeBindingMode, storagev1.VolumeBindingImmediate) == storagev1.VolumeBindingImmediate
+}
 
 // snapshotClass returns the driver's default VolumeSnapshotClass, or else its first, or nil.
 func (s *Site) snapshotClass() *snapshotv1.VolumeSnapshotClass {

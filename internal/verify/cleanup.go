@@ -66,7 +66,8 @@ func (t *territory) deleteAll(ctx context.Context) (string, error) {
 }
 
 // deleteWhatIsDue keeps the order that the driver needs: a restored volume goes before its snapshot, and a snapshot
-// before its volume. The pods go first.
+// before its volume. The pods go first. A PVC stays while its disk is being made: without it and its StorageClass,
+// nothing would lead to that disk.
 func (t *territory) deleteWhatIsDue(ctx context.Context, found remains) error {
 	core := t.client.CoreV1()
 	isRestored := func(pvc corev1.PersistentVolumeClaim) bool { return strings.HasPrefix(pvc.Name, restoredPrefix) }
@@ -82,7 +83,8 @@ func (t *territory) deleteWhatIsDue(ctx context.Context, found remains) error {
 	}
 
 	for _, pvc := range found.pvcs {
-		if isRestored(pvc) || len(found.snapshots)+len(found.contents) == 0 {
+		isDue := isRestored(pvc) || len(found.snapshots)+len(found.contents) == 0
+		if isDue && !slices.Contains(found.provisioning, pvc.Name) {
 			errs = append(errs, t.remove(ctx, &pvc, core.PersistentVolumeClaims(t.name).Delete))
 		}
 	}
@@ -116,7 +118,13 @@ func (t *territory) remove(
 func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, error) {
 	var kind, name, eventsIn string
 
+	fix := "once that is fixed, run:\n  " + t.CleanupCommand
+
 	switch {
+	case len(found.provisioning) > 0:
+		busy := failure("the driver is still making the disk of the PVC %s", found.provisioning[0])
+
+		return &unmet{outcome: busy.withFix(fix)}, nil
 	case len(found.pods) > 0:
 		kind, name, eventsIn = "Pod", found.pods[0].Name, t.name
 	case len(found.contents) > 0:
@@ -138,9 +146,7 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 		return !strings.Contains(event.Reason, "Delete") && !strings.Contains(event.Reason, "Kill")
 	})
 
-	stuck := failure("the %s %s is not deleted", kind, name).withFix("once that is fixed, run:\n  " + t.CleanupCommand)
-
-	return explainedBy(stuck, warnings), err
+	return explainedBy(failure("the %s %s is not deleted", kind, name).withFix(fix), warnings), err
 }
 
 // deleteShell deletes the copies of the classes, and the empty namespace. Kubernetes finishes that by itself.
@@ -154,6 +160,10 @@ func (t *territory) deleteShell(ctx context.Context) error {
 		return t.client.Explain("delete the copies of the classes", err)
 	}
 
+	return t.deleteNamespace(ctx)
+}
+
+func (t *territory) deleteNamespace(ctx context.Context) error {
 	return t.remove(ctx, &metav1.ObjectMeta{Name: t.name}, t.client.CoreV1().Namespaces().Delete)
 }
 

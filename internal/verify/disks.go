@@ -1,14 +1,17 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
@@ -40,18 +43,30 @@ func (t *territory) noteDisks(ctx context.Context, found remains) {
 	}
 
 	for _, pvc := range found.pvcs {
-		if pvc.Spec.VolumeName == "" {
+		if pvc.Spec.VolumeName == "" && !slices.Contains(found.provisioning, pvc.Name) {
 			t.noteDisk(ctx, "pvc-"+string(pvc.UID), "")
 		}
 	}
 }
 
+// noteDisk asks again after a failed read, since there is no other chance.
 func (t *territory) noteDisk(ctx context.Context, pv, handle string) {
+	const attempts = 3
+
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
-	if _, isKnown := t.disks[pv]; !isKnown {
-		t.disks[pv] = diskRecord{handle: handle, seen: t.Disks.Named(ctx, pv)}
+	if _, isKnown := t.disks[pv]; isKnown {
+		return
+	}
+
+	for range attempts {
+		seen := t.Disks.Named(ctx, pv)
+		t.disks[pv] = diskRecord{handle: handle, seen: seen}
+
+		if seen.Seen || seen.Gap().Kind != evidence.ReadFailed {
+			return
+		}
 	}
 }
 
@@ -61,19 +76,24 @@ func (t *territory) confirmDisksGone(ctx context.Context) (string, error) {
 		return "", skip("there was no volume")
 	}
 
-	seen := 0
+	var (
+		doubt error
+		names []string
+		seen  int
+	)
 
 	for _, name := range slices.Sorted(maps.Keys(t.disks)) {
 		record := t.disks[name]
-		if err := record.whyUnconfirmable(name); err != nil {
-			return "", err
-		}
-
-		if err := t.await(ctx, func() (*unmet, error) { return t.findLeftDisk(ctx, name, record) }); err != nil {
-			return "", err
-		}
-
+		doubt = cmp.Or(doubt, record.whyUnconfirmable(name))
 		seen += len(record.seen.Value)
+
+		if record.seen.Seen {
+			names = append(names, name)
+		}
+	}
+
+	if err := cmp.Or(t.await(ctx, func() (*unmet, error) { return t.findLeftDisks(ctx, names) }), doubt); err != nil {
+		return "", err
 	}
 
 	if seen == 0 {
@@ -98,35 +118,73 @@ func (r diskRecord) whyUnconfirmable(pv string) error {
 	}
 }
 
-func (t *territory) findLeftDisk(ctx context.Context, name string, record diskRecord) (*unmet, error) {
+// findLeftDisks has a command for each, since no later run can find them.
+func (t *territory) findLeftDisks(ctx context.Context, names []string) (*unmet, error) {
+	var ids, commands []string
+
+	for _, name := range names {
+		left, err := t.leftOf(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, disk := range left {
+			ids = append(ids, disk.ID)
+			commands = append(commands, "\n  "+disk.removal()+"  # in "+disk.VCenter)
+		}
+	}
+
+	if len(ids) == 0 {
+		return nil, nil
+	}
+
+	leak := failure("vCenter still has the disks %s", doctor.Some(ids)).
+		withFix("they hold only test data, so delete them:" + strings.Join(commands, ""))
+
+	return &unmet{outcome: leak, isDefinite: true}, nil
+}
+
+// leftDisk is one that should be gone.
+type leftDisk struct {
+	collect.Sighting
+
+	isRegistered bool
+}
+
+func (d leftDisk) removal() string {
+	if d.isRegistered {
+		return shellescape.QuoteCommand([]string{"govc", "volume.rm", d.ID})
+	}
+
+	return shellescape.QuoteCommand([]string{"govc", "disk.rm", "-dc", d.Datacenter, "-ds", d.Datastore, d.ID})
+}
+
+// leftOf returns the disks that are still there of those that had a name.
+func (t *territory) leftOf(ctx context.Context, name string) ([]leftDisk, error) {
 	registered := t.Disks.Named(ctx, name)
 	if !registered.Seen {
 		return nil, registered.Gap().Err()
 	}
 
-	if len(registered.Value) > 0 {
-		disk := registered.Value[0]
-
-		return leftBehind(disk, "volume.rm", disk.ID), nil
+	var left []leftDisk
+	for _, disk := range registered.Value {
+		left = append(left, leftDisk{Sighting: disk, isRegistered: true})
 	}
 
-	for _, disk := range record.seen.Value {
+	for _, disk := range t.disks[name].seen.Value {
+		if slices.Contains(registered.Value, disk) {
+			continue
+		}
+
 		exists := disk.IsStillThere(ctx)
 		if !exists.Seen {
 			return nil, exists.Gap().Err()
 		}
 
 		if exists.Value {
-			return leftBehind(disk, "disk.rm", "-dc", disk.Datacenter, "-ds", disk.Datastore, disk.ID), nil
+			left = append(left, leftDisk{Sighting: disk})
 		}
 	}
 
-	return nil, nil
-}
-
-func leftBehind(disk collect.Sighting, govcArgs ...string) *unmet {
-	fix := fmt.Sprintf("it holds only test data; delete it with govc, logged in to %s:\n  govc %s",
-		disk.VCenter, shellescape.QuoteCommand(govcArgs))
-
-	return &unmet{outcome: failure("vCenter still has the disk %s (%s)", disk.ID, disk.Name).withFix(fix), isDefinite: true}
+	return left, nil
 }

@@ -97,7 +97,9 @@ func (v *volume) whyNotGrown(ctx context.Context, pod string) (*unmet, error) {
 	}
 
 	if isExpanded(pvc) {
-		return &unmet{outcome: failure("the PVC has %s, but its filesystem has not grown", expandedSize), isDefinite: true}, nil
+		untrue := failure("the PVC has %s, but its filesystem has not grown", expandedSize)
+
+		return &unmet{outcome: untrue, isDefinite: true}, nil
 	}
 
 	warnings, err := v.warningsAbout(ctx, v.name, "Pod", pod)

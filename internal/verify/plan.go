@@ -46,6 +46,8 @@ type trial struct {
 	// nodes has the one that writes and, if there is one, a second that reads.
 	nodes []string
 	steps []plannedStep
+	// isFile is true for a file volume.
+	isFile bool
 	// expandsOnline is true if the volume is to be expanded while it is mounted.
 	expandsOnline bool
 }
@@ -137,11 +139,11 @@ func whyNoNode(site *Site, zones []zone) string {
 }
 
 func (p *Plan) wholeTrial(site *Site, class storagev1.StorageClass, z zone) trial {
-	t := trial{class: class, zone: z, nodes: z.nodes[:min(len(z.nodes), 2)]}
+	t := trial{class: class, zone: z, nodes: z.nodes[:min(len(z.nodes), 2)], isFile: site.isFileClass(class)}
 	t.expandsOnline = site.expandsOnline(t.nodes[0])
 
 	second := Move
-	if isFileClass(class) {
+	if t.isFile {
 		second = Share
 	}
 
@@ -184,7 +186,13 @@ func nodeTrial(site *Site, class storagev1.StorageClass, node *corev1.Node) tria
 		step = skipIf(Node, "it is outside the allowedTopologies")
 	}
 
-	return trial{class: class, zone: site.zoneOf(node), nodes: []string{node.Name}, steps: []plannedStep{step}}
+	return trial{
+		class:  class,
+		zone:   site.zoneOf(node),
+		nodes:  []string{node.Name},
+		steps:  []plannedStep{step},
+		isFile: site.isFileClass(class),
+	}
 }
 
 func whyNoSecondNode(z zone) string {
@@ -200,7 +208,7 @@ func whyNoSecondNode(z zone) string {
 
 func (s *Site) whyNoExpansion(class storagev1.StorageClass) string {
 	switch since := profiles.FeatureMinimums().Resize; {
-	case isFileClass(class):
+	case s.isFileClass(class):
 		return "the driver cannot expand file volumes"
 	case s.VSphere.Seen && !s.VSphere.Value.AtLeast(since):
 		return fmt.Sprintf("expansion needs vSphere %s, and this is %s", since, s.VSphere.Value)
@@ -229,7 +237,7 @@ func (s *Site) expandsOnline(node string) bool {
 // whyNoSnapshot is "" where a part is there but down. That is a failure, and no reason to skip.
 func (s *Site) whyNoSnapshot(class storagev1.StorageClass) string {
 	switch {
-	case isFileClass(class):
+	case s.isFileClass(class):
 		return "the driver takes no snapshots of file volumes"
 	case s.Snapshots.LacksPart:
 		return strings.Join(s.Snapshots.Reasons, "; ")

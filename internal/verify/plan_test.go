@@ -72,6 +72,22 @@ func allowOnly(class *storagev1.StorageClass, name string) {
 	class.AllowedTopologies = zone{labels: map[string]string{zoneKey: name}}.topologies()
 }
 
+func twoZones(s *Site) {
+	s.putInZone("east", "a", "cp")
+	s.putInZone("west", "b")
+}
+
+// withPVs gives the StorageClass volumes that have these handles.
+func withPVs(handles ...string) func(*Site) {
+	return func(s *Site) {
+		for _, handle := range handles {
+			pv := corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{StorageClassName: "gold"}}
+			pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: driver.CSIDriverName, VolumeHandle: handle}
+			s.PVs = append(s.PVs, pv)
+		}
+	}
+}
+
 func vsphere(major, update int) func(*Site) {
 	return func(s *Site) { s.VSphere.Value = profiles.VSphereVersion{Major: major, Update: update} }
 }
@@ -118,12 +134,15 @@ func TestPlan(t *testing.T) {
 			func(*Site) {}, Options{Skip: []StepID{Snapshot}}, "expand snapshot(skipped: --skip leaves it out)",
 		},
 
-		"6.7U3":             {vsphere(6, 0), Options{}, "expand(skipped: expansion needs vSphere 7.0"},
-		"7.0U1":             {vsphere(7, 1), Options{}, "expand(detached)"},
-		"7.0U2":             {vsphere(7, 2), Options{}, everything},
-		"vCenter is unseen": {func(s *Site) { s.VSphere.Seen, s.VSphere.Value = false, profiles.VSphereVersion{} }, Options{}, "expand(detached)"},
+		"6.7U3": {vsphere(6, 0), Options{}, "expand(skipped: expansion needs vSphere 7.0"},
+		"7.0U1": {vsphere(7, 1), Options{}, "expand(detached)"},
+		"7.0U2": {vsphere(7, 2), Options{}, everything},
+		"vCenter is unseen": {
+			func(s *Site) { s.VSphere = evidence.Part[profiles.VSphereVersion]{} }, Options{}, "expand(detached)",
+		},
 		"an old host": {
-			func(s *Site) { s.ESXi = map[string]profiles.VSphereVersion{"a": {Major: 7}} }, Options{}, "expand(detached)",
+			func(s *Site) { s.ESXi = map[string]profiles.VSphereVersion{"a": {Major: 7}} },
+			Options{}, "expand(detached)",
 		},
 		"online expansion is off": {
 			func(s *Site) { s.FeatureStates = &evidence.FeatureStates{} }, Options{}, "expand(detached)",
@@ -143,22 +162,24 @@ func TestPlan(t *testing.T) {
 		"a part of snapshots is down": {
 			func(s *Site) { s.Snapshots = evidence.SnapshotReadiness{Ready: new(false)} }, Options{}, everything,
 		},
-		"file volumes":    {fsType("NFS4"), Options{}, "write share expand(skipped: the driver cannot expand file"},
-		"Windows volumes": {fsType("ntfs"), Options{}, "gold []: provision(skipped: its volumes are for Windows"},
+		"file volumes":     {fsType("NFS4"), Options{}, "write share expand(skipped: the driver cannot expand file"},
+		"only file PVs":    {withPVs("file:a"), Options{}, "write share"},
+		"both kinds of PV": {withPVs("file:a", "b"), Options{}, everything},
+		"Windows volumes":  {fsType("ntfs"), Options{}, "gold []: provision(skipped: its volumes are for Windows"},
 
 		"a cordoned node": {func(s *Site) { s.node("a").Spec.Unschedulable = true }, Options{}, "gold [b cp]"},
 		"a node is down":  {func(s *Site) { s.node("b").Status.Conditions = nil }, Options{}, "gold [a cp]"},
-		"one node":        {func(s *Site) { s.Nodes = s.Nodes[:1] }, Options{}, "move(skipped: there is no second node)"},
-		"none registered": {func(s *Site) { s.Registered = nil }, Options{}, "(fail: the CSI driver is registered on no"},
-		"none is allowed": {func(s *Site) { allowOnly(&s.Classes[0], "x") }, Options{}, "(fail: its allowedTopologies"},
+		"one node":        {func(s *Site) { s.Nodes = s.Nodes[:1] }, Options{}, "move(skipped: there is no second"},
+		"none registered": {func(s *Site) { s.Registered = nil }, Options{}, "(fail: the CSI driver is registered"},
+		"none is allowed": {func(s *Site) { allowOnly(&s.Classes[0], "x") }, Options{}, "(fail: its allowedTopo"},
 		"two zones": {
-			func(s *Site) { s.putInZone("east", "a", "cp"); s.putInZone("west", "b") }, Options{},
-			"gold east [a cp]: " + everything + "\ngold west [b]: provision write move(skipped: this zone has no second",
+			twoZones, Options{},
+			"gold east [a cp]: " + everything +
+				"\ngold west [b]: provision write move(skipped: this zone has no second",
 		},
 		"a zone is down": {
 			func(s *Site) {
-				s.putInZone("east", "a", "cp")
-				s.putInZone("west", "b")
+				twoZones(s)
 				s.node("b").Status.Conditions = nil
 			},
 			Options{}, "gold west []: provision(skipped: no Linux node there",
@@ -190,7 +211,8 @@ func TestPlan(t *testing.T) {
 		"a name with a space":    {func(*Site) {}, Options{Classes: []string{" gold"}}, "gold [a b]"},
 		"a name that is unknown": {func(*Site) {}, Options{Classes: []string{"glod"}}, `no StorageClass "glod"`},
 		"another run's copy": {
-			func(s *Site) { s.addClass("copy").Labels = map[string]string{driver.VerifyLabel: "x"} }, Options{}, "gold [",
+			func(s *Site) { s.addClass("copy").Labels = map[string]string{driver.VerifyLabel: "x"} },
+			Options{}, "gold [",
 		},
 		"another provisioner's": {
 			func(s *Site) { s.addClass("local").Provisioner = "local-path" }, Options{Classes: []string{"local"}},

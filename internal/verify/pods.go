@@ -55,8 +55,13 @@ func (b *sandbox) newPod(name, script string, args ...string) *corev1.Pod {
 		},
 	}
 
+	// A service mesh's proxy would never end.
+	meta := b.meta(name)
+	meta.Labels["sidecar.istio.io/inject"] = "false"
+	meta.Annotations = map[string]string{"linkerd.io/inject": "disabled"}
+
 	return &corev1.Pod{
-		ObjectMeta: b.meta(name),
+		ObjectMeta: meta,
 		Spec: corev1.PodSpec{
 			Containers:                    []corev1.Container{container},
 			RestartPolicy:                 corev1.RestartPolicyNever,
@@ -105,7 +110,7 @@ func hasEnded(pod *corev1.Pod) bool {
 func obstacleOf(pod *corev1.Pod) *unmet {
 	for _, status := range pod.Status.ContainerStatuses {
 		waiting := status.State.Waiting
-		if waiting != nil && waiting.Reason != "ContainerCreating" {
+		if waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
 			stuck := inability("the test pod has not started").quoting(kubeapi.WhyNotReady(pod)).withFix(imageFix)
 
 			return &unmet{outcome: stuck, isDefinite: true}

@@ -29,7 +29,8 @@ func runHere(t *testing.T, pod *corev1.Pod, dir string, env []string, local ...s
 		command.Args = append(command.Args, strings.NewReplacer(local...).Replace(arg))
 	}
 
-	command.Dir, command.Env = dir, append(env, "PATH="+os.Getenv("PATH"), "HOME="+dir, "RESULT="+messageFile)
+	command.Dir = dir
+	command.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "RESULT=" + messageFile}, env...)
 
 	log, err := command.CombinedOutput()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {

@@ -21,6 +21,8 @@ type probe struct {
 	collect.Vantage
 
 	vcenter config.VCenter
+	// adviceIfUnreachable may be empty.
+	adviceIfUnreachable string
 }
 
 func (p probe) String() string {
@@ -32,8 +34,8 @@ func (p probe) String() string {
 	return fmt.Sprintf("%s %s from where the %s runs", p.vcenter.Address(), route, p.Role)
 }
 
-// proxy returns the one that the driver uses for this vCenter, or "". curl reads NO_PROXY differently, so it is not left
-// to decide.
+// proxy returns the one that the driver uses for this vCenter, or "". curl reads NO_PROXY differently, so it is not
+// left to decide.
 func (p probe) proxy() string {
 	if p.Proxy.Bypasses(p.vcenter.Address()) {
 		return ""
@@ -42,7 +44,8 @@ func (p probe) proxy() string {
 	return p.Proxy.HTTPS.Value
 }
 
-func (b *sandbox) probeVCenters(ctx context.Context) []*Step {
+// probeVCenters takes the steps that were done with volumes.
+func (b *sandbox) probeVCenters(ctx context.Context, trials []*Step) []*Step {
 	if slices.Contains(b.plan.Skip, VCenter) {
 		return b.conclude(ctx, &Step{ID: VCenter}, skip(skippedByFlag))
 	}
@@ -62,6 +65,11 @@ func (b *sandbox) probeVCenters(ctx context.Context) []*Step {
 	}
 
 	return append(steps, inParallel(probes, func(i int, p probe) []*Step {
+		if p.Role == driver.RoleController && hasPassed(trials, Provision) {
+			p.adviceIfUnreachable = "the controller has just made a volume, perhaps over an old connection. " +
+				"If only a network policy keeps the test pod's namespace from vCenter, pass --skip vcenter"
+		}
+
 		return b.perform(ctx, &Step{ID: VCenter, Node: p.Pod.NodeName}, func() (string, error) {
 			return b.runProbe(ctx, fmt.Sprint("vcenter-", i+1), p)
 		})
@@ -108,8 +116,9 @@ func (b *sandbox) runProbe(ctx context.Context, name string, p probe) (string, e
 	}
 
 	// It may hold the proxy's login, which --keep must not leave about. If this fails, it goes with the namespace.
-	defer b.client.CoreV1().Secrets(b.name). //nolint:errcheck // See above.
-							Delete(context.WithoutCancel(ctx), name, metav1.DeleteOptions{})
+	defer func() {
+		_ = b.client.CoreV1().Secrets(b.name).Delete(context.WithoutCancel(ctx), name, metav1.DeleteOptions{})
+	}()
 
 	level := restricted
 	if p.Pod.HostNetwork {
@@ -118,7 +127,8 @@ func (b *sandbox) runProbe(ctx context.Context, name string, p probe) (string, e
 
 	err := b.createPod(ctx, b.probePod(name, p), level)
 	if kube.IsRefusal(err) && p.Pod.HostNetwork {
-		return "", skip("the %s uses the host's network, which a policy denies the test pod", p.Role).quoting(err.Error())
+		return "", skip("the %s uses the host's network, which a policy denies the test pod", p.Role).
+			quoting(err.Error())
 	}
 
 	if err != nil {

@@ -136,11 +136,35 @@ func TestProbe(t *testing.T) {
 	}
 }
 
-func TestAnOldCurlLeavesAThumbprintUnjudged(t *testing.T) {
-	p := probe{vcenter: config.VCenter{Trust: config.Trust{Thumbprint: "AA"}}}
+func TestACertificateThatCurlDistrusts(t *testing.T) {
+	var (
+		sha1Pin   = config.Trust{Thumbprint: strings.Repeat("AA:", 19) + "AA"}
+		sha256Pin = config.Trust{Thumbprint: strings.Repeat("AA:", 31) + "AA"}
+		both      = config.Trust{Thumbprint: sha1Pin.Thumbprint, CA: "another"}
 
-	_, err := p.judge(result{text: "status=200\ndistrust=curl: (60)\ncertificate=\n"})
-	if ended, _ := errors.AsType[*outcome](err); ended == nil || ended.status != Skipped {
-		t.Errorf("got %+v", ended)
+		cpi = collect.Vantage{Role: driver.RoleCPI, Version: "1.30.0"}
+		csi = collect.Vantage{Role: driver.RoleController, Version: "3.1.2"}
+	)
+
+	// No certificate is reported, as with an old curl. So a thumbprint that the driver would use cannot be judged.
+	for name, c := range map[string]struct {
+		vantage collect.Vantage
+		trust   config.Trust
+		want    Status
+	}{
+		"a thumbprint":                  {csi, sha1Pin, Skipped},
+		"SHA-256, and a new driver":     {cpi, sha256Pin, Skipped},
+		"SHA-256, and an old driver":    {csi, sha256Pin, Fail},
+		"a CA too, and the CPI":         {cpi, both, Skipped},
+		"a CA too, and the CSI driver":  {csi, both, Fail},
+		"no trust":                      {csi, config.Trust{}, Fail},
+		"roots that come from its node": {collect.Vantage{HasHiddenRoots: true}, config.Trust{}, Skipped},
+	} {
+		p := probe{Vantage: c.vantage, vcenter: config.VCenter{Trust: c.trust}}
+
+		_, err := p.judge(result{text: "certificate=\ndistrust=curl: (60)\nstatus=200\n"})
+		if ended, _ := errors.AsType[*outcome](err); ended == nil || ended.status != c.want {
+			t.Errorf("%s: got %+v", name, ended)
+		}
 	}
 }

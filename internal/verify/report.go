@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
@@ -92,6 +93,8 @@ type Report struct {
 	Summary Summary `json:"summary"`
 	Seconds float64 `json:"seconds"`
 	Steps   []*Step `json:"steps"`
+	// Leftovers are the steps by which the run has cleaned up after others. They do not count for its result.
+	Leftovers []*Step `json:"leftovers,omitempty"`
 }
 
 // Summary counts the steps.
@@ -102,11 +105,14 @@ type Summary struct {
 	Skipped int `json:"skipped"`
 }
 
+// hasPassed reports whether a step of some kind has.
+func hasPassed(steps []*Step, id StepID) bool {
+	return slices.ContainsFunc(steps, func(s *Step) bool { return s.ID == id && s.Status == Pass })
+}
+
 // add takes in steps that have ended.
 func (r *Report) add(steps ...*Step) {
 	r.Steps, r.Summary = append(r.Steps, steps...), Summary{}
-
-	hasWritten := false
 
 	for _, step := range r.Steps {
 		switch step.Status {
@@ -118,9 +124,8 @@ func (r *Report) add(steps ...*Step) {
 			r.Summary.Skipped++
 		case Pass:
 			r.Summary.Pass++
-			hasWritten = hasWritten || step.ID == Write
 		}
 	}
 
-	r.Works = hasWritten && r.Summary.Fail+r.Summary.Unknown == 0
+	r.Works = hasPassed(r.Steps, Write) && r.Summary.Fail+r.Summary.Unknown == 0
 }

@@ -65,7 +65,9 @@ func (v *Verifier) Run(ctx context.Context, plan *Plan) (*Report, error) {
 	err = box.furnish(ctx)
 	if err == nil {
 		r.Observer.Say("Verifying in the namespace %s.", box.name)
-		r.record(ctx, report, slices.Concat(box.runTrials(ctx), box.probeVCenters(ctx)))
+
+		steps := box.runTrials(ctx)
+		r.record(ctx, report, append(steps, box.probeVCenters(ctx, steps)...))
 	}
 
 	if ctx.Err() != nil && !plan.Keep {
@@ -78,7 +80,7 @@ func (v *Verifier) Run(ctx context.Context, plan *Plan) (*Report, error) {
 		return nil, err
 	}
 
-	r.record(ctx, report, r.sweep(ctx, slices.DeleteFunc(leftovers, leftover.isKept)))
+	report.Leftovers = r.sweep(ctx, slices.DeleteFunc(leftovers, func(l leftover) bool { return l.isKept }))
 
 	return r.finish(ctx, report)
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -10,7 +11,6 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -76,7 +76,12 @@ func (r *run) openSandbox(ctx context.Context, plan *Plan) (*sandbox, error) {
 	}
 
 	box.uid = created.UID
-	box.release = box.startHeartbeat(context.WithoutCancel(ctx))
+
+	// Without its Lease, the run would be taken for dead.
+	box.release, err = box.occupy(ctx, nil)
+	if err != nil {
+		return nil, errors.Join(err, box.deleteNamespace(context.WithoutCancel(ctx)))
+	}
 
 	return box, nil
 }
@@ -146,7 +151,7 @@ func (b *sandbox) copyClass(ctx context.Context, suffix string, t trial) (string
 		class.AllowedTopologies = t.zone.topologies()
 	}
 
-	_, err := create[*storagev1.StorageClass](ctx, b.client, "a copy of the StorageClass "+t.class.Name,
+	_, err := create(ctx, b.client, "a copy of the StorageClass "+t.class.Name,
 		b.client.StorageV1().StorageClasses().Create, class)
 
 	return class.Name, err

@@ -21,6 +21,7 @@ type Site struct {
 	// Registered holds the driver's entry in each CSINode that has one.
 	Registered map[string]storagev1.CSINodeDriver
 	Classes    []storagev1.StorageClass
+	PVs        []corev1.PersistentVolume
 	// Controller is nil if it has been deleted.
 	Controller, NodePlugin *driver.Workload
 	FeatureStates          *evidence.FeatureStates
@@ -59,6 +60,7 @@ func ReadSite(ctx context.Context, cluster *collect.Cluster, e *evidence.Evidenc
 		Nodes:           cluster.Nodes.Value,
 		Registered:      e.Registrations.Value,
 		Classes:         cluster.StorageClasses.Value,
+		PVs:             cluster.PVs.Value,
 		Controller:      csi.Workload(driver.RoleController),
 		NodePlugin:      csi.Workload(driver.RoleNode),
 		FeatureStates:   e.FeatureStates.Value,

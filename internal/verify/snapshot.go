@@ -64,8 +64,9 @@ func whyNotReady(status *snapshotv1.VolumeSnapshotStatus) *unmet {
 		return &unmet{outcome: failure("the snapshot is not ready")}
 	default:
 		message := ptr.Deref(status.Error.Message, "")
+		failed := failure("the snapshot is not ready").quoting(message)
 
-		return &unmet{outcome: failure("the snapshot is not ready").quoting(message), isDefinite: isDriversRefusal(message)}
+		return &unmet{outcome: failed, isDefinite: isDriversRefusal(message)}
 	}
 }
 

@@ -54,6 +54,8 @@ type remains struct {
 	contents  []snapshotv1.VolumeSnapshotContent
 	// foreignPVCs are those that someone else has put into the namespace.
 	foreignPVCs []string
+	// provisioning names those of pvcs whose disk is being made.
+	provisioning []string
 }
 
 func (t *territory) survey(ctx context.Context) (remains, error) {
@@ -66,17 +68,8 @@ func (t *territory) survey(ctx context.Context) (remains, error) {
 
 	found.pods = pods.Items
 
-	pvcs, err := t.client.CoreV1().PersistentVolumeClaims(t.name).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return found, t.client.Explain("list the PVCs", err)
-	}
-
-	for _, pvc := range pvcs.Items {
-		if driver.IsOfVerify(&pvc) {
-			found.pvcs = append(found.pvcs, pvc)
-		} else {
-			found.foreignPVCs = append(found.foreignPVCs, pvc.Name)
-		}
+	if err := t.surveyPVCs(ctx, &found); err != nil {
+		return found, err
 	}
 
 	found.pvs, err = t.client.PVs(ctx)
@@ -89,6 +82,50 @@ func (t *territory) survey(ctx context.Context) (remains, error) {
 	}
 
 	return found, t.surveySnapshots(ctx, &found)
+}
+
+func (t *territory) surveyPVCs(ctx context.Context, found *remains) error {
+	pvcs, err := t.client.CoreV1().PersistentVolumeClaims(t.name).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return t.client.Explain("list the PVCs", err)
+	}
+
+	for _, pvc := range pvcs.Items {
+		if !driver.IsOfVerify(&pvc) {
+			found.foreignPVCs = append(found.foreignPVCs, pvc.Name)
+
+			continue
+		}
+
+		found.pvcs = append(found.pvcs, pvc)
+
+		if pvc.Spec.VolumeName != "" {
+			continue
+		}
+
+		events, err := t.client.Events(ctx, t.name, "involvedObject.uid="+string(pvc.UID))
+		if err != nil {
+			return err
+		}
+
+		if isProvisioning(events) {
+			found.provisioning = append(found.provisioning, pvc.Name)
+		}
+	}
+
+	return nil
+}
+
+// isProvisioning reports whether the provisioner has asked the driver for a PVC's disk, and has had no final answer.
+// The events are oldest first.
+func isProvisioning(events []corev1.Event) bool {
+	for _, event := range slices.Backward(events) {
+		if event.Reason == "ProvisioningFailed" {
+			return isDriverBusy(event.Message)
+		}
+	}
+
+	return slices.ContainsFunc(events, func(event corev1.Event) bool { return event.Reason == "Provisioning" })
 }
 
 func (t *territory) surveySnapshots(ctx context.Context, found *remains) error {

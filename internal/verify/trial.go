@@ -6,9 +6,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/utils/ptr"
 )
 
 const initialSize, expandedSize = "1Gi", "2Gi"
@@ -33,11 +31,18 @@ type attempt struct {
 }
 
 func (b *sandbox) runTrials(ctx context.Context) []*Step {
-	return inParallel(b.plan.trials, func(i int, t trial) []*Step {
+	steps := inParallel(b.plan.trials, func(i int, t trial) []*Step {
 		a := &attempt{trial: t, sandbox: b, id: strconv.Itoa(i + 1)}
 
 		return a.runSteps(ctx)
 	})
+
+	for _, class := range classesFitForNoZone(steps) {
+		nowhere := failure("the driver finds no datastore for it in any zone")
+		steps = append(steps, b.conclude(ctx, &Step{ID: Provision, Class: class}, nowhere)...)
+	}
+
+	return steps
 }
 
 // runSteps tries nothing after a step that has not passed, since what follows would only fail with it.
@@ -64,7 +69,7 @@ func (a *attempt) runSteps(ctx context.Context) []*Step {
 			}
 		})...)
 
-		if a.step.Status == Fail || a.step.Status == Unknown {
+		if a.step.Status != Pass && planned.status == "" && stopped == "" {
 			stopped = planned.id
 		}
 	}
@@ -87,7 +92,7 @@ func (a *attempt) actions() map[StepID]func(context.Context) (string, error) {
 
 func (a *attempt) claim(size resource.Quantity) corev1.PersistentVolumeClaimSpec {
 	mode := corev1.ReadWriteOnce
-	if isFileClass(a.class) {
+	if a.isFile {
 		mode = corev1.ReadWriteMany
 	}
 
@@ -100,8 +105,7 @@ func (a *attempt) claim(size resource.Quantity) corev1.PersistentVolumeClaimSpec
 
 // bind waits until a new PVC has its volume, and returns the first pod, which runs an action on the first node.
 func (a *attempt) bind(ctx context.Context, v *volume, action string) (pod string, err error) {
-	mode := ptr.Deref(a.class.VolumeBindingMode, storagev1.VolumeBindingImmediate)
-	if mode == storagev1.VolumeBindingImmediate {
+	if bindsAtOnce(a.class) {
 		if err := v.awaitBound(ctx, ""); err != nil {
 			return "", err
 		}
@@ -130,7 +134,7 @@ func (a *attempt) provision(ctx context.Context) (seen string, err error) {
 
 	a.writer, err = a.bind(ctx, a.volume, "write")
 
-	return "a PVC of " + initialSize + " is bound", err
+	return "a PVC of " + initialSize + " is bound", a.excuseZone(err)
 }
 
 func (a *attempt) write(ctx context.Context) (string, error) {

@@ -6,14 +6,18 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
 // judge says whether the driver would get through to vCenter, given what the test pod has seen in its place.
 func (p probe) judge(ended result) (string, error) {
 	if ended.exitCode != 0 {
-		return "", failure("cannot reach %s", p).quoting(ended.text)
+		return "", failure("cannot reach %s", p).quoting(ended.text).withFix(p.adviceIfUnreachable)
 	}
 
 	if status := ended.value("status"); status != "200" {
@@ -25,7 +29,7 @@ func (p probe) judge(ended result) (string, error) {
 	return fmt.Sprintf("reached %s; %s", p, trust), err
 }
 
-// judgeCertificate goes the drivers' way: by their roots first and, only on a direct connection, then by thumbprint.
+// judgeCertificate goes the drivers' way: by their roots first, and then by thumbprint.
 func (p probe) judgeCertificate(ended result) (string, error) {
 	trust, certificate, distrust := p.vcenter.Trust, certificateOf(ended), ended.value("distrust")
 
@@ -36,28 +40,53 @@ func (p probe) judgeCertificate(ended result) (string, error) {
 		}
 	}
 
-	untrusted := func(why string) error {
-		return failure("reached %s, but its certificate %s", p, why).quoting(distrust)
-	}
+	whyNot := p.whyThumbprintFails(certificate)
 
 	switch {
 	case trust.Insecure:
 		return "the driver is set not to verify its certificate", nil
 	case distrust == "":
 		return "its certificate is trusted", nil
-	case trust.Thumbprint == "":
-		return "", untrusted("is not trusted")
-	case p.proxy() != "":
-		return "", untrusted("is not trusted, since the drivers ignore a thumbprint behind a proxy")
-	case certificate == nil:
-		return "", skip("reached %s, but the image's curl cannot show the certificate", p).
-			withFix("name an image with curl 7.88 or later, with --image")
-	case time.Now().After(certificate.NotAfter):
-		return "", untrusted("has expired")
-	case !hasThumbprint(certificate, trust.Thumbprint):
-		return "", untrusted("has another thumbprint, " + thumbprintsOf(certificate)[0])
-	default:
+	case whyNot == "" && certificate != nil:
 		return "its certificate has the thumbprint", nil
+	case whyNot == "":
+		return "", skip("reached %s, but the test pod could not report its certificate", p).
+			withFix("name an image with curl 7.88 or later, with --image")
+	case p.HasHiddenRoots && trust.CA == "":
+		return "", skip("reached %s, but the test pod cannot have the roots that the driver mounts", p)
+	default:
+		return "", failure("reached %s, but its certificate is not trusted: %s", p, whyNot).quoting(distrust)
+	}
+}
+
+// whyThumbprintFails returns "" if the driver would accept the certificate by its thumbprint, or might if that is nil.
+func (p probe) whyThumbprintFails(certificate *x509.Certificate) string {
+	const sha1Length = 3*sha1.Size - 1
+
+	thumbprint, isCSI := p.vcenter.Thumbprint, p.Role == driver.RoleController
+
+	sha256Since := driver.CPIKnowsSHA256
+	if isCSI {
+		sha256Since = driver.CSIKnowsSHA256
+	}
+
+	switch {
+	case thumbprint == "":
+		return "none of the driver's roots has signed it for this name, and there is no thumbprint"
+	case p.proxy() != "":
+		return "the drivers ignore a thumbprint behind a proxy"
+	case isCSI && p.vcenter.CA != "":
+		return "the CSI driver ignores a thumbprint beside a CA"
+	case len(thumbprint) > sha1Length && p.Version != "" && !version.AtLeast(p.Version, sha256Since):
+		return "a SHA-256 thumbprint needs the driver's version " + sha256Since
+	case certificate == nil:
+		return ""
+	case time.Now().After(certificate.NotAfter):
+		return "it has expired"
+	case !slices.Contains(thumbprintsOf(certificate), thumbprint): // The drivers compare them as text.
+		return "its thumbprint is " + thumbprintsOf(certificate)[0]
+	default:
+		return ""
 	}
 }
 
@@ -69,15 +98,10 @@ func certificateOf(ended result) *x509.Certificate {
 	return certificate
 }
 
-func thumbprintsOf(certificate *x509.Certificate) [2]string {
+// thumbprintsOf returns the SHA-1 and the SHA-256 thumbprint.
+func thumbprintsOf(certificate *x509.Certificate) []string {
 	spell := func(sum any) string { return strings.ReplaceAll(fmt.Sprintf("% X", sum), " ", ":") }
+	short := sha1.Sum(certificate.Raw) //nolint:gosec // It is the drivers' choice.
 
-	return [2]string{spell(sha1.Sum(certificate.Raw)), spell(sha256.Sum256(certificate.Raw))} //nolint:gosec // As above.
-}
-
-// hasThumbprint compares as the drivers do, as text.
-func hasThumbprint(certificate *x509.Certificate, thumbprint string) bool {
-	both := thumbprintsOf(certificate)
-
-	return thumbprint == both[0] || thumbprint == both[1]
+	return []string{spell(short), spell(sha256.Sum256(certificate.Raw))}
 }

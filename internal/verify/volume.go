@@ -38,7 +38,9 @@ type contents struct {
 	kibibytes int64
 }
 
-func (b *sandbox) createVolume(ctx context.Context, name string, spec corev1.PersistentVolumeClaimSpec) (*volume, error) {
+func (b *sandbox) createVolume(
+	ctx context.Context, name string, spec corev1.PersistentVolumeClaimSpec,
+) (*volume, error) {
 	pvc := &corev1.PersistentVolumeClaim{ObjectMeta: b.meta(name), Spec: spec}
 	_, err := create(ctx, b.client, "a PVC", b.client.CoreV1().PersistentVolumeClaims(b.name).Create, pvc)
 
@@ -107,10 +109,10 @@ func (v *volume) start(ctx context.Context, node, action string, args ...string)
 		security.RunAsNonRoot, security.RunAsUser, level = nil, new(int64(0)), baseline
 	}
 
-	claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: v.pvc}
+	source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: v.pvc}}
 	pod.Labels[pvcLabel] = v.pvc
 	pod.Spec.Affinity = onNode(node)
-	pod.Spec.Volumes = []corev1.Volume{{Name: "volume", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}}}
+	pod.Spec.Volumes = []corev1.Volume{{Name: "volume", VolumeSource: source}}
 	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "volume", MountPath: mountPath}}
 	pod.Spec.Containers[0].WorkingDir = mountPath
 
@@ -226,8 +228,8 @@ func (v *volume) awaitDetached(ctx context.Context, node string) error {
 }
 
 // read mounts the volume on a node, and returns what is in it.
-func (v *volume) read(ctx context.Context, node, action string, args ...string) (contents, error) {
-	name, err := v.start(ctx, node, action, args...)
+func (v *volume) read(ctx context.Context, node, action string) (contents, error) {
+	name, err := v.start(ctx, node, action)
 	if err != nil {
 		return contents{}, err
 	}

@@ -116,11 +116,14 @@ func (r *run) leaseAllowance(ctx context.Context) time.Duration {
 	return longest
 }
 
-// isDriversRefusal reports whether a message quotes an error of the driver, other than that it is still at work.
-func isDriversRefusal(message string) bool {
-	isBusy := strings.Contains(message, "code = DeadlineExceeded") || strings.Contains(message, "code = Aborted")
+// isDriverBusy reports whether a message says that a call has timed out, or that the driver is still at the last one.
+func isDriverBusy(message string) bool {
+	return strings.Contains(message, "code = DeadlineExceeded") || strings.Contains(message, "code = Aborted")
+}
 
-	return strings.Contains(message, "rpc error:") && !isBusy
+// isDriversRefusal reports whether a message quotes any other error of the driver.
+func isDriversRefusal(message string) bool {
+	return strings.Contains(message, "rpc error:") && !isDriverBusy(message)
 }
 
 // explainedBy quotes the most telling of some warnings, which are oldest first. An event outlasts its cause, so a
@@ -138,7 +141,7 @@ func explainedBy(o *outcome, warnings []corev1.Event) *unmet {
 
 	for _, event := range slices.Backward(warnings) {
 		if refusals == 0 || isDriversRefusal(event.Message) {
-			o.quoting(event.Reason + ": " + event.Message)
+			o.quoted = event.Reason + ": " + event.Message
 
 			break
 		}

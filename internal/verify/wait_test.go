@@ -84,3 +84,26 @@ func TestARunIsOverOnlyIfItSaysSoOrStaysSilent(t *testing.T) {
 		}
 	}
 }
+
+func TestADiskIsBeingMadeUntilTheDriverSaysNo(t *testing.T) {
+	var (
+		waiting = corev1.Event{Reason: "ExternalProvisioning"}
+		begun   = corev1.Event{Reason: "Provisioning"}
+		timeout = corev1.Event{Reason: "ProvisioningFailed", Message: "rpc error: code = DeadlineExceeded"}
+		refusal = corev1.Event{Reason: "ProvisioningFailed", Message: "rpc error: code = Internal"}
+	)
+
+	for name, c := range map[string]struct {
+		events []corev1.Event
+		want   bool
+	}{
+		"no provisioner":          {[]corev1.Event{waiting}, false},
+		"no answer yet":           {[]corev1.Event{waiting, begun}, true},
+		"a timeout":               {[]corev1.Event{refusal, begun, timeout}, true},
+		"a refusal, and a repeat": {[]corev1.Event{timeout, refusal, begun}, false},
+	} {
+		if got := isProvisioning(c.events); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

@@ -36,6 +36,10 @@ func TestTheCRDsAreCurrentAndAgreeWithUpstreams(t *testing.T) {
 	moduleDir := must(runGo("list", "-m", "-f", "{{.Dir}}", module))
 	version := must(runGo("list", "-m", "-f", "{{.Version}}", module))
 
+	if version != crd.Version {
+		t.Errorf("go.mod has %s; write that as crd.Version", version)
+	}
+
 	all := must(render.Parse(must(charts.SnapshotCRDs())))
 	if len(all) != 3 {
 		t.Fatalf("the chart has %d CRDs", len(all))

@@ -19,10 +19,10 @@ esac
 
 distrust=$(ask "$@" 2>&1) && distrust=
 
-# Without quotes, each becomes one line.
+# Without quotes, each becomes one line. The kubelet keeps only the end of a long result.
 set -f
 {
-	echo "status=${answer%% *}"
-	echo "distrust="$distrust
 	echo "certificate="$certificate
+	echo "distrust="$distrust
+	echo "status=${answer%% *}"
 } >"$RESULT"

@@ -20,8 +20,8 @@ write)
 		exit 77
 	fi
 
+	# The unmount flushes it. A sync could be that of the whole node.
 	head -c 4194304 /dev/urandom >data
-	sync data
 	report data
 	;;
 read)

@@ -13,7 +13,8 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
-// demo runs the whole job on vSphere 6.7U3 and on 7.0, and shows how the manifests differ.
+// demo runs the whole job on vSphere 6.7U3 and on 7.0, and shows how the manifests differ. It ends on 8.0U3, where
+// "verify" can do every step.
 func demo(ctx context.Context, program string) error {
 	program, err := filepath.Abs(program)
 	if err != nil {
@@ -33,7 +34,8 @@ func demo(ctx context.Context, program string) error {
 		defer cluster.Close()
 	}
 
-	fmt.Println("vCenter is simulated, and no container runs: a small loop stands in for the kubelets.")
+	fmt.Println("vCenter is simulated, and no container runs: a small loop stands in for the kubelets,")
+	fmt.Println("and a directory for each disk.")
 
 	s := &stage{program: program, dir: dir, cluster: cluster}
 
@@ -52,7 +54,13 @@ func demo(ctx context.Context, program string) error {
 	fmt.Println("\n=== The difference, in images and StorageClasses ===")
 	fmt.Print(udiff.Unified("vSphere 6.7U3", "vSphere 7.0", summaries[0], summaries[1]))
 
-	return nil
+	if cluster == nil {
+		return nil
+	}
+
+	fmt.Println("\n=== vSphere 8.0U3, with snapshots ===")
+
+	return s.playWithSnapshots(ctx)
 }
 
 // stage is where the demo runs the program.
@@ -94,6 +102,24 @@ func (s *stage) play(ctx context.Context, version string) (string, error) {
 	}
 
 	return string(manifests), nil
+}
+
+func (s *stage) playWithSnapshots(ctx context.Context) error {
+	vcenter, err := lab.StartVCenter("8.0U3")
+	if err != nil {
+		return err
+	}
+	defer vcenter.Close()
+
+	if err := s.prepare(ctx, vcenter); err != nil {
+		return err
+	}
+
+	if err := s.show(ctx, "install --settle 1s --set csi.snapshots.enabled=true"); err != nil {
+		return err
+	}
+
+	return s.show(ctx, "verify")
 }
 
 // prepare writes the vsphere.yaml for a vCenter, and gives the cluster fresh nodes that have their VMs there.
