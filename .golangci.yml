@@ -74,6 +74,7 @@ linters:
             - {pkg: github.com/vsphere-install/vsphere-install/internal/release, desc: a pure package has no client}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/rollout, desc: a pure package has no client}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/gitops, desc: a pure package has no client}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/verify, desc: a pure package has no client}
         checks:
           files:
             - "**/internal/doctor/**"
@@ -96,6 +97,7 @@ linters:
             - {pkg: github.com/vsphere-install/vsphere-install/internal/release, desc: reading neither judges nor writes}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/rollout, desc: reading neither judges nor writes}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/gitops, desc: reading neither judges nor writes}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/verify, desc: reading neither judges nor writes}
         vcenter:
           files:
             - "!**/internal/collect/**"

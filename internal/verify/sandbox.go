@@ -46,7 +46,7 @@ const (
 
 // sandbox is a run's own namespace, and makes all that the run creates.
 //
-// No write here takes the run's context. One that an interrupt has cut off could still arrive, after the clean-up.
+// An interrupt cancels no write here, since one that was cut off could still arrive after the clean-up.
 type sandbox struct {
 	*territory
 
