@@ -19,13 +19,15 @@ const (
 	CSIValidatesUser = "3.1.2"
 	// CSIHasFeaturesOn: the driver has snapshots and online expansion on, whatever its feature states say.
 	CSIHasFeaturesOn = "3.2"
-	// CSIKnowsSHA256 and CPIKnowsSHA256: before them, a thumbprint of that kind never matches.
-	CSIKnowsSHA256, CPIKnowsSHA256 = "3.3", "1.30"
+	// CSIKnowsSHA256: before it, a thumbprint of that kind never matches.
+	CSIKnowsSHA256 = "3.3"
 	// CSIHasProfileServer: before it, the driver exits on the flag --enable-profile-server.
 	CSIHasProfileServer = "3.6"
 
 	// CPIReadsEncodedNetwork: the CPI understands network.encoding in a VM's guestinfo.metadata.
 	CPIReadsEncodedNetwork = "1.29"
+	// CPIKnowsSHA256: before it, a thumbprint of that kind never matches.
+	CPIKnowsSHA256 = "1.30"
 	// CPIWatchesOneNamespace: before it, the CPI lists the Secrets of the whole cluster.
 	CPIWatchesOneNamespace = "1.32"
 
