@@ -10,3 +10,4 @@ dependencies: list(include('dependency'), required=False)
 dependency:
   name: str()
   version: str()
+  condition: str(required=False)
