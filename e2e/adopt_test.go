@@ -144,7 +144,7 @@ func TestAdoptingOurOwnChartsFromPlainHelm(t *testing.T) {
 			for _, name := range []string{"vsphere-cpi", "vsphere-csi"} {
 				args := []string{"install", name, repoPath("charts/" + name)}
 				args = append(args, "-n", "vsphere", "--create-namespace", "-f", "vsphere.yaml")
-				e.helm(major, args...).exits(0).has("It works when")
+				e.helm(major, args...).exits(0).has("It is running when")
 			}
 
 			e.settle(untilReady)
