@@ -51,6 +51,12 @@ func TestRealFaultsOfStorage(t *testing.T) {
 	e.requirePrograms(withController)
 	e.install(withController).exits(0)
 
+	e.vc.BreakStorage(lab.StorageFaults{RefusesDetach: true})
+	e.failsToDetach(patiently)
+	e.vc.BreakStorage(lab.StorageFaults{})
+	e.ok("verify --cleanup --timeout 3m")
+	e.requireNoLeftovers()
+
 	for _, c := range []struct {
 		faults            lab.StorageFaults
 		flags, step, says string

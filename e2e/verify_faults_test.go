@@ -35,6 +35,17 @@ func (e *env) failsAt(flags string, want ...string) result {
 	return r
 }
 
+// failsToDetach requires vCenter's own words from each step that a refused detach fails.
+func (e *env) failsToDetach(flags string) {
+	e.Helper()
+
+	for _, step := range decode[verify.Report](e.failsAt(onlyWrite+flags, "write worker-1", "delete")).Steps {
+		if step.Status == verify.Fail && !strings.Contains(step.Error, "The device is busy.") {
+			e.Errorf("the step %s has the error %q", step.ID, step.Error)
+		}
+	}
+}
+
 func TestVerifyFailsForEachFaultOfStorage(t *testing.T) {
 	t.Parallel()
 
@@ -104,6 +115,12 @@ func TestVerifyNamesTheCause(t *testing.T) {
 	// On 7.0 the volume is expanded while it is detached.
 	e.vc.BreakStorage(lab.StorageFaults{KeepsFilesystems: true})
 	e.failsAt("--skip move,vcenter", "expand worker-1").has("its filesystem still has 972 MiB")
+
+	// A disk that cannot be detached holds up the deletion too, and both steps say why.
+	e.vc.BreakStorage(lab.StorageFaults{RefusesDetach: true})
+	e.failsToDetach("")
+	e.vc.BreakStorage(lab.StorageFaults{})
+	e.ok("verify --cleanup")
 
 	// A PV that cannot be deleted stays for a later run.
 	e.vc.BreakStorage(lab.StorageFaults{RefusesDelete: true})

@@ -20,9 +20,10 @@ import (
 
 // StorageFaults make vCenter or the nodes misbehave. The zero value has none.
 type StorageFaults struct {
-	// RefusesCreate, RefusesSnapshot and RefusesDelete fail those calls, and RefusesAttachTo an attach to one VM.
-	RefusesCreate, RefusesSnapshot, RefusesDelete bool
-	RefusesAttachTo                               string
+	// RefusesCreate, RefusesSnapshot, RefusesDetach and RefusesDelete fail those calls.
+	RefusesCreate, RefusesSnapshot, RefusesDetach, RefusesDelete bool
+	// RefusesAttachTo fails an attach to the VM of that name.
+	RefusesAttachTo string
 	// StallsCreate makes each call of an imitated driver for a new volume time out.
 	StallsCreate bool
 	// DamagesData changes the files of a disk whenever it is detached.
@@ -187,6 +188,10 @@ func (m *diskManager) CnsAttachVolume(ctx *simulator.Context, request *cnstypes.
 }
 
 func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.CnsDetachVolume) soap.HasFault {
+	if m.v.faults.Load().RefusesDetach {
+		return &cnsmethods.CnsDetachVolumeBody{Fault_: refusal("The device is busy.")}
+	}
+
 	for _, spec := range request.DetachSpecs {
 		vm := lookUp[*simulator.VirtualMachine](m.v, spec.Vm)
 		if hasDisk, _ := m.v.inspectVM(vm.Name, spec.VolumeId.Id); !hasDisk {

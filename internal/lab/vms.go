@@ -40,6 +40,9 @@ func (v *VCenter) AddVM(name string, host int) {
 		ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "disk.enableUUID", Value: "TRUE"}},
 	}
 
+	// The real driver takes a VM without any device for an error.
+	vm.Config.Hardware.Device = []types.BaseVirtualDevice{&types.ParaVirtualSCSIController{}}
+
 	// The real drivers read the summary.
 	vm.Summary.Runtime = vm.Runtime
 	vm.Summary.Config.Uuid = vm.Config.Uuid

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -134,6 +135,11 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 	case len(found.pvcs) > 0:
 		kind, name, eventsIn = kindPVC, found.pvcs[0].Name, t.name
 	case len(found.pvs) > 0:
+		// A PV's own event says only that it is still attached.
+		if held, err := t.whyNotDetached(ctx, found.pvs[0].Name, fix); held != nil || err != nil {
+			return held, err
+		}
+
 		kind, name, eventsIn = "PersistentVolume", found.pvs[0].Name, metav1.NamespaceDefault
 	default:
 		return nil, nil
@@ -147,6 +153,21 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 	})
 
 	return explainedBy(failure("the %s %s is not deleted", kind, name).withFix(fix), warnings), err
+}
+
+// whyNotDetached returns nil unless detaching a PV has failed.
+func (t *territory) whyNotDetached(ctx context.Context, pv, fix string) (*unmet, error) {
+	attachments, err := t.client.Attachments(ctx)
+
+	for _, a := range attachments {
+		if ptr.Deref(a.Spec.Source.PersistentVolumeName, "") == pv && a.Status.DetachError != nil {
+			held := failure("the PersistentVolume %s is not detached from %s", pv, a.Spec.NodeName).withFix(fix)
+
+			return explainedByStatus(held, a.Status.DetachError), nil
+		}
+	}
+
+	return nil, err
 }
 
 // deleteShell deletes the copies of the classes, and the empty namespace. Kubernetes finishes that by itself.
