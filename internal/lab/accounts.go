@@ -115,6 +115,16 @@ func (v *VCenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 		method.This.Value = replaced
 		return &authorization{ManagedObjectReference: method.This, v: v}, nil
 
+	case "ModifyListView":
+		if ctx.Session == nil {
+			break
+		}
+
+		if view, ok := ctx.Session.Get(method.This).(*simulator.ListView); ok {
+			method.This.Value = replaced
+			return &taskList{ManagedObjectReference: method.This, view: view}, nil
+		}
+
 	case "RetrievePropertiesEx", "ContinueRetrievePropertiesEx":
 		if ctx.Session == nil || v.withholdsNothing(ctx.Session.UserName) {
 			break

@@ -177,6 +177,12 @@ func (m *diskManager) CnsAttachVolume(ctx *simulator.Context, request *cnstypes.
 			return &cnsmethods.CnsAttachVolumeBody{Fault_: refusal("The virtual machine is locked.")}
 		}
 
+		if hasDisk, _ := m.v.inspectVM(vm.Name, spec.VolumeId.Id); hasDisk {
+			res := &cnstypes.CnsAttachVolumeResponse{Returnval: m.taskWithFault(ctx, &types.ResourceInUse{})}
+
+			return &cnsmethods.CnsAttachVolumeBody{Res: res}
+		}
+
 		disk := &types.VirtualDisk{VDiskId: &types.ID{Id: spec.VolumeId.Id}}
 		disk.Backing = &types.VirtualDiskFlatVer2BackingInfo{Uuid: spec.VolumeId.Id}
 		editObject(m.v, vm, func(vm *simulator.VirtualMachine) {
@@ -195,7 +201,9 @@ func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.
 	for _, spec := range request.DetachSpecs {
 		vm := lookUp[*simulator.VirtualMachine](m.v, spec.Vm)
 		if hasDisk, _ := m.v.inspectVM(vm.Name, spec.VolumeId.Id); !hasDisk {
-			return m.notAttached(ctx)
+			res := &cnstypes.CnsDetachVolumeResponse{Returnval: m.taskWithFault(ctx, &types.NotFound{})}
+
+			return &cnsmethods.CnsDetachVolumeBody{Res: res}
 		}
 
 		editObject(m.v, vm, func(vm *simulator.VirtualMachine) {
@@ -210,17 +218,18 @@ func (m *diskManager) CnsDetachVolume(ctx *simulator.Context, request *cnstypes.
 	return m.CnsVolumeManager.CnsDetachVolume(ctx, request)
 }
 
-// notAttached is the answer that the driver takes for success. The simulator's own would make it try forever.
-func (m *diskManager) notAttached(ctx *simulator.Context) soap.HasFault {
-	result := &cnstypes.CnsVolumeOperationResult{Fault: &types.LocalizedMethodFault{Fault: &types.NotFound{}}}
+// taskWithFault answers an attach or a detach that is done already. The driver expects the fault in the volume's
+// result, and then looks at the VM. The simulator would fail the whole task, which makes the driver try forever.
+func (m *diskManager) taskWithFault(ctx *simulator.Context, fault types.BaseMethodFault) types.ManagedObjectReference {
+	result := &cnstypes.CnsVolumeOperationResult{Fault: &types.LocalizedMethodFault{Fault: fault}}
 
-	task := simulator.CreateTask(m, "CnsDetachVolume", func(*simulator.Task) (types.AnyType, types.BaseMethodFault) {
+	task := simulator.CreateTask(m, "CnsVolume", func(*simulator.Task) (types.AnyType, types.BaseMethodFault) {
 		results := []cnstypes.BaseCnsVolumeOperationResult{result}
 
 		return &cnstypes.CnsVolumeOperationBatchResult{VolumeResults: results}, nil
 	})
 
-	return &cnsmethods.CnsDetachVolumeBody{Res: &cnstypes.CnsDetachVolumeResponse{Returnval: task.Run(ctx)}}
+	return task.Run(ctx)
 }
 
 func isDisk(id string) func(types.BaseVirtualDevice) bool {
