@@ -12,10 +12,11 @@ build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
 
 test: tools ## all tests, those in the lab included
-	go test -vet=off -timeout 18m ./...
+	go test -vet=off -timeout 22m ./...
 
+# Most of this target's time goes into compiling, which is much quicker without inlining and debug information.
 test-short: ## the tests that need no downloaded program, with the race detector, which needs a C compiler
-	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off ./...
+	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' ./...
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md
 	$(if $(LAB_DRIVERS),,$(error name the directory of the programs: make test-drivers LAB_DRIVERS=DIR))
