@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -129,6 +130,19 @@ func TestAdoption(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The lab's scheduler is one of those that do not try a pod again when the pod that repelled it is gone.
+func TestAdoptionOfControllersThatTakeTimeToEnd(t *testing.T) {
+	t.Parallel()
+
+	e := newEnv(t, setup{controlPlanes: 2})
+	e.installOld(upstreamCPI)
+	e.installOld(upstreamCSI.with(func(o *old) { o.Replicas = 2 }))
+	e.Kubelet.SlowShutdown(time.Second)
+
+	e.ok("install --adopt")
+	e.requireOnlyOurs(upstreamCPI.Namespace, upstreamCSI.Namespace)
 }
 
 func TestAdoptingOurOwnChartsFromPlainHelm(t *testing.T) {

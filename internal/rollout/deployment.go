@@ -47,6 +47,7 @@ func observeDeployment(
 		return nil, err
 	}
 
+	o.pods = pods
 	o.expectReplicas(live.Desired, replicasOf(current, pods, nodes), c.Filter)
 
 	return o, nil

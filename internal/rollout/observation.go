@@ -17,6 +17,8 @@ import (
 type observation struct {
 	workload     *driver.Workload
 	expectations []expectation
+	// pods are all that a Deployment selects.
+	pods []corev1.Pod
 	// readyNodes can run the workload, and notReadyNodes could if they were Ready.
 	readyNodes, notReadyNodes []string
 	// maxUnavailable is how many of a DaemonSet's pods may be unavailable during a rollout.

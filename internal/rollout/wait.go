@@ -31,6 +31,8 @@ func Wait(ctx context.Context, c *kube.Client, workloads []*driver.Workload, opt
 	lastReached := start
 	rollout := newTracker(options)
 
+	var scheduling requeuer
+
 	for {
 		_, observations, err := observeAll(ctx, c, workloads)
 		now := time.Now()
@@ -47,6 +49,7 @@ func Wait(ctx context.Context, c *kube.Client, workloads []*driver.Workload, opt
 				return status, &TimeoutError{After: options.Timeout, Reasons: timeoutReasons(ctx, c, status, workloads)}
 			case pending:
 				options.Progress(status)
+				scheduling.update(ctx, c, observations, now)
 			}
 		} else if ctx.Err() != nil || now.Sub(lastReached) > min(longestOutage, options.Timeout) {
 			return nil, err
