@@ -6,7 +6,7 @@ VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell g
 TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
 
-.PHONY: build test test-short test-drivers lint demo lab tools generate crds golden charts dist bench fuzz clean
+.PHONY: build test test-race test-drivers lint demo lab tools generate crds golden charts dist bench fuzz clean
 
 build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
@@ -14,9 +14,13 @@ build: ## bin/vsphere-install
 test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 22m ./...
 
-# Most of this target's time goes into compiling, which is much quicker without inlining and debug information.
-test-short: ## the tests that need no downloaded program, with the race detector, which needs a C compiler
-	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' ./...
+# These packages start no goroutine, or do so only in the lab, and are slow under the race detector.
+SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|kubeapi|plan|problem|version)
+
+# Much of this target's time goes into compiling, which is quicker without inlining and debug information.
+test-race: ## the short tests of all other packages, with the race detector, which needs a C compiler
+	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
+		$$(go list ./... | grep -vE '/($(SEQUENTIAL))(/|$$)')
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md
 	$(if $(LAB_DRIVERS),,$(error name the directory of the programs: make test-drivers LAB_DRIVERS=DIR))
