@@ -6,7 +6,7 @@ VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell g
 TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
 
-.PHONY: build test test-race test-drivers lint demo lab tools generate crds golden charts dist bench fuzz clean
+.PHONY: build test test-race test-drivers lint lint-go lint-charts demo lab tools generate crds golden charts dist bench fuzz clean
 
 build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
@@ -19,7 +19,8 @@ SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|fa
 
 # Much of this target's time goes into compiling, which is quicker without inlining and debug information.
 test-race: ## the short tests of all other packages, with the race detector, which needs a C compiler
-	CGO_ENABLED=1 LAB_TOOLS=/nonexistent LAB_BIN= go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 LAB_TOOLS=/nonexistent LAB_BIN= \
+		go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
 		$$(go list ./... | grep -vE '/($(SEQUENTIAL))(/|$$)')
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md
@@ -27,10 +28,15 @@ test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as
 	@$(TOOLS) lab
 	LAB_DRIVERS='$(abspath $(LAB_DRIVERS))' go test -vet=off -tags drivers -count 1 -v -timeout 45m -run '^TestReal' ./e2e
 
-lint: ## golangci-lint, go vet, and Helm's and ct's linters
-	$(TOOLS) lint helm
+lint: lint-go lint-charts
+
+lint-go: ## golangci-lint and go vet
+	$(TOOLS) lint
 	$(LAB_TOOLS)/golangci-lint-2.12.2/bin/golangci-lint run
 	go vet -tags drivers,record ./...
+
+lint-charts: ## Helm's and ct's linters
+	$(TOOLS) lint helm
 	for chart in charts/vsphere-cpi charts/vsphere-csi; do $(HELM)/helm lint --strict $$chart -f $$chart/ci/minimal-values.yaml || exit; done
 	PATH="$(LAB_TOOLS)/chart-testing-3.14.0/bin:$(HELM):$$PATH" ct lint --config ct.yaml --all
 
