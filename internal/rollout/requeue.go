@@ -22,65 +22,68 @@ const schedulerGrace = 3 * time.Second
 // Some schedulers, such as that of 1.34.3, overlook this for five minutes (kubernetes/kubernetes#134393), during which
 // there may be no controller. So the waiting pod, which has never run, is deleted. Its replacement is tried at once.
 type requeuer struct {
-	// repelling counts the pods that forbid others on their nodes, and since is when that count last changed.
-	repelling int
-	since     time.Time
-	// done is true if pods have been replaced since then. A replacement that cannot be scheduled has another cause.
-	done bool
+	// blockers counts the pods that forbid others on their nodes, and since is when that count last changed.
+	blockers int
+	since    time.Time
+	// replaced is true if pods have been replaced since then. If the new ones wait too, that has another cause.
+	replaced bool
 }
 
-// update takes the next observations. A deletion that fails is tried again with the following ones.
+// update takes the next observations.
 func (r *requeuer) update(ctx context.Context, c *kube.Client, observations []*observation, now time.Time) {
 	for _, o := range observations {
-		if o.workload.Role != driver.RoleController || len(o.pods) == 0 {
-			continue
-		}
-
-		for _, pod := range r.overlooked(o, now) {
-			// The version keeps a pod that has just been given a node.
-			unchanged := *metav1.NewRVDeletionPrecondition(pod.ResourceVersion)
-
-			r.done = c.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, unchanged) == nil
-			if !r.done {
-				return
-			}
+		if o.workload.Role == driver.RoleController && len(o.pods) > 0 {
+			r.updateController(ctx, c, o, now)
 		}
 	}
 }
 
-// overlooked returns the pods that are due to be replaced.
-func (r *requeuer) overlooked(o *observation, now time.Time) []corev1.Pod {
-	var (
-		repelled    []corev1.Pod
-		repelling   int
-		oneIsEnding bool
-	)
+func (r *requeuer) updateController(ctx context.Context, c *kube.Client, o *observation, now time.Time) {
+	blockers, repelled := blockersAndRepelled(o.pods)
+	if r.since.IsZero() || len(blockers) != r.blockers {
+		*r = requeuer{blockers: len(blockers), since: now}
+	}
 
-	for _, pod := range o.pods {
+	// A pod on a lost node may never end, so it is not waited for.
+	blockerIsEnding := slices.ContainsFunc(blockers, func(pod corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil && slices.Contains(o.readyNodes, pod.Spec.NodeName)
+	})
+	schedulerMayRetry := now.Sub(r.since) < schedulerGrace
+
+	if len(repelled) == 0 || r.replaced || blockerIsEnding || schedulerMayRetry {
+		return
+	}
+
+	// After an error, the next update tries again.
+	err := deleteUnchanged(ctx, c, repelled)
+	r.replaced = err == nil
+}
+
+// blockersAndRepelled returns the pods that forbid others on their nodes, and those that wait because of such a pod.
+func blockersAndRepelled(pods []corev1.Pod) (blockers, repelled []corev1.Pod) {
+	for _, pod := range pods {
+		hasNode := pod.Spec.NodeName != ""
+
 		switch {
-		case isRepelled(&pod):
+		case hasNode && driver.RepelsPeers(pod.Spec):
+			blockers = append(blockers, pod)
+		case !hasNode && strings.Contains(kubeapi.WhyNotReady(&pod), "existing pods anti-affinity"):
 			repelled = append(repelled, pod)
-		case pod.Spec.NodeName != "" && driver.RepelsPeers(pod.Spec):
-			repelling++
-
-			if pod.DeletionTimestamp != nil && slices.Contains(o.readyNodes, pod.Spec.NodeName) {
-				oneIsEnding = true
-			}
 		}
 	}
 
-	if r.since.IsZero() || repelling != r.repelling {
-		*r = requeuer{repelling: repelling, since: now}
-	}
-
-	if r.done || oneIsEnding || now.Sub(r.since) < schedulerGrace {
-		return nil
-	}
-
-	return repelled
+	return blockers, repelled
 }
 
-// isRepelled reports whether the scheduler has refused a pod because of another pod's anti-affinity.
-func isRepelled(pod *corev1.Pod) bool {
-	return pod.Spec.NodeName == "" && strings.Contains(kubeapi.WhyNotReady(pod), "existing pods anti-affinity")
+// deleteUnchanged stops at a pod that has changed since it was read, because that one may just have been given a node.
+func deleteUnchanged(ctx context.Context, c *kube.Client, pods []corev1.Pod) error {
+	for _, pod := range pods {
+		unchanged := metav1.NewRVDeletionPrecondition(pod.ResourceVersion)
+
+		if err := c.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, *unchanged); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
