@@ -136,7 +136,8 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 		kind, name, eventsIn = kindPVC, found.pvcs[0].Name, t.name
 	case len(found.pvs) > 0:
 		// A PV's own event says only that it is still attached.
-		if held, err := t.whyNotDetached(ctx, found.pvs[0].Name, fix); held != nil || err != nil {
+		held, err := t.whyNotDetached(ctx, found.pvs[0].Name, fix)
+		if held != nil || err != nil {
 			return held, err
 		}
 
@@ -158,6 +159,9 @@ func (t *territory) whatIsLeft(ctx context.Context, found remains) (*unmet, erro
 // whyNotDetached returns nil unless detaching a PV has failed.
 func (t *territory) whyNotDetached(ctx context.Context, pv, fix string) (*unmet, error) {
 	attachments, err := t.client.Attachments(ctx)
+	if err != nil {
+		return nil, err
+	}
 
 	for _, a := range attachments {
 		if ptr.Deref(a.Spec.Source.PersistentVolumeName, "") == pv && a.Status.DetachError != nil {
@@ -167,7 +171,7 @@ func (t *territory) whyNotDetached(ctx context.Context, pv, fix string) (*unmet,
 		}
 	}
 
-	return nil, err
+	return nil, nil
 }
 
 // deleteShell deletes the copies of the classes, and the empty namespace. Kubernetes finishes that by itself.
