@@ -14,11 +14,11 @@ build: ## bin/vsphere-install
 test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 22m ./...
 
-# These packages start no goroutine, or do so only in the lab, and are slow under the race detector.
+# test-race leaves these packages out to save time. They start no goroutines, or do so only in the lab.
 SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|kubeapi|plan|problem|version)
 
 # Much of this target's time goes into compiling, which is quicker without inlining and debug information.
-test-race: ## the short tests of all other packages, with the race detector, which needs a C compiler
+test-race: ## the short tests, with the race detector, which needs a C compiler
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 LAB_TOOLS=/nonexistent LAB_BIN= \
 		go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
 		$$(go list ./... | grep -vE '/($(SEQUENTIAL))(/|$$)')
