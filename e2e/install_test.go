@@ -133,6 +133,7 @@ func (e *env) strictDryRun(minor string) {
 	e.Helper()
 
 	e.addCRD("monitoring.coreos.com", "ServiceMonitor", "Namespaced")
+	e.addCRD("monitoring.coreos.com", "PrometheusRule", "Namespaced")
 
 	all := " -f " + repoPath("golden/testdata/common-features.yaml")
 	if minor != "1.20" {

@@ -13,7 +13,7 @@ import (
 // allFeatures turns on every feature that a key could depend on.
 const allFeatures = `
 topology: {region: r, zone: z}
-csi: {windows: {enabled: true}, serviceMonitor: {enabled: true},
+csi: {windows: {enabled: true}, serviceMonitor: {enabled: true}, prometheusRule: {enabled: true},
   snapshots: {enabled: true, controller: {enabled: true}}}
 `
 
@@ -62,6 +62,7 @@ func settingsToVary() []setting {
 	// TestEveryCell and the tests of packages config, render and cli cover these.
 	testedElsewhere := []string{
 		"vsphereVersion", "formatVersion", "passwordEnv", "passwordFile", "caFile", "patches", "bundledIsDisabled",
+		"kubeContext",
 	}
 
 	var settings []setting

@@ -113,6 +113,7 @@ func (all Objects) sort() {
 	kinds := []string{
 		"ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Secret", "ConfigMap",
 		"CSIDriver", "Service", "Deployment", "DaemonSet", "StorageClass", "VolumeSnapshotClass", "ServiceMonitor",
+		"PrometheusRule",
 	}
 	position := func(o Object) int { return slices.Index(kinds, o.GetKind()) }
 

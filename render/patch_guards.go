@@ -63,7 +63,7 @@ func refuseHarm(before, after Objects) error {
 // isOptional reports whether a driver can work without an object.
 func isOptional(o Object) bool {
 	switch o.GetKind() {
-	case "Namespace", "Service", "ServiceMonitor", "StorageClass", "VolumeSnapshotClass":
+	case "Namespace", "Service", "ServiceMonitor", "PrometheusRule", "StorageClass", "VolumeSnapshotClass":
 		return true
 	default:
 		// The right to use a PodSecurityPolicy matters only in a cluster that enforces them.

@@ -33,6 +33,7 @@ vcenters: []
 vsphereVersion: ""
 # -- The Kubernetes version, such as `"1.34"`, instead of asking the cluster.
 kubeVersion: ""
+# kubeContext -- The kubeconfig's context of this cluster, unless `--kube-context` is given. Plain Helm ignores it.
 # -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and
 #   `helm template` may tell none.
 distribution: ""

@@ -33,6 +33,7 @@ vcenters: []
 vsphereVersion: ""
 # -- The Kubernetes version, such as `"1.34"`, instead of asking the cluster.
 kubeVersion: ""
+# kubeContext -- The kubeconfig's context of this cluster, unless `--kube-context` is given. Plain Helm ignores it.
 # -- The distribution, instead of detecting it. `helm install` can tell only RKE2, K3s and k0s, by their version, and
 #   `helm template` may tell none.
 distribution: ""
@@ -190,6 +191,13 @@ csi:
     enabled: false
     # -- How often to scrape.
     interval: 30s
+    # -- Labels by which your Prometheus selects it.
+    labels: {}
+
+  prometheusRule:
+    # -- Create a PrometheusRule with alerts on the controller's metrics. Needs the Prometheus operator's CRD, and
+    #   `serviceMonitor` or a scrape of your own that sets the label `namespace`.
+    enabled: false
     # -- Labels by which your Prometheus selects it.
     labels: {}
 

@@ -33,6 +33,7 @@ csi:
   seLinux: true
   featureStates: {trigger-csi-fullsync: true}
   serviceMonitor: {enabled: true, labels: {release: prometheus}}
+  prometheusRule: {enabled: true, labels: {release: prometheus}}
   controller:
     <<: *pod
     replicas: 2

@@ -22,6 +22,7 @@ type Config struct {
 	Proxy            Proxy          `json:"proxy,omitzero"`
 	VSphereVersion   string         `json:"vsphereVersion,omitempty" format:"vsphereVersion"`
 	KubeVersion      string         `json:"kubeVersion,omitempty" format:"kubeVersion"`
+	KubeContext      string         `json:"kubeContext,omitempty" format:"line"`
 	Distribution     string         `json:"distribution,omitempty" format:"distribution"`
 	ControlPlaneOnly *bool          `json:"controlPlaneOnly,omitempty"`
 	Topology         Topology       `json:"topology,omitzero"`
@@ -153,6 +154,7 @@ type CSI struct {
 	FileVolumes        FileVolumes     `json:"fileVolumes,omitzero"`
 	Migration          Migration       `json:"migration,omitzero"`
 	ServiceMonitor     ServiceMonitor  `json:"serviceMonitor,omitzero"`
+	PrometheusRule     PrometheusRule  `json:"prometheusRule,omitzero"`
 	Controller         Controller      `json:"controller,omitzero"`
 	Node               Node            `json:"node,omitzero"`
 	Windows            Windows         `json:"windows,omitzero"`
@@ -220,6 +222,12 @@ type ServiceMonitor struct {
 	Enabled  bool              `json:"enabled,omitempty"`
 	Interval string            `json:"interval,omitempty" format:"interval"`
 	Labels   map[string]string `json:"labels,omitempty"`
+}
+
+// PrometheusRule configures the alerts on the controller's metrics.
+type PrometheusRule struct {
+	Enabled bool              `json:"enabled,omitempty"`
+	Labels  map[string]string `json:"labels,omitempty"`
 }
 
 // Controller configures the CSI controller's Deployment.

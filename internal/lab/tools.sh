@@ -3,7 +3,7 @@
 #
 # Each package goes to $LAB_TOOLS/NAME-VERSION/bin, from the first source that works:
 #   1. the directory $LAB_BIN, if it has the package's programs in that version;
-#   2. conda-forge, through micromamba;
+#   2. conda-forge, through micromamba; or Debian, for promtool;
 #   3. the makers' own downloads.
 set -euo pipefail
 
@@ -23,6 +23,7 @@ helm kubernetes-helm   3.19.0 helm
 test kubernetes-helm   4.2.0  helm
 test kustomize         5.8.1  kustomize
 test go-sops           3.13.1 sops
+test prometheus        2.42.0 promtool
 lint golangci-lint     2.12.2 golangci-lint
 lint chart-testing     3.14.0 ct yamllint yamale
 '
@@ -42,11 +43,24 @@ from_user() {
 
 from_conda() {
   command -v micromamba >/dev/null || return 1
+  [[ $name != prometheus ]] || return 1 # that package lacks promtool
   local specs=("$name=$version")
   [[ $name != chart-testing ]] || specs+=(yamllint yamale)
   rm -rf "$dir"
   micromamba create --quiet --yes --prefix "$dir" --override-channels --channel conda-forge "${specs[@]}" >&2
 }
+
+# This unpacks the package, in whatever version the release has. Installing it would need root, and start a server.
+from_debian() (
+  [[ $name == prometheus ]] && command -v apt-get >/dev/null || return 1
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  cd "$work" && mkdir -p lists/partial || return 1
+  apt() { apt-get -qq -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)" "$@"; }
+  apt update || return 1
+  apt download promtool 2>/dev/null || apt download prometheus || return 1
+  dpkg-deb --fsys-tarfile ./*.deb | tar -x -C "$dir/bin" --strip-components 3 ./usr/bin/promtool
+)
 
 download() { curl --fail --silent --show-error --location --connect-timeout 10 "$@"; }
 
@@ -64,6 +78,11 @@ from_makers() {
     download "https://github.com/kubernetes-sigs/controller-tools/releases/download/envtest-v1.34.0/envtest-v1.34.0-$os-$arch.tar.gz" |
       tar -xz -C "$dir/bin" --strip-components 2 controller-tools/envtest/etcd
     ;;
+  prometheus)
+    local archive=prometheus-$version.$os-$arch
+    download "https://github.com/prometheus/prometheus/releases/download/v$version/$archive.tar.gz" |
+      tar -xz -C "$dir/bin" --strip-components 1 "$archive/promtool"
+    ;;
   kubernetes-helm) GOBIN=$dir/bin go install "helm.sh/helm/v${version%%.*}/cmd/helm@v$version" ;;
   kustomize) GOBIN=$dir/bin go install "sigs.k8s.io/kustomize/kustomize/v5@v$version" ;;
   go-sops) GOBIN=$dir/bin go install "github.com/getsops/sops/v3/cmd/sops@v$version" ;;
@@ -80,7 +99,7 @@ while read -r -u 3 group name version rest; do
   [[ ! -e $dir/complete ]] || continue
   echo "Getting $name $version" >&2
   mkdir -p "$dir/bin"
-  if from_user || from_conda || from_makers; then
+  if from_user || from_conda || from_debian || from_makers; then
     touch "$dir/complete"
   else
     rm -rf "$dir"

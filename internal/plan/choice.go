@@ -39,6 +39,9 @@ func Choose(cfg *config.Config, f facts.Facts) (*Choice, error) {
 
 	c := &Choice{Config: cfg.Clone(), Profile: profile, request: request}
 
+	// A context is the name on one workstation, and so is neither rendered nor recorded.
+	c.Config.KubeContext = ""
+
 	c.explainSettings()
 
 	if f.Cluster != nil {
