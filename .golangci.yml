@@ -65,6 +65,7 @@ linters:
             - "**/internal/kubeapi/**"
             - "**/internal/problem/**"
             - "**/internal/volumes/**"
+            - "**/internal/upgrade/**"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: a pure package has no client}
@@ -112,9 +113,10 @@ linters:
         ops:
           files:
             - "!**/internal/cli/**"
+            - "!**/internal/fleet/**"
             - "!$test"
           deny:
-            - {pkg: github.com/vsphere-install/vsphere-install/internal/ops, desc: only cli runs the use cases}
+            - {pkg: github.com/vsphere-install/vsphere-install/internal/ops, desc: only cli and fleet run the use cases}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/setup, desc: only cli runs the use cases}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/fleet, desc: only cli runs the use cases}
             - {pkg: github.com/vsphere-install/vsphere-install/internal/importer, desc: only cli runs the use cases}

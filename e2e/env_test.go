@@ -28,6 +28,9 @@ type setup struct {
 	cluster               lab.Options
 	// controlPlanes of -1 means none.
 	controlPlanes, workers int
+	// name, for a cluster of a fleet, comes before those of its nodes. vc is the vCenter that it shares.
+	name string
+	vc   *lab.VCenter
 }
 
 // env is a fresh vCenter, an emptied cluster, and a vsphere.yaml for both.
@@ -65,21 +68,25 @@ func newEnv(tb testing.TB, s setup) *env {
 
 	e := &env{
 		TB:       tb,
+		vc:       s.vc,
 		dir:      tb.TempDir(),
 		vars:     map[string]string{"VSPHERE_PASSWORD": lab.Password},
 		patience: time.Minute,
 	}
 
-	e.Cluster = get(pool.lend(tb, s.cluster))(e)
+	e.Cluster = get(pool.lend(tb, s.cluster, s.name))(e)
 	e.must(e.Reset(tb.Context()))
 
-	e.vc = get(lab.StartVCenter(s.vsphere))(e)
-	tb.Cleanup(e.vc.Close)
+	if e.vc == nil {
+		e.vc = get(lab.StartVCenter(s.vsphere))(e)
+		tb.Cleanup(e.vc.Close)
+	}
 
 	e.proxy = get(e.StartProxy())(e)
 	tb.Cleanup(e.proxy.Close)
 
-	e.must(e.Populate(tb.Context(), e.vc, cmp.Or(s.distribution, "kubeadm"), orOne(s.controlPlanes), orOne(s.workers)))
+	distribution := cmp.Or(s.distribution, "kubeadm")
+	e.must(e.PopulateAs(tb.Context(), e.vc, s.name, distribution, orOne(s.controlPlanes), orOne(s.workers)))
 	e.configure("")
 
 	return e

@@ -68,15 +68,17 @@ type clusterPool struct {
 type loan struct {
 	to      testing.TB
 	options lab.Options
+	// name tells apart the clusters of one test.
+	name string
 }
 
 // lend returns a control plane that is the test's own until it ends.
-func (p *clusterPool) lend(tb testing.TB, options lab.Options) (c *lab.Cluster, err error) {
+func (p *clusterPool) lend(tb testing.TB, options lab.Options, name string) (c *lab.Cluster, err error) {
 	tb.Helper()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 
-	l := loan{tb, options}
+	l := loan{tb, options, name}
 	switch idle := p.idle[options]; {
 	case p.lent[l] != nil:
 		return p.lent[l], nil

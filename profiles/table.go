@@ -27,12 +27,15 @@ type vsphereRow struct {
 	NewestCSI  string         `json:"newestCSI"`
 	TestedFrom string         `json:"testedFrom"`
 	TestedUpTo string         `json:"testedUpTo"`
+	UpgradeVia VSphereVersion `json:"upgradeVia"`
 }
 
 type vsphereTable struct {
 	Versions    []vsphereRow `json:"versions"`
 	NewestMajor int          `json:"newestMajor"`
 	Features    Minimums     `json:"features"`
+
+	EarlierReleases []VSphereVersion `json:"earlierReleases"`
 }
 
 // Minimums holds the first vSphere version that has each feature.
@@ -67,12 +70,13 @@ type csiLine struct {
 }
 
 type driverTable struct {
-	CPI             []cpiLine `json:"cpi"`
-	CSI             []csiLine `json:"csi"`
-	SidecarPrefix   string    `json:"sidecarPrefix"`
-	CSIWithoutImage []string  `json:"csiWithoutImage"`
-	CPIWithoutImage []string  `json:"cpiWithoutImage"`
-	EMS             EMSRule   `json:"extendedMasterSecret"`
+	CPI             []cpiLine  `json:"cpi"`
+	CSI             []csiLine  `json:"csi"`
+	CSIRanges       []CSIRange `json:"csiRanges"`
+	SidecarPrefix   string     `json:"sidecarPrefix"`
+	CSIWithoutImage []string   `json:"csiWithoutImage"`
+	CPIWithoutImage []string   `json:"cpiWithoutImage"`
+	EMS             EMSRule    `json:"extendedMasterSecret"`
 }
 
 type distributionRow struct {

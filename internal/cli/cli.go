@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/memo"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
@@ -38,6 +39,10 @@ type app struct {
 	flags flags
 	// filter learns of every password that the run reads.
 	filter redact.Filter
+	// configuredContext is the kubeContext of vsphere.yaml.
+	configuredContext string
+	// stdin keeps what standard input held, since that can be read only once.
+	stdin memo.Map[string, []byte]
 }
 
 // Run runs one command and returns the exit code.
@@ -82,7 +87,7 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE:          func(c *cobra.Command, _ []string) error { return a.flags.validate(c) },
+		PersistentPreRunE:          func(c *cobra.Command, _ []string) error { return a.prepare(c) },
 	}
 
 	root.SetIn(a.Stdin)
@@ -104,6 +109,20 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 	}
 
 	return root
+}
+
+// prepare comes before every command.
+func (a *app) prepare(c *cobra.Command) error {
+	if err := a.flags.validate(c); err != nil {
+		return err
+	}
+
+	takesSettings := c.Flags().Lookup("set") != nil
+	if !takesSettings || a.flags.isFleet() || a.namedContext() != "" {
+		return nil
+	}
+
+	return a.readConfiguredContext()
 }
 
 // addGroup adds commands that the help lists under one title.

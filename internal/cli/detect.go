@@ -11,6 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -19,15 +20,18 @@ func (a *app) detectCommand() *cobra.Command {
 		Use:   "detect",
 		Short: "Show what vCenter and the cluster are, and the profile for them",
 		Long: `Shows what vCenter and the cluster are, and the profile for them with its reasons. It needs no password.
-With -o yaml it prints a facts file, from which "render" works offline.`,
+With -o yaml it prints a facts file, from which "render" works offline.
+With no vsphere.yaml it finds vCenter in the live drivers' config.
+With --fleet it writes each cluster's facts.yaml.`,
 		Example: `  vsphere-install detect
   vsphere-install detect -o yaml > facts.yaml
-  vsphere-install detect --vsphere-version 7.0U3 --kube-version v1.28.14+rke2r1`,
+  vsphere-install detect --vsphere-version 7.0U3 --kube-version v1.28.14+rke2r1
+  vsphere-install detect -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.detect(c.Context()) },
 	}
 
-	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
+	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addOutput)
 }
 
 // detection is the output of "detect".
@@ -41,12 +45,23 @@ type detection struct {
 }
 
 func (a *app) detect(ctx context.Context) error {
-	cfg, err := a.configUnlessVersionGiven()
+	if a.flags.isFleet() {
+		return a.detectFleet(ctx)
+	}
+
+	installer := a.installer()
+
+	cfg, err := a.configOrLive(ctx, installer)
 	if err != nil {
 		return err
 	}
 
-	choice, found, err := a.choose(ctx, cfg)
+	found, err := a.discover(ctx, installer, cfg)
+	if err != nil {
+		return err
+	}
+
+	choice, err := plan.Choose(cfg, found.Facts)
 	if err != nil {
 		return err
 	}
@@ -57,7 +72,7 @@ func (a *app) detect(ctx context.Context) error {
 	}
 
 	if a.flags.output != formatYAML && found.Cluster != nil {
-		result.Snapshots = new(found.Cluster.AskSnapshotReadiness(ctx, choice.Profile.VSphere))
+		result.Snapshots = new(found.Cluster.AskSnapshotReadiness(ctx, evidence.Saw(choice.Profile.VSphere)))
 	}
 
 	text := factsText(found.Facts) + "\n" + profileText(choice.Profile) + a.hints(snapshotsText(result.Snapshots))

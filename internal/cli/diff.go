@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	var options ops.Options
+	options := ops.Options{Preview: true}
 
 	c := &cobra.Command{
 		Use:   "diff",
@@ -20,17 +20,23 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: "Compares the live objects with what \"install\" would make of them, and writes nothing. " +
 			"Secret values are hidden.\nIt exits with 2 if anything would change.",
 		Example: `  vsphere-install diff
-  vsphere-install diff --set csi.controller.logLevel=5`,
+  vsphere-install diff --set csi.controller.logLevel=5 --summary
+  vsphere-install diff -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.diff(c.Context(), options) },
 	}
 
 	addInstallFlags(c, &options)
+	c.Flags().BoolVar(&a.flags.summary, "summary", false, "show one line for each object that would change")
 
-	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
+	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addOutput)
 }
 
 func (a *app) diff(ctx context.Context, options ops.Options) error {
+	if a.flags.isFleet() {
+		return a.diffFleet(ctx, options)
+	}
+
 	job, err := a.planInstall(ctx, options)
 	if err != nil {
 		return err
@@ -41,11 +47,13 @@ func (a *app) diff(ctx context.Context, options ops.Options) error {
 		return err
 	}
 
-	if err := a.printChanges(changes); err != nil {
+	if err := a.printChanges(changes, job.HandOvers()); err != nil {
 		return err
 	}
 
 	if len(changes) == 0 {
+		a.ui.Say("No differences.")
+
 		return nil
 	}
 
@@ -57,6 +65,8 @@ func (a *app) diff(ctx context.Context, options ops.Options) error {
 // changeList is the output of "diff" and of a dry run.
 type changeList struct {
 	Changes []changeEntry `json:"changes"`
+	// HandOvers must be done before install can adopt the drivers.
+	HandOvers []string `json:"handOvers,omitempty"`
 }
 
 type changeEntry struct {
@@ -65,22 +75,48 @@ type changeEntry struct {
 	Diff   string         `json:"diff,omitempty"`
 }
 
-func (a *app) printChanges(changes []release.Change) error {
-	var text strings.Builder
+func (e changeEntry) String() string { return string(e.Action) + " " + e.Object }
 
-	list := changeList{Changes: []changeEntry{}}
+func (a *app) listChanges(changes []release.Change, handOvers []string) (*changeList, error) {
+	list := &changeList{Changes: []changeEntry{}, HandOvers: handOvers}
 
 	for _, change := range changes {
-		diff, err := change.Diff()
-		if err != nil {
-			return err
+		entry := changeEntry{Action: change.Action, Object: change.Object()}
+
+		if !a.flags.summary {
+			var err error
+
+			entry.Diff, err = change.Diff()
+			if err != nil {
+				return nil, err
+			}
 		}
 
-		list.Changes = append(list.Changes, changeEntry{Action: change.Action, Object: change.Object(), Diff: diff})
-		fmt.Fprintf(&text, "%s %s\n%s", change.Action, change.Object(), a.palette().diff(diff))
+		list.Changes = append(list.Changes, entry)
 	}
 
-	return a.output(list, text.String())
+	return list, nil
+}
+
+// printChanges prints the hand-overs last, so that the diff does not scroll them away.
+func (a *app) printChanges(changes []release.Change, handOvers []string) error {
+	list, err := a.listChanges(changes, handOvers)
+	if err != nil {
+		return err
+	}
+
+	var text strings.Builder
+	for _, entry := range list.Changes {
+		fmt.Fprintf(&text, "%s\n%s", entry, a.palette().diff(entry.Diff))
+	}
+
+	err = a.output(list, text.String())
+
+	for _, handOver := range handOvers {
+		a.ui.Say("Note: install --adopt refuses while %s", handOver)
+	}
+
+	return err
 }
 
 func countChanges(changes []release.Change) string {

@@ -35,12 +35,15 @@ func (a *app) doctorCommand() *cobra.Command {
 It names root causes, with a fix for each.
 With no vsphere.yaml it reads the live drivers' config, and logs in to vCenter as their user.
 It exits with 2 if a check fails, and with 1 if it cannot read the cluster at all.
-A check that could not see what it needs is "unknown", which is no failure unless --fail-on says so.`,
+A check that could not see what it needs is "unknown", which is no failure unless --fail-on says so.
+With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2 if something blocks it.`,
 		Example: `  vsphere-install doctor
   vsphere-install doctor --fail-on unknown -o json
   vsphere-install doctor --save evidence.json   # to attach to a ticket
   vsphere-install doctor --from evidence.json -v
-  vsphere-install doctor --fix`,
+  vsphere-install doctor --fix
+  vsphere-install doctor --to-kube next
+  vsphere-install doctor --all-contexts --to-vsphere 9.0`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return x.run(c.Context()) },
 	}
@@ -57,7 +60,8 @@ A check that could not see what it needs is "unknown", which is no failure unles
 	a.flags.addYes(c, "with --fix, do not ask")
 
 	return withFlags(c,
-		a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addSkipChecks, a.flags.addOutput)
+		a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addSkipChecks,
+		a.flags.addTarget("plan"), a.flags.addOutputWith(formatJUnit, formatPrometheus))
 }
 
 func (x *examiner) run(ctx context.Context) error {
@@ -65,22 +69,36 @@ func (x *examiner) run(ctx context.Context) error {
 		return err
 	}
 
+	if x.flags.isFleet() {
+		return x.examineFleet(ctx)
+	}
+
 	e, err := x.evidence(ctx)
 	if err != nil {
-		return err
+		return x.fail(err)
+	}
+
+	report, err := doctor.Judge(e, x.flags.target, x.flags.skipChecks)
+	if err != nil {
+		return cmp.Or(x.saveEvidence(e), x.fail(err))
 	}
 
 	// The findings are worth having even if the file cannot be written.
-	report := doctor.Diagnose(e, x.flags.skipChecks)
-	if err := cmp.Or(x.printReport(report), x.saveEvidence(e), ops.RefuseUnreadCluster(e)); err != nil {
+	unread := ops.RefuseUnreadCluster(e)
+
+	return cmp.Or(x.printReport(report, unread), x.saveEvidence(e), unread, foundIf(x.fails(report)))
+}
+
+func (x *examiner) fails(report doctor.Report) bool { return report.Reaches(doctor.Status(x.failOn)) }
+
+// fail returns the error that has kept the checks from running. A format for monitoring reports it too, since nobody
+// reads the log.
+func (x *examiner) fail(err error) error {
+	if !x.isUnattended() || x.save == standardStream {
 		return err
 	}
 
-	if report.Reaches(doctor.Status(x.failOn)) {
-		return errFound
-	}
-
-	return nil
+	return cmp.Or(x.printUnattended([]examined{{name: x.access().ContextName(), err: err}}), err)
 }
 
 func (x *examiner) validate() error {
@@ -92,6 +110,11 @@ func (x *examiner) validate() error {
 			WithFix("leave out --from")
 	case x.from != "" && x.save != "":
 		return problem.New("--from reads evidence that is already saved").WithFix("leave out --save")
+	case x.fix && x.flags.target.IsSet():
+		return problem.New("planning an upgrade writes nothing").WithFix("leave out --fix")
+	case x.flags.isFleet() && (x.fix || x.from != "" || x.save != ""):
+		return problem.New("--fix, --from and --save are for one cluster").
+			WithFix("run doctor on it alone, with --kube-context")
 	default:
 		return refuseToOverwrite(x.save)
 	}
@@ -125,15 +148,56 @@ func (x *examiner) evidence(ctx context.Context) (*evidence.Evidence, error) {
 	return examination.Evidence, err
 }
 
-func (x *examiner) printReport(report doctor.Report) error {
-	if x.save == standardStream { // The evidence takes standard output.
-		x.ui.Findings(report)
-		x.ui.print(summaryText(report.Summary))
+// printReport takes the error for a cluster that could not be read, or nil.
+func (x *examiner) printReport(report doctor.Report, unread error) error {
+	switch {
+	case x.save == standardStream: // The evidence takes standard output.
+		x.ui.print(reportText(findingsText{palette: x.ui.palette}, report))
 
 		return nil
+	case x.isUnattended():
+		return x.printUnattended([]examined{{name: report.Cluster.Context, report: report, err: unread}})
+	default:
+		return x.output(report, x.hints(reportText(x.findingsText(), report)))
+	}
+}
+
+func (x *examiner) findingsText() findingsText {
+	return findingsText{palette: x.palette(), verbose: x.verbose}
+}
+
+func reportText(findings findingsText, report doctor.Report) string {
+	checks := findings.of(report) + summaryText(report.Summary)
+	if report.Upgrade == nil {
+		return checks
 	}
 
-	findings := findingsText{palette: x.palette(), verbose: x.verbose}
+	return upgradeText(report, checks)
+}
 
-	return x.output(report, x.hints(findings.of(report))+summaryText(report.Summary))
+// examined is one cluster in a format for CI or monitoring.
+type examined struct {
+	name   string
+	report doctor.Report
+	// err is why it could not be checked.
+	err error
+	// isFleet is true for the entry that has the checks across clusters.
+	isFleet bool
+}
+
+func (x *examiner) isUnattended() bool {
+	return x.flags.output == formatJUnit || x.flags.output == formatPrometheus
+}
+
+func (x *examiner) printUnattended(all []examined) error {
+	if x.flags.output == formatJUnit {
+		return x.printJUnit(x.testsuitesOf(all)...)
+	}
+
+	text, err := metricsText(all)
+	if err != nil {
+		return err
+	}
+
+	return x.print(text)
 }

@@ -51,14 +51,22 @@ func groupText(group []*doctor.Finding) string {
 	const mostSymptoms = 6
 
 	var (
-		text                  strings.Builder
-		ids, labels, symptoms []string
+		text                            strings.Builder
+		ids, labels, symptoms, clusters []string
 	)
 
 	for _, f := range group {
 		ids = append(ids, f.ID)
 		labels = append(labels, f.Label())
 		symptoms = append(symptoms, f.Symptoms...)
+
+		if f.Cluster != "" && !slices.Contains(clusters, f.Cluster) {
+			clusters = append(clusters, f.Cluster)
+		}
+	}
+
+	if len(clusters) > 1 {
+		labels = labelsInFleet(group)
 	}
 
 	first := group[0]
@@ -71,9 +79,13 @@ func groupText(group []*doctor.Finding) string {
 	default:
 		fmt.Fprintf(&text, "[%s] %s: %s\n", first.ID, first.Label(), first.Message)
 
-		if len(group) > 1 {
+		if len(labels) > 1 {
 			fmt.Fprintf(&text, "    likewise: %s\n", doctor.Some(labels[1:]))
 		}
+	}
+
+	if len(clusters) > 0 {
+		fmt.Fprintf(&text, "    in: %s\n", strings.Join(clusters, ", "))
 	}
 
 	for _, symptom := range symptoms[:min(len(symptoms), mostSymptoms)] {
@@ -85,6 +97,19 @@ func groupText(group []*doctor.Finding) string {
 	}
 
 	return text.String() + fixText(group)
+}
+
+// labelsInFleet names a subject that several clusters have only once, and any other with its cluster.
+func labelsInFleet(group []*doctor.Finding) []string {
+	labels := []string{group[0].Label()}
+
+	for _, f := range group {
+		if f.Label() != labels[0] {
+			labels = append(labels, fmt.Sprintf("%s (%s)", f.Label(), f.Cluster))
+		}
+	}
+
+	return labels
 }
 
 func fixText(group []*doctor.Finding) string {

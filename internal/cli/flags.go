@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/upgrade"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -23,8 +25,16 @@ type flags struct {
 	timeout, settle         time.Duration
 	skipChecks              []string
 
-	output             string
-	yes, dryRun, debug bool
+	fleet       string
+	allContexts bool
+	only        []string
+
+	toKube, toVSphere string
+	// target is what those two name.
+	target upgrade.Target
+
+	output                      string
+	yes, dryRun, summary, debug bool
 }
 
 const (
@@ -44,7 +54,7 @@ func (f *flags) validate(c *cobra.Command) error {
 		return problem.New("--timeout must be more than zero, and --settle not less").
 			WithFix("write a duration such as 5m")
 	default:
-		return doctor.ValidateIDs(f.skipChecks)
+		return cmp.Or(doctor.ValidateIDs(f.skipChecks), f.validateFleet(c), f.parseTarget(c))
 	}
 }
 
@@ -125,9 +135,46 @@ func (f *flags) addCluster(c *cobra.Command) {
 	c.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
 		"the kubeconfig `FILE` (default $KUBECONFIG, or ~/.kube/config)")
 	c.Flags().StringVar(&f.kubeContext, "kube-context", "",
-		"the kubeconfig's `CONTEXT` to use")
+		"the kubeconfig's `CONTEXT` to use (default: kubeContext in vsphere.yaml, or the current one)")
 	c.Flags().DurationVar(&f.timeout, "timeout", defaultTimeout,
 		"how long to wait without progress; one request gets at most 20s, or a fifteenth of this")
+}
+
+// addFleet is for a command that needs each cluster's vsphere.yaml.
+func (f *flags) addFleet(c *cobra.Command) {
+	c.Flags().StringVar(&f.fleet, "fleet", "", "work on each subdirectory of `DIR` that has a vsphere.yaml")
+	c.Flags().StringSliceVar(&f.only, "only", nil, "the `NAME,…` of the only clusters of the fleet to work on")
+}
+
+// addAnyFleet is for a command that can do with the live drivers' config.
+func (f *flags) addAnyFleet(c *cobra.Command) {
+	f.addFleet(c)
+	c.Flags().BoolVar(&f.allContexts, "all-contexts", false, "work on the cluster of each context in the kubeconfig")
+}
+
+func (f *flags) isFleet() bool { return f.fleet != "" || f.allContexts }
+
+// addTarget takes the words with which the usage of each flag begins.
+func (f *flags) addTarget(purpose string) func(*cobra.Command) {
+	return func(c *cobra.Command) {
+		c.Flags().StringVar(&f.toKube, "to-kube", "", purpose+" the upgrade to a Kubernetes `VERSION`, or to the next")
+		c.Flags().StringVar(&f.toVSphere, "to-vsphere", "", purpose+" the upgrade to a vSphere `RELEASE`, such as 8.0U3")
+		complete(c, "to-kube", append(profiles.KubernetesMinors(), "next"))
+		complete(c, "to-vsphere", vsphereVersions())
+	}
+}
+
+func (f *flags) parseTarget(c *cobra.Command) (err error) {
+	// A script whose variable is not set must not get a report on today in place of the plan.
+	for name, value := range map[string]string{"to-kube": f.toKube, "to-vsphere": f.toVSphere} {
+		if c.Flags().Changed(name) && strings.TrimSpace(value) == "" {
+			return problem.New("--%s is empty", name).WithFix("name a version from: vsphere-install profiles")
+		}
+	}
+
+	f.target, err = upgrade.ParseTarget(f.toKube, f.toVSphere)
+
+	return err
 }
 
 func (f *flags) addWait(c *cobra.Command) {
@@ -137,7 +184,7 @@ func (f *flags) addWait(c *cobra.Command) {
 
 func (f *flags) addSkipChecks(c *cobra.Command) {
 	c.Flags().StringSliceVar(&f.skipChecks, "skip-checks", nil, "the `ID,…` of checks to leave out")
-	complete(c, "skip-checks", doctor.IDs())
+	complete(c, "skip-checks", doctor.AllIDs())
 }
 
 func (f *flags) addOutput(c *cobra.Command) { f.addOutputWith()(c) }

@@ -1,123 +1,125 @@
 package cli
 
 import (
-	"context"
-	"path/filepath"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/spf13/cobra"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
-	"github.com/vsphere-install/vsphere-install/internal/invocation"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
-func (r *renderer) renderFleet(ctx context.Context) error {
-	base, err := r.readAll(r.flags.files)
-	if err != nil {
-		return err
-	}
-
-	clusters := fleet.Fleet{
-		Dir:      r.fleet,
-		Base:     base,
-		Settings: r.settings(),
-		Plan:     r.planOptions,
-		Options:  r.options,
-		Progress: func(started, total int) { r.ui.Working("Rendering cluster %d of %d", started, total) },
-	}
-
-	members, err := clusters.Sync(ctx)
-	if err != nil {
-		return err
-	}
-
-	for _, m := range members {
-		if err := r.reportMember(m); err != nil {
-			return err
-		}
-	}
-
-	return r.summarizeFleet(members)
-}
-
-// reportMember says what has happened to one cluster's directory. A failure is left for the summary.
-func (r *renderer) reportMember(m *fleet.Member) error {
-	if m.Err != nil {
-		return nil //nolint:nilerr // the summary has it
-	}
-
-	for _, warning := range m.Warnings {
-		r.ui.Warn("%s: %s", m.Name, warning)
-	}
-
-	if !m.Result.Changed() {
-		return nil
-	}
-
-	return r.reportDirectory(filepath.Join(r.fleet, m.Name, "manifests"), m.Result, r.memberInvocation(m))
-}
-
-// summarizeFleet counts the clusters, and returns the error for the exit code.
-func (r *renderer) summarizeFleet(members []*fleet.Member) error {
-	var (
-		changed  []*fleet.Member
-		failures []string
-	)
-
-	for _, m := range members {
-		switch {
-		case m.Err != nil:
-			failures = append(failures, m.Name+": "+strings.ReplaceAll(m.Err.Error(), "\n", "\n    "))
-		case m.Result.Changed():
-			changed = append(changed, m)
-		}
-	}
-
-	state := "stale"
-	if !r.options.Check {
-		state = "written"
-
-		r.explainOmittedInFleet(changed)
-	}
-
-	upToDate := len(members) - len(changed) - len(failures)
-	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", len(changed), state, upToDate, len(failures))
-
+// validateFleet refuses the flags that contradict those of a fleet.
+func (f *flags) validateFleet(c *cobra.Command) error {
 	switch {
-	case len(failures) > 0:
-		return problem.New("these clusters failed, and keep their old output:\n  %s", strings.Join(failures, "\n  "))
-	case r.options.Check && len(changed) > 0:
-		return errFound
+	case c.Flags().Changed("fleet") && f.fleet == "":
+		return problem.New("--fleet is empty").WithFix("give it the directory above the clusters' own")
+	case c.Flags().Changed("only") && len(f.only) == 0:
+		return problem.New("--only is empty").WithFix("name some clusters, or leave it out to work on all")
+	case len(f.only) > 0 && !f.isFleet():
+		return problem.New("--only chooses among the clusters of a fleet").WithFix("add --fleet DIR")
+	case f.fleet != "" && f.allContexts:
+		return problem.New("--fleet and --all-contexts each name a fleet").WithFix("pass one of them")
+	case f.fleet != "" && f.facts != "":
+		return problem.New("with --fleet, each cluster has its own facts.yaml").WithFix("leave out --facts")
+	case f.allContexts && len(f.files)+len(f.sets) > 0:
+		return problem.New("--all-contexts takes each cluster's settings from its drivers").
+			WithFix("leave out -f and --set, or use --fleet DIR")
 	default:
 		return nil
 	}
 }
 
-// explainOmittedInFleet shows how to create the Secrets, for the first cluster that lacks them.
-func (r *renderer) explainOmittedInFleet(written []*fleet.Member) {
-	for _, m := range written {
-		if len(m.Result.Omitted) > 0 {
-			r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s",
-				r.memberInvocation(m).ApplySecrets(r.flags.sets...))
+// offlineFleet returns the fleet that the flags name, for a command that contacts nothing.
+func (a *app) offlineFleet() (fleet.Fleet, error) {
+	base, err := a.readAll(a.flags.files)
 
-			return
-		}
+	return fleet.Fleet{
+		Dir:      a.flags.fleet,
+		Only:     a.flags.only,
+		Base:     base,
+		Settings: a.settings(),
+		Getenv:   a.Getenv,
+		Progress: func(done, total int) { a.ui.Working("Cluster %d of %d", done, total) },
+	}, err
+}
+
+// fleet returns the fleet that the flags name.
+func (a *app) fleet() (fleet.Fleet, error) {
+	access := a.access()
+
+	overrides := access.Overrides
+	if overrides.CurrentContext != "" || overrides.ClusterInfo.Server != "" || overrides.AuthInfo.Token != "" {
+		return fleet.Fleet{}, problem.New("each cluster of a fleet has its own context, server and token").
+			WithFix("leave out the flag that names one; to work on some of the clusters, pass --only")
+	}
+
+	f, err := a.offlineFleet()
+	f.Access, f.Installer = access, a.quietInstaller
+
+	a.ui.Working("Reading the clusters")
+
+	return f, err
+}
+
+// member returns the run that the same flags would give for one cluster alone.
+func (a *app) member(m *fleet.Member) *app {
+	alone := &app{Env: a.Env, ui: a.ui, flags: a.flags, configuredContext: m.Context}
+	alone.flags.kubeContext = ""
+
+	if m.ConfigPath() != "" {
+		alone.flags.files = append(slices.Clone(a.flags.files), m.ConfigPath())
+	}
+
+	return alone
+}
+
+// quietInstaller returns one that prints nothing, since many run at once.
+func (a *app) quietInstaller(m *fleet.Member, access kube.Access) *ops.Installer {
+	alone := a.member(m)
+	access.Filter = &alone.filter
+
+	in := alone.installer()
+	in.Systems.Access, in.Systems.Announcer, in.UI = access, nil, &quietUI{member: m}
+
+	return in
+}
+
+// quietUI keeps the warnings about a member, and drops the rest.
+type quietUI struct {
+	mu     sync.Mutex
+	member *fleet.Member
+}
+
+func (*quietUI) Say(string, ...any)     {}
+func (*quietUI) Working(string, ...any) {}
+
+func (u *quietUI) Warn(format string, args ...any) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+
+	u.member.Warnings = append(u.member.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (u *quietUI) SameProfile(p profiles.Profile) { u.Profile(p) }
+
+func (u *quietUI) Profile(p profiles.Profile) {
+	for _, warning := range p.Warnings {
+		u.Warn("%s", warning)
 	}
 }
 
-// memberInvocation has a placeholder for the context. No member's is known, and the current one must not get another
-// cluster's Secrets.
-func (r *renderer) memberInvocation(m *fleet.Member) invocation.Flags {
-	dir := filepath.Join(r.fleet, m.Name)
-
-	in := r.invocation()
-	in.Files = append(slices.Clone(in.Files), filepath.Join(dir, "vsphere.yaml"))
-	in.Kubeconfig, in.Context = "", "ITS-CONTEXT"
-
-	if facts := filepath.Join(dir, "facts.yaml"); yamlfile.Exists(facts) {
-		in.Facts = facts
+func (u *quietUI) Findings(report doctor.Report) {
+	for _, group := range report.Groups() {
+		if text := (findingsText{}).of(doctor.Report{Checks: group}); text != "" {
+			u.Warn("%s", strings.TrimSuffix(text, "\n"))
+		}
 	}
-
-	return in
 }

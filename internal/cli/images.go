@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
 )
 
 func (a *app) imagesCommand() *cobra.Command {
@@ -13,48 +15,68 @@ func (a *app) imagesCommand() *cobra.Command {
 		Use:   "images",
 		Short: "List the images to mirror",
 		Long: `Lists exactly the images that "render" uses, one a line.
-With -o json, each is paired with its public source.`,
+With -o json, each is paired with its public source.
+With no vsphere.yaml it finds vCenter in the live drivers' config.
+With --fleet it lists those of all clusters, and with --to-kube or --to-vsphere those of each stop on the way.`,
 		Example: `  vsphere-install images --vsphere-version 8.0 --kube-version 1.34
   vsphere-install images --set images.registry=mirror.example.com -o json |
-    jq -r '.images[] | "crane copy \(.source) \(.image)"'`,
+    jq -r '.images[] | "crane copy \(.source) \(.image)"'
+  vsphere-install images -f base.yaml --fleet clusters --to-kube next`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.listImages(c.Context()) },
 	}
 
-	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
+	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet,
+		a.flags.addTarget("list the images for"), a.flags.addOutput)
 }
 
 func (a *app) listImages(ctx context.Context) error {
-	cfg, err := a.configUnlessVersionGiven()
+	if a.flags.isFleet() {
+		return a.listFleetImages(ctx)
+	}
+
+	installer := a.installer()
+
+	cfg, err := a.configOrLive(ctx, installer)
 	if err != nil {
 		return err
 	}
 
-	if !a.hasConfig() && len(cfg.VCenters) == 0 {
-		addPlaceholderSite(cfg)
+	if !a.hasConfig() {
+		addPlaceholders(cfg)
 	}
 
-	choice, _, err := a.choose(ctx, cfg)
+	found, err := a.discover(ctx, installer, cfg)
 	if err != nil {
 		return err
 	}
 
-	images, err := choice.Images()
+	images, warnings, err := plan.ImagesToMirror(cfg, found.Facts, a.flags.target)
 	if err != nil {
 		return err
 	}
 
-	a.ui.warnings(choice.Profile)
+	for _, warning := range warnings {
+		a.ui.Warn("%s", warning)
+	}
 
 	return a.output(images, images.String())
 }
 
-// addPlaceholderSite fills in the settings that the charts require, and on which no image depends.
-func addPlaceholderSite(cfg *config.Config) {
-	cfg.ClusterID = "any"
-	cfg.VCenters = []config.VCenter{{
-		Server:      "any",
-		Datacenters: []string{"any"},
-		Account:     config.Account{Username: "any@any"},
-	}}
+// addPlaceholders fills in the settings that the charts require, and on which no image depends.
+func addPlaceholders(cfg *config.Config) {
+	cfg.ClusterID = cmp.Or(cfg.ClusterID, "any")
+
+	if len(cfg.VCenters) == 0 {
+		cfg.VCenters = []config.VCenter{{Server: "any"}}
+	}
+
+	for i := range cfg.VCenters {
+		vc := &cfg.VCenters[i]
+		vc.Username = cmp.Or(vc.Username, "any@any")
+
+		if len(vc.Datacenters) == 0 {
+			vc.Datacenters = []string{"any"}
+		}
+	}
 }

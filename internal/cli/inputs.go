@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
@@ -20,7 +22,7 @@ func (a *app) read(name string, limit int) (config.File, error) {
 	if name == standardStream {
 		const title = "standard input"
 
-		data, err := yamlfile.ReadFrom(a.Stdin, title, limit)
+		data, err := a.stdin.Get(title, func() ([]byte, error) { return yamlfile.ReadFrom(a.Stdin, title, limit) })
 
 		return config.File{Name: title, Dir: ".", Data: data}, err
 	}
@@ -50,12 +52,43 @@ func (a *app) hasConfig() bool {
 	return len(a.flags.files) > 0 || yamlfile.Exists(defaultConfig)
 }
 
-// settings returns what the flags set, over the files.
-func (a *app) settings() []config.Setting {
+func (a *app) configNames() []string {
+	if len(a.flags.files) == 0 && a.hasConfig() {
+		return []string{defaultConfig}
+	}
+
+	return a.flags.files
+}
+
+// readConfiguredContext is for all commands, also those that take nothing else from the files: "uninstall" must not
+// act on another cluster than "install".
+func (a *app) readConfiguredContext() (err error) {
+	var files []config.File
+
+	for _, name := range a.configNames() {
+		file, err := a.read(name, yamlfile.MaxSize)
+		if err == nil { // A command that needs the file reports the error.
+			files = append(files, file)
+		}
+	}
+
+	a.configuredContext, err = config.ContextOf(files, a.assignments())
+
+	return err
+}
+
+func (a *app) assignments() []config.Setting {
 	var all []config.Setting
 	for _, assignment := range a.flags.sets {
 		all = append(all, config.Setting{Flag: "--set", Assignment: assignment})
 	}
+
+	return all
+}
+
+// settings returns what the flags set, over the files.
+func (a *app) settings() []config.Setting {
+	all := a.assignments()
 
 	addIfGiven := func(flag, key, value string) {
 		if value != "" {
@@ -84,12 +117,7 @@ func (a *app) config() (*config.Config, error) {
 
 // optionalConfig returns only the flags' settings if there is no file.
 func (a *app) optionalConfig() (*config.Config, error) {
-	names := a.flags.files
-	if len(names) == 0 && a.hasConfig() {
-		names = []string{defaultConfig}
-	}
-
-	files, err := a.readAll(names)
+	files, err := a.readAll(a.configNames())
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +125,26 @@ func (a *app) optionalConfig() (*config.Config, error) {
 	return config.Load(files, a.settings())
 }
 
-// configUnlessVersionGiven is for the commands that need the file only to find vCenter.
-func (a *app) configUnlessVersionGiven() (*config.Config, error) {
-	if a.flags.vsphereVersion != "" || a.flags.facts != "" {
-		return a.optionalConfig()
+// configOrLive is for the commands that need the file only to find vCenter. Without one, and unless the flags make
+// that needless, it takes the vCenters of the live drivers.
+func (a *app) configOrLive(ctx context.Context, installer *ops.Installer) (*config.Config, error) {
+	cfg, err := a.optionalConfig()
+	if err != nil {
+		return nil, err
 	}
 
-	return a.config()
+	if a.hasConfig() || len(cfg.VCenters) > 0 || cfg.VSphereVersion != "" || a.flags.facts != "" {
+		return cfg, nil
+	}
+
+	cfg, err = installer.LiveSettings(ctx, cfg)
+	if err != nil {
+		return nil, problem.New("there is no vsphere.yaml here, and no live driver names a vCenter: %s",
+			problem.Of(err).Cause).
+			WithFix("name a file with -f, pass --vsphere-version, or write a file with: vsphere-install init")
+	}
+
+	return cfg, nil
 }
 
 // givenFacts returns those of --facts, which are empty without that flag.

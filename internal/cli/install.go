@@ -26,12 +26,15 @@ func (a *app) installCommand() *cobra.Command {
 		Short: "Install or upgrade both drivers, and wait until they run",
 		Long: `Installs or upgrades the CPI and the CSI driver as the Helm releases vsphere-cpi and vsphere-csi.
 It checks vCenter and the nodes before it writes, repairs drift, and waits until the drivers run.
-A failed upgrade is rolled back. After an interruption, run the same command again.`,
+A failed upgrade is rolled back. After an interruption, run the same command again.
+With --fleet it asks first, installs one cluster at a time, and stops at the first that fails.
+With --fleet and --credentials-only it updates all clusters at once.`,
 		Example: `  vsphere-install install -f vsphere.yaml
   vsphere-install install --dry-run
   vsphere-install install --verify             # then prove that storage works
   vsphere-install install --credentials-only   # after a password or certificate has changed
-  vsphere-install install --adopt              # take over from another installer`,
+  vsphere-install install --adopt              # take over from another installer
+  vsphere-install install -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options, verifies) },
 	}
@@ -39,9 +42,10 @@ A failed upgrade is rolled back. After an interruption, run the same command aga
 	addInstallFlags(c, &options)
 	c.Flags().BoolVar(&verifies, "verify", false, "afterwards, prove that storage works, as \"verify\" does")
 	a.flags.addDryRun(c)
-	a.flags.addYes(c, "accepted for scripts; install never asks")
+	a.flags.addYes(c, "with --fleet, do not ask; for one cluster, install never does")
 
-	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addWait, a.flags.addOutput)
+	return withFlags(c,
+		a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addWait, a.flags.addOutput)
 }
 
 // addInstallFlags adds the flags that "install" shares with "diff".
@@ -56,6 +60,12 @@ func (a *app) install(ctx context.Context, options ops.Options, verifies bool) e
 		return problem.New("--verify makes volumes, and --dry-run writes nothing").WithFix("pass one of the two")
 	}
 
+	options.Preview = a.flags.dryRun
+
+	if a.flags.isFleet() {
+		return a.installFleet(ctx, options, verifies)
+	}
+
 	job, err := a.planInstall(ctx, options)
 	if err != nil {
 		return err
@@ -65,38 +75,67 @@ func (a *app) install(ctx context.Context, options ops.Options, verifies bool) e
 		return a.runJob(ctx, job)
 	}
 
-	if _, err := job.Check(ctx); err != nil {
-		return err
-	}
+	result, err := a.carryOut(ctx, job, verifies)
 
-	return a.executeAndVerify(ctx, job)
+	switch {
+	case result == nil:
+		return err
+	case err != nil:
+		return cmp.Or(a.output(result, resultText(*result)), err)
+	default:
+		return cmp.Or(
+			a.output(result, a.conclusionText(result.Verify)+resultText(*result)),
+			verdictOf(result.Verify),
+			foundIf(result.HasFaults()),
+		)
+	}
 }
 
-// executeAndVerify rolls nothing back if storage fails. The drivers run, and the fault may be anywhere.
-func (a *app) executeAndVerify(ctx context.Context, job *ops.Job) error {
-	result, err := a.execute(ctx, job)
+// carryOut checks and executes a job. It rolls nothing back if storage fails: the drivers run, and the fault may be
+// anywhere. The result is nil unless they were installed.
+func (a *app) carryOut(ctx context.Context, job *ops.Job, verifies bool) (*ops.Result, error) {
+	if _, err := job.Check(ctx); err != nil {
+		return nil, err
+	}
+
+	result, err := job.Execute(ctx)
 	if err != nil {
-		return err
+		return nil, err
+	}
+
+	if !result.Changed {
+		job.UI.Say("Nothing to change.")
+	}
+
+	if !verifies {
+		return &result, nil
 	}
 
 	result.Verify, err = job.Verify(ctx, verify.Options{AllIfNoDefault: true}, a.stepPrinter())
 	if err != nil {
 		err = fmt.Errorf("the drivers are installed, but storage was not verified: %w", err)
-
-		return cmp.Or(a.output(result, resultText(result)), err)
 	}
 
-	return cmp.Or(
-		a.output(result, a.conclusionText(result.Verify)+resultText(result)),
-		verdictOf(result.Verify),
-		faultsOf(result),
-	)
+	return &result, err
+}
+
+// completeOptions adds what does not come from the flags of install.
+func (a *app) completeOptions(options ops.Options) (ops.Options, error) {
+	if options.Adopt && options.CredentialsOnly {
+		return options, problem.New("--adopt changes more than credentials").
+			WithFix("pass one of --adopt and --credentials-only")
+	}
+
+	given, err := a.givenFacts()
+	options.Facts, options.Getenv = given, a.Getenv
+
+	return options, err
 }
 
 func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, error) {
-	if options.Adopt && options.CredentialsOnly {
-		return nil, problem.New("--adopt changes more than credentials").
-			WithFix("pass one of --adopt and --credentials-only")
+	options, err := a.completeOptions(options)
+	if err != nil {
+		return nil, err
 	}
 
 	cfg, err := a.config()
@@ -104,36 +143,21 @@ func (a *app) planInstall(ctx context.Context, options ops.Options) (*ops.Job, e
 		return nil, err
 	}
 
-	given, err := a.givenFacts()
-	if err != nil {
-		return nil, err
-	}
-
-	options.Facts, options.Getenv = given, a.Getenv
-
 	return a.installer().Plan(ctx, cfg, options)
 }
 
 // runJob checks an install or a rollback and, unless this is a dry run, carries it out.
 func (a *app) runJob(ctx context.Context, job *ops.Job) error {
-	changes, err := job.Check(ctx)
-	if err != nil {
-		return err
-	}
-
 	if a.flags.dryRun {
-		err = a.printChanges(changes)
-		a.ui.Say("Dry run: %s, and nothing was written.", countChanges(changes))
-
-		return err
+		return a.dryRun(ctx, job)
 	}
 
-	result, err := a.execute(ctx, job)
+	result, err := a.carryOut(ctx, job, false)
 	if err != nil {
 		return err
 	}
 
-	if err := a.output(result, resultText(result)); err != nil {
+	if err := a.output(result, resultText(*result)); err != nil {
 		return err
 	}
 
@@ -142,29 +166,22 @@ func (a *app) runJob(ctx context.Context, job *ops.Job) error {
 			a.invocation().OnlyCluster().Tool("verify"))
 	}
 
-	return faultsOf(result)
+	return foundIf(result.HasFaults())
 }
 
-func (a *app) execute(ctx context.Context, job *ops.Job) (ops.Result, error) {
-	result, err := job.Execute(ctx)
-	if err == nil && !result.Changed {
-		a.ui.Say("Nothing to change.")
+func (a *app) dryRun(ctx context.Context, job *ops.Job) error {
+	changes, err := job.Check(ctx)
+	if err != nil {
+		return err
 	}
 
-	return result, err
+	err = a.printChanges(changes, job.HandOvers())
+	a.ui.Say("Dry run: %s, and nothing was written.", countChanges(changes))
+
+	return err
 }
 
 func isRunningCSI(r ops.ReleaseResult) bool { return r.Name == driver.CSI.ReleaseName() && r.Verified }
-
-func faultsOf(result ops.Result) error {
-	if slices.ContainsFunc(result.Releases, hasFaults) {
-		return errFound
-	}
-
-	return nil
-}
-
-func hasFaults(r ops.ReleaseResult) bool { return len(r.Faults) > 0 }
 
 func resultText(result ops.Result) string {
 	var text strings.Builder
@@ -177,7 +194,7 @@ func resultText(result ops.Result) string {
 
 func stateOf(r ops.ReleaseResult) string {
 	switch {
-	case hasFaults(r):
+	case len(r.Faults) > 0:
 		return "applied, with the fault above"
 	case !r.Verified:
 		return "applied, not verified"

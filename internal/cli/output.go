@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/jstemmer/go-junit-report/v2/junit"
 	"sigs.k8s.io/yaml"
 
 	"github.com/vsphere-install/vsphere-install/internal/redact"
@@ -15,11 +19,12 @@ import (
 
 // The values of -o.
 const (
-	formatText  = "text"
-	formatJSON  = "json"
-	formatYAML  = "yaml"
-	formatJUnit = "junit"
-	formatCSV   = "csv"
+	formatText       = "text"
+	formatJSON       = "json"
+	formatYAML       = "yaml"
+	formatJUnit      = "junit"
+	formatCSV        = "csv"
+	formatPrometheus = "prometheus"
 )
 
 func formats() []string { return []string{formatText, formatJSON, formatYAML} }
@@ -70,6 +75,24 @@ func (a *app) printYAML(value any) error {
 	return a.print(string(text))
 }
 
+func (a *app) printJUnit(suites ...junit.Testsuite) error {
+	var (
+		all  junit.Testsuites
+		text strings.Builder
+	)
+
+	for i, suite := range suites {
+		suite.ID = i
+		all.AddSuite(suite)
+	}
+
+	if err := all.WriteXML(&text); err != nil {
+		return err
+	}
+
+	return a.print(xml.Header + text.String())
+}
+
 // palette returns that of standard output.
 func (a *app) palette() palette { return paletteOf(a.Stdout, a.Getenv) }
 
@@ -98,4 +121,29 @@ func profileText(p profiles.Profile) string {
 	})
 
 	return "Profile: " + profileTitle(p) + "\n" + reasons
+}
+
+// A cell has one of these in place of a value.
+const (
+	noneCell   = "-"
+	unseenCell = "?"
+)
+
+// writeRow writes one line of a table, whatever its cells hold.
+func writeRow(w io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = cmp.Or(oneLine(cell), noneCell)
+	}
+
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
+}
+
+// oneLine keeps a name from adding a line or a column of its own.
+func oneLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(redact.Printable(text), "\n", `\n`), "\t", `\t`)
+}
+
+// paragraphs joins the texts that are not empty, with a blank line between them.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }

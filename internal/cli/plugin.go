@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
@@ -29,10 +27,26 @@ func (a *app) describeAsPlugin(root *cobra.Command) {
 	}
 }
 
+// namedContext returns the context of --kube-context, whether we or Helm got that flag, or "".
+func (a *app) namedContext() string {
+	if a.flags.kubeContext != "" || !a.isPlugin() {
+		return a.flags.kubeContext
+	}
+
+	return a.Getenv("HELM_KUBECONTEXT")
+}
+
+// helmsNamespace returns the namespace that Helm uses without -n. Helm knows nothing of kubeContext.
+func (a *app) helmsNamespace() string {
+	access := a.access()
+	access.Overrides.CurrentContext = a.namedContext()
+
+	return access.ContextNamespace()
+}
+
 // useHelmSettings applies those of Helm's flags that say how to reach the cluster.
 func (a *app) useHelmSettings(access *kube.Access) {
 	overrides := &access.Overrides
-	overrides.CurrentContext = cmp.Or(overrides.CurrentContext, a.Getenv("HELM_KUBECONTEXT"))
 
 	user := &overrides.AuthInfo
 	user.Token = a.Getenv("HELM_KUBETOKEN")
@@ -54,7 +68,7 @@ func (a *app) namespace() string {
 
 	// Helm always sets HELM_NAMESPACE, so only one that differs from the context's can have come from -n.
 	namespace := a.Getenv("HELM_NAMESPACE")
-	if namespace == a.access().ContextNamespace() {
+	if namespace == a.helmsNamespace() {
 		return ""
 	}
 
@@ -77,5 +91,5 @@ func (a *app) explainNamespaces(p profiles.Profile) {
 
 	a.ui.Say("The CPI goes to the namespace %s and the CSI driver to %s. For another, pass -n NAME; "+
 		"for the context's own (%s), set cpi.namespace and csi.namespace.",
-		p.CPI.Namespace, p.CSI.Namespace, a.access().ContextNamespace())
+		p.CPI.Namespace, p.CSI.Namespace, a.helmsNamespace())
 }

@@ -17,9 +17,9 @@ import (
 type renderer struct {
 	*app
 
-	options       gitops.Options
-	planOptions   plan.Options
-	outDir, fleet string
+	options     gitops.Options
+	planOptions plan.Options
+	outDir      string
 }
 
 func (a *app) renderCommand() *cobra.Command {
@@ -29,7 +29,7 @@ func (a *app) renderCommand() *cobra.Command {
 		Short: "Print the manifests, or write them to a directory for Git",
 		Long: `Prints the manifests that "install" would apply, or writes one file for each to a directory.
 With --facts, or with both versions given, it contacts nothing. By default it leaves the Secrets out,
-and needs no password.`,
+and needs no password. With --fleet, each cluster's go into its manifests/, and -o json reports on each.`,
 		Example: `  vsphere-install render --vsphere-version 7.0U3 --kube-version 1.34
   vsphere-install render --facts facts.yaml --out-dir manifests
   vsphere-install render --facts facts.yaml --out-dir manifests --check
@@ -44,8 +44,6 @@ and needs no password.`,
 		"`MODE` for the Secrets: omit, inline, only or sops (default omit; a directory keeps sops)")
 	flags.StringVar(&r.outDir, "out-dir", "",
 		"write one file for each object, and a kustomization.yaml, to `DIR`")
-	flags.StringVar(&r.fleet, "fleet", "",
-		"render each subdirectory of `DIR` that has a vsphere.yaml, into its manifests/")
 	flags.BoolVar(&r.options.Check, "check", false,
 		"write nothing; print the difference, and exit with 2 if the directory is stale")
 	flags.BoolVar(&r.options.RotateSecrets, "rotate-secrets", false,
@@ -57,7 +55,7 @@ and needs no password.`,
 	complete(c, "secrets", gitops.Modes())
 	a.flags.addYes(c, "agree to write passwords into a directory, with --secrets inline")
 
-	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addOutput)
+	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addOutput)
 }
 
 func (r *renderer) run(ctx context.Context) error {
@@ -65,7 +63,7 @@ func (r *renderer) run(ctx context.Context) error {
 		return err
 	}
 
-	if r.fleet != "" {
+	if r.flags.fleet != "" {
 		return r.renderFleet(ctx)
 	}
 
@@ -86,10 +84,9 @@ func (r *renderer) validate() error {
 	options, mode := r.options, r.options.Mode
 
 	var (
-		toDirectory     = r.outDir != "" || r.fleet != ""
-		namesOneCluster = r.outDir != "" || r.flags.facts != ""
-		needsDirectory  = options.Check || options.RotateSecrets || options.KSOPS
-		needsYAML       = toDirectory || mode == gitops.SOPS
+		toDirectory    = r.outDir != "" || r.flags.fleet != ""
+		needsDirectory = options.Check || options.RotateSecrets || options.KSOPS
+		needsYAML      = toDirectory || mode == gitops.SOPS
 		// Without --secrets, a directory keeps its encrypted Secrets.
 		mayEncrypt = mode == gitops.SOPS || mode == ""
 	)
@@ -97,9 +94,8 @@ func (r *renderer) validate() error {
 	switch {
 	case mode != "" && !slices.Contains(gitops.Modes(), string(mode)):
 		return problem.New("--secrets %s is not a mode", mode).WithFix("use omit, inline, only or sops")
-	case r.fleet != "" && namesOneCluster:
-		return problem.New("with --fleet, each cluster has its own facts.yaml and manifests/").
-			WithFix("leave out --facts and --out-dir")
+	case r.flags.fleet != "" && r.outDir != "":
+		return problem.New("with --fleet, each cluster has its own manifests/").WithFix("leave out --out-dir")
 	case needsDirectory && !toDirectory:
 		return problem.New("--check, --rotate-secrets and --ksops work on a directory").
 			WithFix("add --out-dir or --fleet")
@@ -111,7 +107,7 @@ func (r *renderer) validate() error {
 	case toDirectory && mode == gitops.Inline && !r.flags.yes && !options.Check:
 		return problem.New("--secrets inline would write passwords into the directory, from where they may reach Git").
 			WithFix("use --secrets sops, or pass --yes")
-	case needsYAML && r.flags.output == formatJSON:
+	case needsYAML && r.flags.output == formatJSON && !r.reportsOnFleet():
 		return problem.New("a directory and sops take YAML").WithFix("leave out -o json")
 	default:
 		return nil
@@ -167,11 +163,7 @@ func (r *renderer) syncDirectory(ctx context.Context, p *plan.Plan) error {
 		r.explainOmitted(result.Omitted)
 	}
 
-	if r.options.Check && result.Changed() {
-		return errFound
-	}
-
-	return nil
+	return foundIf(r.options.Check && result.Changed())
 }
 
 // objectList is a Kubernetes List, the output of "render -o json".

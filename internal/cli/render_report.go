@@ -22,13 +22,17 @@ func (r *renderer) explainOmitted(secrets render.Objects) {
 		return
 	}
 
+	r.ui.Say("Left out: %s. Create them with:\n  %s",
+		strings.Join(namesOf(secrets), " and "), r.invocation().ApplySecrets(r.flags.sets...))
+}
+
+func namesOf(objects render.Objects) []string {
 	var names []string
-	for _, secret := range secrets {
-		names = append(names, secret.String())
+	for _, o := range objects {
+		names = append(names, o.String())
 	}
 
-	r.ui.Say("Left out: %s. Create them with:\n  %s",
-		strings.Join(names, " and "), r.invocation().ApplySecrets(r.flags.sets...))
+	return names
 }
 
 // explainRestart follows the CSI driver's Secret, if that is among the objects. Only install can restart the
@@ -54,7 +58,7 @@ func (r *renderer) reportDirectory(dir string, result gitops.Result, in invocati
 	case !result.Changed():
 		r.ui.Say("%s is up to date.", dir)
 	case r.options.Check:
-		if err := r.print(r.palette().diff(result.Diff)); err != nil {
+		if err := r.printDiff(result.Diff); err != nil {
 			return err
 		}
 
@@ -77,4 +81,12 @@ func (r *renderer) reportDirectory(dir string, result gitops.Result, in invocati
 	}
 
 	return nil
+}
+
+func (r *renderer) printDiff(diff string) error {
+	if r.reportsOnFleet() { // The report has it.
+		return nil
+	}
+
+	return r.print(r.palette().diff(diff))
 }

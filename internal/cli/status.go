@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,20 +20,25 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status",
-		Short: "Show the releases, their readiness, and whether an upgrade is due",
-		Long: `Shows the releases, the profile, the drivers' versions and readiness, whether snapshots can be taken,
-and whether an upgrade is due.
-It needs no password, and reads vsphere.yaml only for the versions that it pins.`,
+		Short: "Show who manages the drivers, their readiness, and whether an upgrade is due",
+		Long: `Shows who manages the drivers, their versions and readiness, whether snapshots can be taken,
+and whether an upgrade is due. It works on anyone's install.
+It needs no password, and reads vsphere.yaml only for the context and the versions that it pins.`,
 		Example: `  vsphere-install status
-  vsphere-install status -o json | jq .upgradeDue`,
+  vsphere-install status -o json | jq .upgradeDue
+  vsphere-install status --all-contexts`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.status(c.Context()) },
 	}
 
-	return withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addOutput)
+	return withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addOutput)
 }
 
 func (a *app) status(ctx context.Context) error {
+	if a.flags.isFleet() {
+		return a.fleetStatus(ctx)
+	}
+
 	cfg, err := a.optionalConfig()
 	if err != nil {
 		return err
@@ -46,7 +54,7 @@ func (a *app) status(ctx context.Context) error {
 
 func statusText(s *ops.Status) string {
 	return table(func(w io.Writer) {
-		fmt.Fprintf(w, "Profile: %s\n", profileTitle(s.Profile))
+		writeSite(w, s)
 		writeReleases(w, s.Releases)
 		writeHistory(w, s.Releases)
 		fmt.Fprint(w, snapshotsText(s.Snapshots))
@@ -54,11 +62,27 @@ func statusText(s *ops.Status) string {
 	})
 }
 
+func writeSite(w io.Writer, s *ops.Status) {
+	if s.Profile != nil {
+		fmt.Fprintf(w, "Profile: %s\n", profileTitle(*s.Profile))
+
+		return
+	}
+
+	fmt.Fprintf(w, "Site: vSphere %s, Kubernetes %s, %s\n",
+		cmp.Or(s.VSphereVersion, "unknown"), s.KubeVersion, s.Distribution)
+}
+
 func writeReleases(w io.Writer, releases []ops.ReleaseStatus) {
-	fmt.Fprint(w, "\nRELEASE\tNAMESPACE\tVERSION\tREVISION\tSTATUS\tREADY\n")
+	fmt.Fprint(w, "\nRELEASE\tNAMESPACE\tVERSION\tREVISION\tSTATUS\tREADY\tMANAGED BY\tFROM\n")
 
 	for _, r := range releases {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\n", r.Name, r.Namespace, r.Version, r.Revision, r.Status, readiness(r))
+		revision := ""
+		if r.Revision > 0 {
+			revision = strconv.Itoa(r.Revision)
+		}
+
+		writeRow(w, r.Name, r.Namespace, versionCell(r), revision, r.Status, readiness(r), r.ManagedBy, r.Source)
 	}
 
 	for _, r := range releases {
@@ -67,6 +91,8 @@ func writeReleases(w io.Writer, releases []ops.ReleaseStatus) {
 		}
 	}
 }
+
+func versionCell(r ops.ReleaseStatus) string { return cmp.Or(r.Version, unseenCell) }
 
 func readiness(r ops.ReleaseStatus) string {
 	var ready, desired int
@@ -85,11 +111,20 @@ func readiness(r ops.ReleaseStatus) string {
 }
 
 func writeHistory(w io.Writer, releases []ops.ReleaseStatus) {
+	if !slices.ContainsFunc(releases, func(r ops.ReleaseStatus) bool { return len(r.History) > 0 }) {
+		return
+	}
+
 	fmt.Fprint(w, "\nRELEASE\tREVISION\tRUN\tSTATUS\tUPDATED\n")
 
 	for _, r := range releases {
 		for _, h := range r.History {
-			fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\n", r.Name, h.Revision, h.Run, h.Status, h.Updated.Format(time.RFC3339))
+			run := ""
+			if h.Run > 0 {
+				run = strconv.Itoa(h.Run)
+			}
+
+			writeRow(w, r.Name, strconv.Itoa(h.Revision), run, h.Status, h.Updated.Format(time.RFC3339))
 		}
 	}
 }
@@ -100,12 +135,16 @@ func writeUpgrade(w io.Writer, s *ops.Status) {
 	switch {
 	case s.UpgradeDue == nil:
 		fmt.Fprintf(w, "\nWhether an upgrade is due is unknown:\n  %s\n", reasons)
+	case *s.UpgradeDue && slices.ContainsFunc(s.Releases, isOfOthers):
+		fmt.Fprintf(w, "\nAn upgrade is due, by what manages each driver:\n  %s\n", reasons)
 	case *s.UpgradeDue:
 		fmt.Fprintf(w, "\nAn upgrade is due, by: vsphere-install install\n  %s\n", reasons)
 	default:
 		fmt.Fprint(w, "\nNo upgrade is due.\n")
 	}
 }
+
+func isOfOthers(r ops.ReleaseStatus) bool { return !r.IsOurs() }
 
 // snapshotsText is a paragraph, or empty for nil.
 func snapshotsText(readiness *evidence.SnapshotReadiness) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -10,7 +11,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -21,7 +21,7 @@ func (a *app) access() kube.Access {
 		Timeout:    requestTimeout(a.flags.timeout),
 		Filter:     &a.filter,
 	}
-	access.Overrides.CurrentContext = a.flags.kubeContext
+	access.Overrides.CurrentContext = cmp.Or(a.namedContext(), a.configuredContext)
 
 	if a.isPlugin() {
 		a.useHelmSettings(&access)
@@ -97,16 +97,4 @@ func (a *app) discover(ctx context.Context, installer *ops.Installer, cfg *confi
 	}
 
 	return installer.Discover(ctx, cfg, given)
-}
-
-// choose is for the commands that only show a profile.
-func (a *app) choose(ctx context.Context, cfg *config.Config) (*plan.Choice, collect.Found, error) {
-	found, err := a.discover(ctx, a.installer(), cfg)
-	if err != nil {
-		return nil, collect.Found{}, err
-	}
-
-	choice, err := plan.Choose(cfg, found.Facts)
-
-	return choice, found, err
 }

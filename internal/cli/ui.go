@@ -77,6 +77,12 @@ func (u *ui) Profile(p profiles.Profile) {
 	u.warnings(p)
 }
 
+// SameProfile prints a profile in one line, and its warnings.
+func (u *ui) SameProfile(p profiles.Profile) {
+	u.Say("Profile: %s (unchanged; for the reasons, run: vsphere-install detect)", profileTitle(p))
+	u.warnings(p)
+}
+
 func (u *ui) warnings(p profiles.Profile) {
 	for _, warning := range p.Warnings {
 		u.Warn("%s", warning)

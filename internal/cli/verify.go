@@ -121,7 +121,7 @@ func (v *verifier) cleanUp(ctx context.Context) error {
 // printVerification takes the text that follows the steps, which have been printed as they ended.
 func (a *app) printVerification(report *verify.Report, text string) error {
 	if a.flags.output == formatJUnit {
-		return a.printJUnit(report)
+		return a.printJUnit(a.testsuiteOf(report))
 	}
 
 	return a.output(report, text)

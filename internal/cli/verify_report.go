@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/xml"
 	"fmt"
 	"strings"
 	"sync"
@@ -134,7 +133,7 @@ func (a *app) conclusionText(report *verify.Report) string {
 		verdict, s.Fail, s.Unknown, s.Pass, s.Skipped, report.Seconds)
 }
 
-func (a *app) printJUnit(report *verify.Report) error {
+func (a *app) testsuiteOf(report *verify.Report) junit.Testsuite {
 	suite := junit.Testsuite{Name: "vsphere-install verify", Time: fmt.Sprint(report.Seconds)}
 	suite.SetTimestamp(report.Cluster.Time)
 	suite.AddProperty("context", report.Cluster.Context)
@@ -143,18 +142,7 @@ func (a *app) printJUnit(report *verify.Report) error {
 		suite.AddTestcase(a.testcaseOf(step))
 	}
 
-	var (
-		suites junit.Testsuites
-		text   strings.Builder
-	)
-
-	suites.AddSuite(suite)
-
-	if err := suites.WriteXML(&text); err != nil {
-		return err
-	}
-
-	return a.print(xml.Header + text.String())
+	return suite
 }
 
 func (a *app) testcaseOf(step *verify.Step) junit.Testcase {

@@ -18,12 +18,12 @@ func TestADriversErrorStaysTextInJUnit(t *testing.T) {
 	a := &app{Env: Env{Stdout: &out, Getenv: func(string) string { return "" }}}
 	a.ui = newUI(&out, a.Getenv, a.hints)
 
-	err := a.printJUnit(&verify.Report{Steps: []*verify.Step{
+	err := a.printJUnit(a.testsuiteOf(&verify.Report{Steps: []*verify.Step{
 		{ID: verify.Write, Status: verify.Fail, Class: "gold", Message: hostile, Error: hostile},
 		{ID: verify.Move, Status: verify.Unknown},
 		{ID: verify.Expand, Status: verify.Skipped},
 		{ID: verify.Delete, Status: verify.Pass, Message: hostile},
-	}})
+	}}))
 
 	var suites junit.Testsuites
 	if err != nil || xml.Unmarshal([]byte(out.String()), &suites) != nil {

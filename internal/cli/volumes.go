@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ It exits with 2 if a disk is gone, inaccessible or unused, and with 1 if it coul
   vsphere-install volumes shop/data-db-0   # one in detail
   vsphere-install volumes -o csv > volumes.csv
   vsphere-install volumes --orphans
+  vsphere-install volumes --orphans --all-contexts
   vsphere-install volumes --as-pv DISK_ID --pvc shop/rescued --fs-type ext4 | kubectl create -f -`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -54,7 +56,7 @@ It exits with 2 if a disk is gone, inaccessible or unused, and with 1 if it coul
 		"with --as-pv, the `TYPE` of what is on the disk: "+anyOf(volumes.FSTypes())+" (default ext4)")
 	complete(c, "fs-type", volumes.FSTypes())
 
-	withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addOutputWith(formatCSV))
+	withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addOutputWith(formatCSV))
 
 	// The flag names the drivers' namespace, which this command finds by itself.
 	flags.Lookup("namespace").Hidden = true
@@ -71,6 +73,10 @@ func (l *volumeLister) run(c *cobra.Command, args []string) error {
 	minAge, err := parseMinAge(l.minAge)
 	if err != nil {
 		return err
+	}
+
+	if l.flags.isFleet() {
+		return l.listFleet(c.Context(), minAge)
 	}
 
 	reader := &ops.VolumeReader{Installer: l.installer(), Getenv: l.Getenv, MinAge: minAge}
@@ -121,6 +127,9 @@ func (l *volumeLister) validate(isGiven func(flag string) bool, args []string) e
 		return problem.New("the name is empty").WithFix("name a PVC, a PV or a disk, or give no name to list all")
 	case len(args) > 0 && (l.orphans || restores), l.orphans && restores:
 		return problem.New("a name, --orphans and --as-pv exclude each other").WithFix("pass one of them")
+	case l.flags.isFleet() && (len(args) > 0 || restores):
+		return problem.New("a name and --as-pv are for one cluster").
+			WithFix("run volumes on it alone, with --kube-context")
 	case !restores && slices.ContainsFunc([]string{"pvc", "class", "fs-type"}, isGiven):
 		return problem.New("--pvc, --class and --fs-type describe a new PV").WithFix("add --as-pv DISK_ID")
 	case restores && l.flags.output == formatCSV:
@@ -169,16 +178,15 @@ func (l *volumeLister) printVolumes(report *volumes.Report, textOf func(*volumes
 		l.ui.Warn("%s", gapText(gap))
 	}
 
-	switch {
-	case err != nil:
-		return err
-	case report.HasFindings():
-		return errFound
-	case !report.IsComplete():
-		return problem.New("not everything could be seen").WithFix("the warnings and the unknown volumes say why")
-	default:
+	return cmp.Or(err, foundIf(report.HasFindings()), refuseIncomplete(report.IsComplete()))
+}
+
+func refuseIncomplete(isComplete bool) error {
+	if isComplete {
 		return nil
 	}
+
+	return problem.New("not everything could be seen").WithFix("the warnings and what is marked unknown say why")
 }
 
 func gapText(gap volumes.Gap) string {

@@ -10,27 +10,39 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/volumes"
 )
 
-// volumesCSV has a row for each volume. Its columns have the names of the JSON fields, and new ones go at the end.
+// volumesCSV has a row for each volume.
 func volumesCSV(report *volumes.Report) string {
-	rows := [][]string{{
-		"pvc", "pv", "bytes", "id", "path", "policy", "vm", "snapshots", "health", "state",
-		"type", "storageClass", "datastore", "datacenter", "vcenter", "name", "created", "lastPVC", "reason",
-	}}
-
+	rows := [][]string{csvHeader()}
 	for _, v := range report.Volumes {
-		created := ""
-		if !v.Created.IsZero() {
-			created = v.Created.Format(time.RFC3339)
-		}
-
-		rows = append(rows, []string{
-			textCell(v.PVC), textCell(v.PV), strconv.FormatInt(v.Bytes, 10), textCell(v.ID), textCell(v.Path),
-			textCell(policyCell(v)), textCell(vmCell(v)), snapshotsCell(v), string(v.Health), string(v.State),
-			string(v.Type), textCell(v.StorageClass), textCell(v.Datastore), textCell(v.Datacenter),
-			textCell(v.VCenter), textCell(v.Name), created, textCell(v.LastPVC), textCell(v.Reason),
-		})
+		rows = append(rows, csvRow(v))
 	}
 
+	return csvText(rows)
+}
+
+// csvHeader has the names of the JSON fields. New columns go at the end.
+func csvHeader() []string {
+	return []string{
+		"pvc", "pv", "bytes", "id", "path", "policy", "vm", "snapshots", "health", "state",
+		"type", "storageClass", "datastore", "datacenter", "vcenter", "name", "created", "lastPVC", "reason",
+	}
+}
+
+func csvRow(v volumes.Volume) []string {
+	created := ""
+	if !v.Created.IsZero() {
+		created = v.Created.Format(time.RFC3339)
+	}
+
+	return []string{
+		textCell(v.PVC), textCell(v.PV), strconv.FormatInt(v.Bytes, 10), textCell(v.ID), textCell(v.Path),
+		textCell(policyCell(v)), textCell(vmCell(v)), snapshotsCell(v), string(v.Health), string(v.State),
+		string(v.Type), textCell(v.StorageClass), textCell(v.Datastore), textCell(v.Datacenter),
+		textCell(v.VCenter), textCell(v.Name), created, textCell(v.LastPVC), textCell(v.Reason),
+	}
+}
+
+func csvText(rows [][]string) string {
 	var text strings.Builder
 
 	_ = csv.NewWriter(&text).WriteAll(rows) // A Builder does not fail.

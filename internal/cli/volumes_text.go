@@ -15,12 +15,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/volumes"
 )
 
-// A cell has one of these in place of a value.
-const (
-	noneCell   = "-"
-	unseenCell = "?"
-)
-
 func volumeListText(report *volumes.Report) string {
 	if len(report.Volumes) == 0 {
 		return "The cluster has no vSphere volumes.\n"
@@ -41,12 +35,11 @@ func volumeListText(report *volumes.Report) string {
 func (a *app) orphansText(report *volumes.Report) string {
 	rows := table(func(w io.Writer) {
 		if len(report.Volumes) > 0 {
-			writeRow(w, "STATE", "DISK", "NAME", "SIZE", "AGE", "PATH", "SNAPSHOTS", "PV", "PVC")
+			writeRow(w, orphanHeader()...)
 		}
 
 		for _, v := range report.Volumes {
-			writeRow(w, string(v.State), v.ID, v.Name, sizeText(v.Bytes), ageCell(v), pathCell(v),
-				snapshotsCell(v), v.PV, cmp.Or(v.PVC, v.LastPVC))
+			writeRow(w, orphanCells(v)...)
 		}
 	})
 
@@ -57,6 +50,17 @@ func (a *app) orphansText(report *volumes.Report) string {
 
 	return paragraphs(rows, reasonsText(report.Volumes), commandsText(report.Volumes), restoreHint,
 		otherClustersText(report.OtherClusters), datastoresText(report.Datastores), orphansSummary(report))
+}
+
+func orphanHeader() []string {
+	return []string{"STATE", "DISK", "NAME", "SIZE", "AGE", "PATH", "SNAPSHOTS", "PV", "PVC"}
+}
+
+func orphanCells(v volumes.Volume) []string {
+	return []string{
+		string(v.State), v.ID, v.Name, sizeText(v.Bytes), ageCell(v), pathCell(v), snapshotsCell(v), v.PV,
+		cmp.Or(v.PVC, v.LastPVC),
+	}
 }
 
 func otherClustersText(clusters []volumes.OtherCluster) string {
@@ -327,23 +331,4 @@ func percentText(part, whole int64) string {
 	}
 
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
-}
-
-// writeRow writes one line of a table, whatever its cells hold.
-func writeRow(w io.Writer, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = cmp.Or(oneLine(cell), noneCell)
-	}
-
-	fmt.Fprintln(w, strings.Join(cells, "\t"))
-}
-
-// oneLine keeps a name from adding a line or a column of its own.
-func oneLine(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(redact.Printable(text), "\n", `\n`), "\t", `\t`)
-}
-
-// paragraphs joins the texts that are not empty, with a blank line between them.
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }

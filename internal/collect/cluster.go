@@ -35,7 +35,7 @@ type Cluster struct {
 // Inspect reads the cluster as far as it can, and leaves a gap for the rest. configured are the vCenters of the
 // command's own settings, if it has any. The only error is that of an interrupt.
 func (s *Systems) Inspect(ctx context.Context, configured []config.VCenter) (*Cluster, error) {
-	client, err := kube.Connect(s.Access)
+	client, err := s.connect()
 	if err != nil {
 		return &Cluster{Cluster: evidence.Unreachable(evidence.GapOf(evidence.ReadFailed, err))}, nil
 	}
@@ -48,7 +48,7 @@ func (s *Systems) Inspect(ctx context.Context, configured []config.VCenter) (*Cl
 
 	c := Look(ctx, client)
 	if c.Installed.Seen {
-		s.announceVCenters(c.liveVCenters())
+		s.announceVCenters(c.LiveVCenters())
 	}
 
 	return c, context.Cause(ctx)
@@ -208,12 +208,22 @@ func workloadsOf(name driver.Name, all []*driver.Workload) []*driver.Workload {
 	return sorted
 }
 
-func (c *Cluster) liveVCenters() []config.VCenter {
+// LiveVCenters returns those of the live drivers' configs, without their logins. Of two entries for one vCenter, the
+// CSI driver's counts.
+func (c *Cluster) LiveVCenters() []config.VCenter {
 	var all []config.VCenter
 
-	for _, name := range driver.All() {
-		if conf := c.Configs[name]; conf != nil {
-			all = append(all, conf.Config.VCenters...)
+	for _, name := range slices.Backward(driver.All()) {
+		conf := c.Configs[name]
+		if conf == nil {
+			continue
+		}
+
+		for _, vc := range conf.Config.VCenters {
+			isListed := slices.ContainsFunc(all, func(other config.VCenter) bool { return other.Server == vc.Server })
+			if vc.Server != "" && !isListed {
+				all = append(all, config.VCenter{Server: vc.Server, Port: vc.Port, Trust: vc.Trust})
+			}
 		}
 	}
 

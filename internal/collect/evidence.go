@@ -27,6 +27,8 @@ type Request struct {
 	// Settings has vsphere.yaml for each enabled driver, with the passwords that could be read. It is empty if there
 	// is no file.
 	Settings map[driver.Name]*config.Config
+	// PinnedVersions are those that the file itself sets. The Settings have a version for every driver.
+	PinnedVersions map[driver.Name]string
 	// Rendered is what the settings render to.
 	Rendered []render.Release
 	// Problems are why the settings cannot be installed. Unplanned is why not even that is known.
@@ -147,6 +149,7 @@ func describeFile(request Request) *evidence.File {
 		Distribution:   cfg.Distribution,
 		WantsSnapshots: ptr.Deref(cfg.CSI.Snapshots.Enabled, false),
 		FeatureStates:  cfg.CSI.FeatureStates,
+		PinnedVersions: request.PinnedVersions,
 		PatchesTrust:   slices.ContainsFunc(cfg.Patches, setsTrust),
 	}
 

@@ -52,10 +52,12 @@ func trimHolders(all evidence.DiskHolders, ids []string) evidence.DiskHolders {
 		isWanted[id] = true
 	}
 
+	isUnwanted := func(disk evidence.HeldDisk) bool { return !isWanted[disk.ID] }
+
 	var kept evidence.DiskHolders
 
 	for _, vm := range all.VMs {
-		vm.Disks = slices.DeleteFunc(vm.Disks, func(disk evidence.HeldDisk) bool { return !isWanted[disk.ID] })
+		vm.Disks = slices.DeleteFunc(slices.Clone(vm.Disks), isUnwanted) // Other clusters may share the scan.
 		if len(vm.Disks) > 0 {
 			kept.VMs = append(kept.VMs, vm)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
@@ -96,14 +97,14 @@ func (s *driverSource) liveEntry(server string) (config.VCenter, bool) {
 // hasDoubtfulPassword reports whether the password may have been guessed from a broken file. Such a one must not be
 // tried, since that would count against the account.
 func (s *driverSource) hasDoubtfulPassword() bool {
-	if s.secret != nil || s.mounted == nil {
-		return false
-	}
+	return s.secret == nil && s.mounted != nil && isDoubtful(s.mounted)
+}
 
+func isDoubtful(conf *driverconf.Conf) bool {
 	// Folding leaves each value as it was.
-	isBroken := s.mounted.Fault != nil && !s.mounted.Folded
+	isBroken := conf.Fault != nil && !conf.Folded
 
-	return isBroken || len(s.mounted.Misread) > 0
+	return isBroken || len(conf.Misread) > 0
 }
 
 // compareLive compares each driver's own login and trust with those that are checked. client is nil if vCenter has not
@@ -120,7 +121,7 @@ func (c *collector) compareLive(login *loginSource, client *vcenter.Client) {
 		outcome := evidence.LiveLogin{
 			HasPassword:  live.Password != "",
 			SamePassword: live.Password != "" && live.Password == login.account.Password,
-			SameTrust:    isSameTrust(live.Trust, login.target.Trust),
+			SameTrust:    SameTrust(live.Trust, login.target.Trust),
 		}
 
 		if client != nil {
@@ -133,8 +134,8 @@ func (c *collector) compareLive(login *loginSource, client *vcenter.Client) {
 	}
 }
 
-// isSameTrust allows for a mounted CA file, which holds the CAs of all vCenters.
-func isSameTrust(live, checked config.Trust) bool {
+// SameTrust compares a live driver's trust with that of vsphere.yaml. A mounted CA file holds the CAs of all vCenters.
+func SameTrust(live, checked config.Trust) bool {
 	sameCA := (live.CA == "") == (checked.CA == "") && strings.Contains(live.CA, strings.TrimSpace(checked.CA))
 
 	return sameCA && live.Thumbprint == checked.Thumbprint && live.Insecure == checked.Insecure
@@ -162,17 +163,29 @@ func (c *collector) logIn(ctx context.Context, login *loginSource) *vcenter.Sess
 	}
 
 	session, err := c.systems.logIn(ctx, client, login.target, login.account)
-	if rejected, ok := errors.AsType[*vcenter.LoginError](err); ok {
-		login.Rejection = &evidence.Rejection{
-			Reason:         rejected.Reason(),
-			NoRole:         rejected.NoRole,
-			PaddedPassword: strings.TrimSpace(login.account.Password) != login.account.Password,
-		}
+	if pool := c.systems.Pool; pool != nil && slices.Contains(login.Drivers, driver.CSI) {
+		pool.account(login.target, login.account).isForStorage.Store(true)
 	}
 
+	login.Rejection = rejectionOf(err, login.account)
 	login.Session = evidence.Part[struct{}]{Seen: err == nil, Failure: evidence.GapOf(evidence.LoginFailed, err)}
 
 	return session
+}
+
+// rejectionOf is nil unless an error shows that a login is wrong.
+func rejectionOf(err error, account config.Account) *evidence.Rejection {
+	isPadded := strings.TrimSpace(account.Password) != account.Password
+
+	if rejected, ok := errors.AsType[*vcenter.LoginError](err); ok {
+		return &evidence.Rejection{Reason: rejected.Reason(), NoRole: rejected.NoRole, PaddedPassword: isPadded}
+	}
+
+	if stale, ok := errors.AsType[*OtherPasswordError](err); ok {
+		return &evidence.Rejection{Reason: stale.Reason(), Untried: true, PaddedPassword: isPadded}
+	}
+
+	return nil
 }
 
 func aboutOf(client *vcenter.Client) evidence.About {

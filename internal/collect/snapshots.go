@@ -117,12 +117,12 @@ func (c *Cluster) SnapshotClasses(ctx context.Context) ([]snapshotv1.VolumeSnaps
 
 // AskSnapshotReadiness says whether a snapshot could be taken now.
 func (c *Cluster) AskSnapshotReadiness(
-	ctx context.Context, vsphere profiles.VSphereVersion,
+	ctx context.Context, vsphere evidence.Part[profiles.VSphereVersion],
 ) evidence.SnapshotReadiness {
 	classes, err := c.SnapshotClasses(ctx)
 
 	return c.SnapshotReadiness(evidence.SnapshotParts{
-		VSphere:       evidence.Saw(vsphere),
+		VSphere:       vsphere,
 		HasClass:      evidence.Read(len(classes) > 0, err),
 		FeatureStates: c.readFeatureStates(ctx),
 	})

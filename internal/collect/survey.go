@@ -19,6 +19,8 @@ type Scope struct {
 	Name string
 	// Orphans adds the disks that have no PV.
 	Orphans bool
+	// OnlyRegistered narrows those to the disks under the cluster's ID.
+	OnlyRegistered bool
 	// Placement adds what a new PV needs: which nodes can reach a disk, and the StorageClasses.
 	Placement bool
 }
@@ -86,6 +88,7 @@ func (s *Systems) Survey(
 func (c *collector) newSurvey() *evidence.Survey {
 	live := c.cluster.Live(driver.CSI).ClusterID
 	survey := &evidence.Survey{Time: time.Now().UTC(), ClusterID: live, OwnsClusterID: live != ""}
+	survey.Claim = c.cluster.Claim()
 
 	controller := c.cluster.Driver(driver.CSI).Workload(driver.RoleController)
 	survey.HasReadyController = controller != nil && controller.Ready > 0

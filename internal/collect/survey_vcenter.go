@@ -56,7 +56,7 @@ func (v *surveyor) list(ctx context.Context, session *storageSession) {
 	session.catalog = evidence.Read(session.Catalog(ctx))
 
 	switch {
-	case !v.Orphans:
+	case !v.Orphans || v.OnlyRegistered:
 	case session.catalog.Seen:
 		seen.CatalogDisks = evidence.Read(session.catalog.Value.IDs(ctx))
 	default:

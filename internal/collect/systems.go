@@ -13,6 +13,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/memo"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
@@ -30,9 +31,16 @@ type Systems struct {
 	Announcer Announcer
 	// Invocation goes into the evidence.
 	Invocation invocation.Flags
+	// Pool is nil unless the cluster shares its vCenters with others of a fleet.
+	Pool *Pool
 
-	mu    sync.Mutex
-	dials map[endpoint]func() (*vcenter.Client, error)
+	dials memo.Map[endpoint, *vcenter.Client]
+
+	connecting sync.Once
+	client     *kube.Client
+	connectErr error
+
+	mu sync.Mutex
 	// rejections holds vCenter's answer to each login that it has refused.
 	rejections map[credential]error
 
@@ -44,37 +52,51 @@ type endpoint struct {
 	trust   config.Trust
 }
 
+func endpointOf(vc config.VCenter) endpoint { return endpoint{address: vc.Address(), trust: vc.Trust} }
+
 type credential struct {
 	address string
 	account config.Account
 }
 
+// connect reads the kubeconfig once, so that its login runs only once too.
+func (s *Systems) connect() (*kube.Client, error) {
+	s.connecting.Do(func() { s.client, s.connectErr = kube.Connect(s.Access) })
+
+	return s.client, s.connectErr
+}
+
+// Reach returns nil if the cluster answers.
+func (s *Systems) Reach(ctx context.Context) error {
+	client, err := s.connect()
+	if err != nil {
+		return err
+	}
+
+	_, err = client.Version(ctx)
+
+	return err
+}
+
 // Dial returns the verified connection to a vCenter.
 func (s *Systems) Dial(ctx context.Context, vc config.VCenter) (*vcenter.Client, error) {
-	key := endpoint{address: vc.Address(), trust: vc.Trust}
-
-	s.mu.Lock()
-
-	if s.dials == nil {
-		s.dials = map[endpoint]func() (*vcenter.Client, error){}
+	if s.Pool != nil {
+		return s.Pool.dial(vc)
 	}
 
-	if s.dials[key] == nil {
-		s.dials[key] = sync.OnceValues(func() (*vcenter.Client, error) {
-			return vcenter.Dial(ctx, vc, s.Access.Timeout)
-		})
-	}
-
-	dial := s.dials[key]
-	s.mu.Unlock()
-
-	return dial()
+	return s.dials.Get(endpointOf(vc), func() (*vcenter.Client, error) {
+		return vcenter.Dial(ctx, vc, s.Access.Timeout)
+	})
 }
 
 // logIn never repeats a login that has been rejected, however often a command collects: single sign-on locks accounts.
 func (s *Systems) logIn(
 	ctx context.Context, client *vcenter.Client, vc config.VCenter, account config.Account,
 ) (*vcenter.Session, error) {
+	if s.Pool != nil {
+		return s.Pool.logIn(vc, account)
+	}
+
 	key := credential{address: vc.Address(), account: account}
 
 	s.mu.Lock()
@@ -98,6 +120,23 @@ func (s *Systems) logIn(
 	}
 
 	return session, err
+}
+
+// TryLogin returns nil if vCenter accepts an account.
+func (s *Systems) TryLogin(ctx context.Context, vc config.VCenter, account config.Account) error {
+	client, err := s.Dial(ctx, vc)
+	if err != nil {
+		return err
+	}
+
+	session, err := s.logIn(ctx, client, vc, account)
+	if err != nil {
+		return err
+	}
+
+	session.Close(ctx)
+
+	return nil
 }
 
 func (s *Systems) announceContext(client *kube.Client) {

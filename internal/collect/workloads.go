@@ -40,6 +40,10 @@ func (c *collector) tryAdmission(ctx context.Context, w *driver.Workload) eviden
 		if level != "" && w.Pod.Spec.HostNetwork { // something else refused the pod first, but the label is enough
 			return evidence.Saw(evidence.Admission{RefusedBy: level})
 		}
+
+		if level == "" && strings.Contains(err.Error(), `cannot create resource "pods"`) {
+			return evidence.Saw(evidence.Admission{MayNotTry: true})
+		}
 	}
 
 	explained := client.Explain("try a pod in "+w.Namespace, err)

@@ -32,6 +32,19 @@ func (c *Config) PinnedVersion(d driver.Name) string {
 	return cmp.Or(version.Core(c.Section(d).Version), c.TaggedVersion(d))
 }
 
+// PinnedVersions has the PinnedVersion of each driver that has one.
+func (c *Config) PinnedVersions() map[driver.Name]string {
+	pinned := map[driver.Name]string{}
+
+	for _, d := range c.Enabled() {
+		if v := c.PinnedVersion(d); v != "" {
+			pinned[d] = v
+		}
+	}
+
+	return pinned
+}
+
 // TaggedVersion returns the version that a driver's configured image tag shows, or "".
 func (c *Config) TaggedVersion(d driver.Name) string {
 	tag := c.Images.Driver.Tag

@@ -52,6 +52,13 @@ func (v VCenter) Address() string {
 	return net.JoinHostPort(v.Server, strconv.Itoa(cmp.Or(v.Port, DefaultPort)))
 }
 
+// CanonicalAddress spells a vCenter in one way, since DNS ignores case and a final dot.
+func (v VCenter) CanonicalAddress() string {
+	v.Server = strings.TrimSuffix(strings.ToLower(v.Server), ".")
+
+	return v.Address()
+}
+
 // parseURL reads a URL whose scheme may be left out.
 func parseURL(typed, defaultScheme string) (*url.URL, error) {
 	if !strings.Contains(typed, "://") {

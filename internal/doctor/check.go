@@ -119,14 +119,20 @@ func IDs() []string {
 	return ids
 }
 
+// AllIDs adds the checks of an upgrade and of a fleet to IDs.
+func AllIDs() []string {
+	return append(IDs(), upgradeDriverID, upgradeSyncerID, upgradeHostsID, upgradeInTreeID, upgradeHealthID,
+		fleetClusterIDCheck, FleetDisksCheck)
+}
+
 // ValidateIDs refuses an ID that names no check.
 func ValidateIDs(ids []string) error {
 	for _, id := range ids {
 		unknown := problem.New("there is no check %q", id)
 
-		switch near := schema.Nearest(id, IDs()); near {
+		switch near := schema.Nearest(id, AllIDs()); near {
 		case "":
-			return unknown.WithFix("the checks are %s", strings.Join(IDs(), ", "))
+			return unknown.WithFix("the checks are %s", strings.Join(AllIDs(), ", "))
 		case id:
 		default:
 			return unknown.WithFix("did you mean %q?", near)

@@ -123,11 +123,13 @@ func (v *view) checkVolumeListing(r *recorder) {
 	}
 }
 
+// firstToMigrate is the first vSphere version on which Kubernetes supports the migration.
+func firstToMigrate() profiles.VSphereVersion { return profiles.VSphereVersion{Major: 7, Update: 2} }
+
 func (v *view) checkVSphereForMigration(r *recorder) {
 	const upgrade = "Upgrade vCenter and its hosts to 7.0U2 or later."
 
-	supported, _ := profiles.ParseVSphereVersion("7.0U2") // Both are well-formed.
-	seven, _ := profiles.ParseVSphereVersion("7.0")
+	supported, seven := firstToMigrate(), profiles.VSphereVersion{Major: 7}
 
 	for _, login := range v.loginsOf(r, v.csi) {
 		if !r.sees(login.About.Gap()) {

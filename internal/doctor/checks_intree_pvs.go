@@ -154,18 +154,13 @@ func (v *view) checkAllRegistered(r *recorder, m migration) {
 		return
 	}
 
-	var names []string
-	for _, pv := range waiting {
-		names = append(names, pv.Name)
-	}
-
 	controller := v.workload(driver.RoleController)
 	isOld := func(pod *corev1.Pod) bool { return v.Time.Sub(pod.CreationTimestamp.Time) > firstSync }
 	isOverdue := controller != nil && len(podsOf(controller, isOld)) > 0
 
 	f := r.add(failIf(isOverdue && m.byKubernetes), inTreeVolumes(),
 		"the CSI driver has not registered %d of the %d in-tree PVs, and cannot attach them until it has: %s",
-		len(waiting), len(m.pvs), Some(names))
+		len(waiting), len(m.pvs), Some(namesOfInTree(waiting)))
 	f.advise("Drain no node meanwhile. The syncer tries at its start and every 30 minutes, and stops at the first " +
 		"disk that is not at its PV's volumePath. Its log names that disk.")
 

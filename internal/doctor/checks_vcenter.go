@@ -45,7 +45,13 @@ func checkLogin(v *view, r *recorder) {
 
 func (v *view) reportRejection(r *recorder, login *evidence.Login) {
 	vc, rejection := login.VCenter, login.Rejection
-	f := r.fail(vcenterSubject(vc.Server), "it rejected the login of %s: %s", vc.Username, rejection.Reason)
+
+	message := "it rejected the login of %s: %s"
+	if rejection.Untried {
+		message = "the password of %s is stale: %s"
+	}
+
+	f := r.fail(vcenterSubject(vc.Server), message, vc.Username, rejection.Reason)
 	f.pattern = rejection.Reason
 
 	for _, d := range v.driversOf(login) {

@@ -115,6 +115,12 @@ func checkPodSecurity(v *view, r *recorder) {
 			continue
 		}
 
+		if admission.MayNotTry {
+			reportUntriedAdmission(v, r, w)
+
+			continue
+		}
+
 		r.judged()
 
 		if admission.RefusedBy == "" {
@@ -133,6 +139,21 @@ func checkPodSecurity(v *view, r *recorder) {
 			v.blameForMissingPods(f, w)
 		}
 	}
+}
+
+// reportUntriedAdmission is for a read-only role. The right to try a pod would also be the right to run one.
+func reportUntriedAdmission(v *view, r *recorder, w *evidence.Workload) {
+	hasAllPods := w.Running != nil && w.Running.Pods.Seen && len(w.Running.Pods.Value) >= w.Desired
+
+	if v.Preflight || !hasAllPods {
+		r.cannotTell("this user may not try a pod in %s", w.Namespace).
+			advise("Run this as a user who may create pods there. It only makes a dry run.")
+
+		return
+	}
+
+	r.add(Pass, called("namespace", evidence.Object{Kind: "Namespace", Name: w.Namespace}),
+		"the drivers' pods have been admitted, and no label restricts them; this user may not try a new one")
 }
 
 // blameForMissingPods makes a finding the cause of what follows from a workload that has too few pods.

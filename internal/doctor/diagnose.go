@@ -26,14 +26,22 @@ func Diagnose(e *evidence.Evidence, skip []string) Report {
 
 	v.foldSymptoms(recorders, observed)
 
+	return v.report(recorders)
+}
+
+func (v *view) report(recorders []*recorder) Report {
 	findings := []*Finding{}
 	for _, r := range recorders {
 		findings = append(findings, v.conclude(r)...)
 	}
 
-	slices.SortStableFunc(findings, func(a, b *Finding) int { return a.Status.compare(b.Status) })
+	sortWorstFirst(findings)
 
-	return Report{Cluster: identify(e), Summary: summarize(findings), Checks: findings}
+	return Report{Cluster: identify(v.Evidence), Summary: summarize(findings), Checks: findings}
+}
+
+func sortWorstFirst(findings []*Finding) {
+	slices.SortStableFunc(findings, func(a, b *Finding) int { return a.Status.compare(b.Status) })
 }
 
 func (v *view) runCheck(check *Check) *recorder {

@@ -57,6 +57,8 @@ type Finding struct {
 	Commands []string `json:"commands,omitempty"`
 	// Symptoms are what this cause looks like in pods, logs and events.
 	Symptoms []string `json:"symptoms,omitempty"`
+	// Cluster is set only in the report that Merge makes of a fleet's.
+	Cluster string `json:"-"`
 
 	check *Check
 	// pattern is the same for findings that differ only in their subject and its details.

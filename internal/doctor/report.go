@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/upgrade"
 )
 
 // Report is the result of all checks.
@@ -13,6 +14,8 @@ type Report struct {
 	Summary Summary  `json:"summary"`
 	// Checks has the worst findings first, and causes before their consequences.
 	Checks []*Finding `json:"checks"`
+	// Upgrade is nil unless the checks are those of a planned upgrade.
+	Upgrade *upgrade.Plan `json:"upgrade,omitempty"`
 }
 
 // Identity says what was examined, and when. What is not known is left out.
@@ -103,6 +106,7 @@ func groups(findings []*Finding) [][]*Finding {
 	type key struct {
 		id, pattern string
 		status      Status
+		isIdle      bool
 	}
 
 	var all [][]*Finding
@@ -110,7 +114,7 @@ func groups(findings []*Finding) [][]*Finding {
 	index := map[key]int{}
 
 	for _, f := range findings {
-		k := key{id: f.ID, pattern: f.pattern, status: f.Status}
+		k := key{id: f.ID, pattern: f.pattern, status: f.Status, isIdle: f.IsIdle()}
 		if f.Status == Unknown { // one gap often blinds many checks
 			k.id = ""
 		}

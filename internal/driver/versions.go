@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/vsphere-install/vsphere-install/internal/version"
+	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // The first versions of the drivers that behave in a certain way. Which version to install is in package profiles.
@@ -21,6 +22,8 @@ const (
 	CSIDropsGoCSI = "2.6"
 	// CSIGeneratesClusterID: the driver makes one up if its config has none.
 	CSIGeneratesClusterID = "3.0"
+	// CSIHasSeveralVCenters: one driver serves the nodes of more than one.
+	CSIHasSeveralVCenters = "3.0"
 	// CSIFindsHostsByTag: the driver fails on a topology tag whose object can have no hosts.
 	CSIFindsHostsByTag = "3.1"
 	// CSIValidatesUser: the driver exits on a user name without a domain.
@@ -59,12 +62,13 @@ func Predates(v, since string) bool { return v != "" && !version.AtLeast(v, sinc
 // LastKubernetesOf returns the newest Kubernetes minor that upstream supports for a CSI driver before 3.1. It is "" for
 // later ones, which some vSphere versions leave as the only choice for any newer Kubernetes.
 func LastKubernetesOf(csi string) string {
-	byLine := map[string]string{
-		"1.0": "1.16", "2.0": "1.19", "2.1": "1.19", "2.2": "1.20", "2.3": "1.21",
-		"2.4": "1.22", "2.5": "1.23", "2.6": "1.24", "2.7": "1.25", "3.0": "1.27",
+	if !Predates(csi, "3.1") {
+		return ""
 	}
 
-	return byLine[version.Minor(csi)]
+	supported, _ := profiles.CSIRangeOf(csi)
+
+	return supported.To
 }
 
 // ReadsGuestMetadata reports whether a CPI prefers the static addresses in guestinfo.metadata.

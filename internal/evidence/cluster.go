@@ -164,8 +164,15 @@ func (c *Cluster) HostsIn(namespace string) bool {
 	return slices.ContainsFunc(c.Hosted, func(w *driver.Workload) bool { return w.Namespace == namespace })
 }
 
-// HasOurRelease reports whether this tool has written a revision of a driver's Helm release.
+// HasOurRelease reports whether this tool has written a revision of a driver's Helm release. For an account that may
+// not list the records, it goes by the workloads' marks, which plain Helm gives them too.
 func (c *Cluster) HasOurRelease(name driver.Name) bool {
+	if !c.Revisions.Seen {
+		return slices.ContainsFunc(c.ReleaseWorkloads(name), func(w *driver.Workload) bool {
+			return driver.OwnerOf(w).IsOurs(name.ReleaseName())
+		})
+	}
+
 	return slices.ContainsFunc(c.Revisions.Value, func(r Revision) bool {
 		return r.Release == name.ReleaseName() && r.Version != ""
 	})

@@ -119,6 +119,15 @@ type ConfigFile struct {
 	CAFaults    map[string]string `json:"caFaults,omitempty"`
 }
 
+// PasswordSources returns the objects that hold the driver's passwords.
+func (f ConfigFile) PasswordSources() []Object {
+	if len(f.LoginSecrets) > 0 {
+		return f.LoginSecrets
+	}
+
+	return []Object{f.Source}
+}
+
 // Flaw is a value on which a driver exits, as in driverconf.Flaw.
 type Flaw struct {
 	Cause    string `json:"cause"`
@@ -155,6 +164,8 @@ type Admission struct {
 	NoNamespace bool `json:"noNamespace,omitempty"`
 	// RefusedBy is the enforced level, if that has refused the pod.
 	RefusedBy string `json:"refusedBy,omitempty"`
+	// MayNotTry is true if the namespace sets no level, and the user has no right to create a pod, even as a dry run.
+	MayNotTry bool `json:"mayNotTry,omitempty"`
 }
 
 // Running is what a live workload shows.

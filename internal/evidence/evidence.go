@@ -81,6 +81,8 @@ type File struct {
 	Distribution   string                  `json:"distribution,omitempty"`
 	WantsSnapshots bool                    `json:"wantsSnapshots,omitempty"`
 	FeatureStates  map[string]bool         `json:"featureStates,omitempty"`
+	// PinnedVersions has those that it sets for the drivers, by key or by image tag.
+	PinnedVersions map[driver.Name]string `json:"pinnedVersions,omitempty"`
 	// PatchesTrust is true if a patch mentions one of the drivers' own keys for trusting vCenter.
 	PatchesTrust bool `json:"patchesTrust,omitempty"`
 	// StorageClasses are those that an install would add.

@@ -104,6 +104,8 @@ type Rejection struct {
 	Reason string `json:"reason"`
 	// NoRole is true if the password is right, but the account has no permission in vCenter.
 	NoRole bool `json:"noRole,omitempty"`
+	// Untried is true if vCenter has not seen the password, but has accepted another from other clusters of a fleet.
+	Untried bool `json:"untried,omitempty"`
 	// PaddedPassword is true if the password starts or ends with white space.
 	PaddedPassword bool `json:"paddedPassword,omitempty"`
 }

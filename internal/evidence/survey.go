@@ -20,6 +20,12 @@ type Survey struct {
 	OwnsClusterID bool
 	// HasReadyController is true if a pod of the CSI controller is ready, and with it the syncer.
 	HasReadyController bool
+	// Claim is for the checks of a fleet.
+	Claim Claim
+	// PVsInFleet names, by disk ID, a cluster of the same fleet that has a PV for it. Twin names one that has the same
+	// cluster ID.
+	PVsInFleet map[string]string
+	Twin       string
 	// VCenters is never empty. If nothing names a vCenter, it has one without a name that could not be read.
 	VCenters []*VCenterStorage
 

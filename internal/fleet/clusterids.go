@@ -1,37 +1,39 @@
 package fleet
 
 import (
-	"slices"
-	"strings"
+	"cmp"
+	"errors"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
 // registration is a cluster ID on one vCenter. Two clusters that share one would unregister each other's volumes.
 type registration struct{ clusterID, vcenter string }
 
-// refuseSharedClusterIDs fails each planned member that shares a registration with another.
-func refuseSharedClusterIDs(members []*Member) {
-	planned := slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return m.plan == nil })
-
+// refuseSharedClusterIDs fails each member that shares a registration with another. It takes their settings from
+// settingsOf, which returns nil for a member that has none.
+func refuseSharedClusterIDs(members []*Member, settingsOf func(*Member) *config.Config) {
 	holders := map[registration][]*Member{}
 
-	for _, m := range planned {
-		for _, own := range registrationsOf(m.plan.Config) {
+	for _, m := range members {
+		for _, own := range registrationsOf(settingsOf(m)) {
 			holders[own] = append(holders[own], m)
 		}
 	}
 
-	for _, m := range planned {
-		m.Err = refuseSharedClusterID(m, holders)
+	for _, m := range healthy(members) {
+		m.Err = refuseSharedClusterID(m, settingsOf(m), holders)
 	}
 }
 
 // refuseSharedClusterID names the first other member that holds one of a member's registrations, or returns nil.
-func refuseSharedClusterID(m *Member, holders map[registration][]*Member) error {
-	cfg := m.plan.Config
-
+func refuseSharedClusterID(m *Member, cfg *config.Config, holders map[registration][]*Member) error {
 	for _, own := range registrationsOf(cfg) {
 		for _, other := range holders[own] {
 			if other == m {
@@ -47,18 +49,54 @@ func refuseSharedClusterID(m *Member, holders map[registration][]*Member) error 
 	return nil
 }
 
-// registrationsOf spells each vCenter in one way, since DNS ignores case and a final dot.
 func registrationsOf(cfg *config.Config) []registration {
-	if !cfg.Installs(driver.CSI) || cfg.ClusterID == "" {
+	if cfg == nil || !cfg.Installs(driver.CSI) || cfg.ClusterID == "" {
 		return nil
 	}
 
 	var registrations []registration
-
 	for _, vc := range cfg.VCenters {
-		vc.Server = strings.TrimSuffix(strings.ToLower(vc.Server), ".")
-		registrations = append(registrations, registration{clusterID: cfg.ClusterID, vcenter: vc.Address()})
+		registrations = append(registrations, registration{clusterID: cfg.ClusterID, vcenter: vc.CanonicalAddress()})
 	}
 
 	return registrations
+}
+
+// claimOf completes what was seen of a member's cluster with what its file says. seen is nil if the member has failed.
+func claimOf(m *Member, seen *evidence.Claim) evidence.Claim {
+	claim := ptr.Deref(seen, evidence.Claim{Unseen: !errors.Is(m.Err, ops.ErrNoDriver)})
+	claim.Cluster = m.Name
+
+	if claim.ClusterID != "" && len(claim.VCenters) > 0 {
+		return claim
+	}
+
+	for _, own := range registrationsOf(m.config) {
+		claim.ClusterID = cmp.Or(claim.ClusterID, own.clusterID)
+		claim.VCenters = append(claim.VCenters, own.vcenter)
+	}
+
+	return claim
+}
+
+// claimsOf returns one for each cluster. A context that only repeats another has none.
+func claimsOf[T any](outcomes []Outcome[T], seenIn func(*T) *evidence.Claim) []evidence.Claim {
+	var claims []evidence.Claim
+
+	isClaimed := map[kube.Endpoint]bool{}
+
+	for _, o := range outcomes {
+		var seen *evidence.Claim
+		if o.Value != nil {
+			seen = seenIn(o.Value)
+		}
+
+		if !isClaimed[o.endpoint] {
+			claims = append(claims, claimOf(o.Member, seen))
+		}
+
+		isClaimed[o.endpoint] = o.dir == "" && o.endpoint != kube.Endpoint{}
+	}
+
+	return claims
 }

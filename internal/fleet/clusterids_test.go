@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
 )
 
 func clusterOn(clusterID string, servers ...string) *config.Config {
@@ -59,15 +58,10 @@ func TestSharedClusterIDs(t *testing.T) {
 			var members []*Member
 
 			for i, cfg := range tc.clusters {
-				m := &Member{Name: fmt.Sprint("c", i)}
-				if cfg != nil {
-					m.plan = &plan.Plan{Choice: &plan.Choice{Config: cfg}}
-				}
-
-				members = append(members, m)
+				members = append(members, &Member{Name: fmt.Sprint("c", i), config: cfg})
 			}
 
-			refuseSharedClusterIDs(members)
+			refuseSharedClusterIDs(members, func(m *Member) *config.Config { return m.config })
 
 			got := map[string]string{}
 

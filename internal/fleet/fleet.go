@@ -1,76 +1,124 @@
-// Package fleet finds the clusters of a fleet, and works on them in parallel.
+// Package fleet finds the clusters of a fleet, and runs the use cases of package ops on them. A cluster that fails
+// keeps its own error, and stops no other.
 package fleet
 
 import (
-	"context"
-	"path/filepath"
-	"runtime"
+	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/gitops"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/ops"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// Fleet is a directory with a subdirectory for each cluster. It is rendered without any network.
+// Fleet is a directory with a subdirectory for each cluster, or else the contexts of a kubeconfig.
 type Fleet struct {
+	// Dir is empty for all contexts.
 	Dir string
+	// Only names the members to work on. If it is empty, those are all.
+	Only []string
 	// Base comes before each cluster's own file, and Settings after it.
 	Base     []config.File
 	Settings []config.Setting
-	Plan     plan.Options
-	Options  gitops.Options
-	// Progress, if set, is called as each cluster is started.
-	Progress func(started, total int)
+	Getenv   func(string) string
+
+	// Access names the kubeconfig. Its context is never used.
+	Access kube.Access
+	// Installer returns a new one for a member. What it reports is of no interest, except for warnings.
+	Installer func(*Member, kube.Access) *ops.Installer
+	// Progress, if set, is told how far the work has come. The calls never overlap.
+	Progress func(done, total int)
 }
 
-// Sync renders every cluster, in parallel. One that fails has an Err, and keeps its old output.
-func (f Fleet) Sync(ctx context.Context) ([]*Member, error) {
-	members, err := findMembers(f.Dir)
+// needs is what a command cannot do without.
+type needs struct {
+	// passwords are those of each member's file.
+	passwords bool
+	// isOffline, if set, tells the members whose cluster is not asked, and which therefore need no context.
+	isOffline func(*Member) bool
+}
+
+// open returns all members, each with its settings and its access or else with an error. It contacts nothing.
+func (f Fleet) open(needed needs) ([]*Member, error) {
+	kubeconfig, kubeconfigErr := kube.ReadKubeconfig(f.Access)
+
+	members, err := f.findMembers(kubeconfig, kubeconfigErr)
 	if err != nil {
 		return nil, err
 	}
 
-	// Rendering waits for no network, so more workers than processors would gain nothing.
-	workers := runtime.GOMAXPROCS(0)
+	var online []*Member
 
-	// All are planned before any is written, since a cluster ID is judged against the others.
-	loop{workers: workers}.run(ctx, members, f.planMember)
-	refuseSharedClusterIDs(members)
-	loop{workers: workers, progress: f.Progress}.run(ctx, members, f.renderMember)
+	for _, m := range healthy(members) {
+		if needed.isOffline == nil || !needed.isOffline(m) {
+			online = append(online, m)
+		}
+	}
 
-	return members, context.Cause(ctx)
+	if len(online) > 0 && kubeconfigErr != nil {
+		return nil, kubeconfigErr
+	}
+
+	for _, m := range online {
+		m.Err = m.findCluster(kubeconfig)
+	}
+
+	refuseTwins(healthy(online))
+
+	if needed.passwords {
+		for _, m := range healthy(members) {
+			m.Err = m.readPasswords(f.Getenv)
+		}
+	}
+
+	return members, nil
 }
 
-func (f Fleet) planMember(_ context.Context, m *Member) error {
-	cfg, err := m.loadConfig(f.Base, f.Settings)
+// openChosen is open for the members of Only.
+func (f Fleet) openChosen(needed needs) ([]*Member, error) {
+	members, err := f.open(needed)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
-	known, err := m.loadFacts()
-	if err != nil {
-		return err
-	}
-
-	if err := m.requireVersions(plan.VersionsOf(cfg, known)); err != nil {
-		return err
-	}
-
-	m.plan, err = plan.New(cfg, known, f.Plan)
-	if err != nil {
-		return err
-	}
-
-	m.Warnings = m.plan.Profile.Warnings
-
-	return nil
+	return f.choose(members)
 }
 
-func (f Fleet) renderMember(ctx context.Context, m *Member) error {
-	result, err := gitops.Sync(ctx, filepath.Join(m.dir, manifestsDirName), m.plan, f.Options)
+func (f Fleet) findMembers(kubeconfig *kube.Kubeconfig, kubeconfigErr error) ([]*Member, error) {
+	switch {
+	case f.Dir != "":
+		return f.loadDirectory()
+	case kubeconfigErr != nil:
+		return nil, kubeconfigErr
+	default:
+		return membersOfContexts(kubeconfig)
+	}
+}
 
-	m.Result = result
-	m.plan = nil // A large fleet need not keep every plan in memory.
+// choose comes after what compares the members with each other, so that Only gets around no guard.
+func (f Fleet) choose(members []*Member) ([]*Member, error) {
+	if len(f.Only) == 0 {
+		return members, nil
+	}
 
-	return err
+	names := namesOf(members)
+
+	for _, name := range f.Only {
+		if !slices.Contains(names, name) {
+			return nil, problem.New("the fleet has no cluster %q", name).
+				WithFix("give --only some of %s", doctor.Some(names))
+		}
+	}
+
+	return slices.DeleteFunc(members, func(m *Member) bool { return !slices.Contains(f.Only, m.Name) }), nil
+}
+
+// installer returns a new one for a member. pool may be nil.
+func (f Fleet) installer(m *Member, pool *collect.Pool) *ops.Installer {
+	in := f.Installer(m, m.access)
+	in.Systems.Pool = pool
+
+	return in
 }

@@ -1,19 +1,19 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"al.essio.dev/pkg/shellescape"
-
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/gitops"
-	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
@@ -26,14 +26,49 @@ const (
 
 // Member is one cluster of a fleet.
 type Member struct {
-	Name     string
-	Result   gitops.Result
+	Name string
+	// Context is its kubeContext, or else its name. It is empty if its settings cannot be read.
+	Context  string
 	Warnings []string
 	// Err is why the cluster has failed. No later step works on it.
 	Err error
 
-	dir  string
-	plan *plan.Plan
+	// dir is empty, and config nil, for a member that is only a context.
+	dir    string
+	config *config.Config
+	// ballot has the logins of its file, if they were read.
+	ballot collect.Ballot
+
+	access   kube.Access
+	endpoint kube.Endpoint
+}
+
+// healthy returns the members that have no error so far.
+func healthy(members []*Member) []*Member {
+	return slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return m.Err != nil })
+}
+
+func namesOf(members []*Member) []string {
+	var names []string
+	for _, m := range members {
+		names = append(names, m.Name)
+	}
+
+	return names
+}
+
+// loadDirectory returns the members in Dir with their settings.
+func (f Fleet) loadDirectory() ([]*Member, error) {
+	members, err := findMembers(f.Dir)
+
+	for _, m := range members {
+		m.config, m.Err = m.loadConfig(f.Base, f.Settings)
+		if m.Err == nil {
+			m.Context = cmp.Or(m.config.KubeContext, m.Name)
+		}
+	}
+
+	return members, err
 }
 
 // findMembers lists the clusters in a fleet's directory, by name.
@@ -71,25 +106,36 @@ func isMember(path string) bool {
 	return info.IsDir() && yamlfile.Exists(filepath.Join(path, configFileName))
 }
 
-func (m *Member) configPath() string { return filepath.Join(m.dir, configFileName) }
+// ConfigPath returns that of its own vsphere.yaml. It is "" for a member that is only a context.
+func (m *Member) ConfigPath() string {
+	if m.dir == "" {
+		return ""
+	}
 
-func (m *Member) factsPath() string { return filepath.Join(m.dir, factsFileName) }
+	return filepath.Join(m.dir, configFileName)
+}
+
+// FactsPath returns where its facts are, or would be.
+func (m *Member) FactsPath() string { return filepath.Join(m.dir, factsFileName) }
+
+// ManifestsDir returns where its manifests are, or would be.
+func (m *Member) ManifestsDir() string { return filepath.Join(m.dir, manifestsDirName) }
 
 // loadConfig merges the fleet's files, the member's own file and the settings, in that order.
 func (m *Member) loadConfig(base []config.File, settings []config.Setting) (*config.Config, error) {
-	data, err := yamlfile.Read(m.configPath(), yamlfile.MaxSize)
+	data, err := yamlfile.Read(m.ConfigPath(), yamlfile.MaxSize)
 	if err != nil {
 		return nil, err
 	}
 
-	own := config.File{Name: m.configPath(), Dir: m.dir, Data: data}
+	own := config.File{Name: m.ConfigPath(), Dir: m.dir, Data: data}
 
 	return config.Load(append(slices.Clone(base), own), settings)
 }
 
 // loadFacts returns empty facts for a member that has no such file.
 func (m *Member) loadFacts() (facts.Facts, error) {
-	data, err := yamlfile.Read(m.factsPath(), facts.MaxSize)
+	data, err := yamlfile.Read(m.FactsPath(), facts.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return facts.Facts{}, nil
 	}
@@ -98,16 +144,27 @@ func (m *Member) loadFacts() (facts.Facts, error) {
 		return facts.Facts{}, err
 	}
 
-	return facts.Load(m.factsPath(), data)
+	return facts.Load(m.FactsPath(), data)
 }
 
-// requireVersions names the member's own files as the fix, where plan's error could name only the keys.
-func (m *Member) requireVersions(versions plan.Versions) error {
-	if versions.VSphere != "" && versions.Kubernetes != "" {
+func (m *Member) readPasswords(getenv func(string) string) error {
+	if m.config == nil {
 		return nil
 	}
 
-	return problem.New("its versions are not known").
-		WithFix("set vsphereVersion and kubeVersion in %s, or run:\n  vsphere-install detect -o yaml > %s",
-			m.configPath(), shellescape.Quote(m.factsPath()))
+	withPasswords, err := m.config.ReadPasswords(getenv)
+	if err != nil {
+		return err
+	}
+
+	m.ballot = collect.BallotOfFile(withPasswords)
+
+	return nil
+}
+
+// hasOwnLogins reports whether some login of the member is only in its cluster.
+func (m *Member) hasOwnLogins() bool {
+	hasSecret := func(name driver.Name) bool { return m.config.Section(name).ExistingSecret != "" }
+
+	return m.config == nil || slices.ContainsFunc(m.config.Enabled(), hasSecret)
 }

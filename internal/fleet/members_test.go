@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
 )
 
 func textFile(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
@@ -59,7 +60,7 @@ func TestFindMembers(t *testing.T) {
 
 			members, err := findMembers("fleet")
 
-			got := namesOf(members, func(*Member) bool { return true })
+			got := namesOf(members)
 			if !slices.Equal(got, tc.want) || !strings.Contains(fmt.Sprint(err), tc.refusal) {
 				t.Errorf("got %v, %v; want %v, %q", got, err, tc.want, tc.refusal)
 			}
@@ -106,7 +107,7 @@ func TestPlanMember(t *testing.T) {
 		},
 		"no versions": {
 			files: fstest.MapFS{ownFile: textFile("{}")},
-			want:  "or run:\n  vsphere-install detect -o yaml > 'my east/facts.yaml'",
+			want:  `in my east/vsphere.yaml, or write its facts.yaml with "detect --fleet"`,
 		},
 		"damaged facts": {
 			files: fstest.MapFS{ownFile: textFile(versions), factsFile: textFile("")},
@@ -121,14 +122,13 @@ func TestPlanMember(t *testing.T) {
 			enterDirWith(t, tc.files)
 
 			base := config.File{Name: "base.yaml", Data: []byte("clusterID: base")}
-			fleet := Fleet{Base: []config.File{base}, Settings: tc.settings}
-			m := &Member{dir: "my east"}
+			members, _ := Fleet{Dir: ".", Base: []config.File{base}, Settings: tc.settings}.loadDirectory()
 
-			err := fleet.planMember(t.Context(), m)
+			p, err := members[0].planOffline(plan.Options{})
 
 			got := fmt.Sprint(err)
 			if err == nil {
-				got = m.plan.Config.ClusterID + " on " + m.plan.Config.KubeVersion
+				got = p.Config.ClusterID + " on " + p.Config.KubeVersion
 			}
 
 			if !strings.Contains(got, tc.want) {

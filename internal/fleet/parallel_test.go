@@ -83,8 +83,8 @@ func TestLoop(t *testing.T) {
 				loop{workers: tc.workers}.run(ctx, members, work)
 				took := time.Since(start)
 
-				worked := namesOf(members, func(m *Member) bool { return len(m.Warnings) == 1 })
-				failed := namesOf(members, func(m *Member) bool { return errors.Is(m.Err, failure) })
+				worked := namesWhere(members, func(m *Member) bool { return len(m.Warnings) == 1 })
+				failed := namesWhere(members, func(m *Member) bool { return errors.Is(m.Err, failure) })
 
 				if !slices.Equal(worked, tc.wantWorked) || !slices.Equal(failed, tc.wantFailed) || took != tc.wantTime {
 					t.Errorf("it worked on %v and failed %v in %s; want %v and %v in %s",
@@ -109,7 +109,7 @@ func TestProgressCountsEveryMember(t *testing.T) {
 	}
 }
 
-func namesOf(members []*Member, matches func(*Member) bool) []string {
+func namesWhere(members []*Member, matches func(*Member) bool) []string {
 	var names []string
 
 	for _, m := range members {

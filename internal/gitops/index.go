@@ -78,6 +78,13 @@ func readIndex(dir string) (index, error) {
 	return parseIndex(path, data)
 }
 
+// HoldsSecrets reports whether we have written the Secrets into a directory, encrypted or not.
+func HoldsSecrets(dir string) bool {
+	written, _ := readIndex(dir) // A damaged one shows nothing.
+
+	return written.Mode == SOPS || written.Mode == Inline
+}
+
 func parseIndex(path string, data []byte) (index, error) {
 	damaged := problem.New("%s is damaged", path).WithFix("restore it from Git")
 

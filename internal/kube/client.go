@@ -15,6 +15,7 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth-provider entries of a kubeconfig, as kubectl has them
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -33,23 +34,9 @@ type Access struct {
 	Filter *redact.Filter
 	// Wrap, if set, sees every request.
 	Wrap func(http.RoundTripper) http.RoundTripper
-}
 
-func (a Access) loader() clientcmd.ClientConfig {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = a.Kubeconfig, nil
-
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &a.Overrides)
-}
-
-// ContextNamespace returns the namespace of the kubeconfig's context, or "default".
-func (a Access) ContextNamespace() string {
-	namespace, _, err := a.loader().Namespace()
-	if err != nil {
-		return metav1.NamespaceDefault
-	}
-
-	return namespace
+	// loaded is nil unless the kubeconfig has been read already.
+	loaded *clientcmdapi.Config
 }
 
 // Client is a connection to a cluster.

@@ -147,15 +147,22 @@ func (c *Cluster) AddNode(ctx context.Context, node *corev1.Node) error {
 
 // Populate gives the cluster nodes named cp-1… and worker-1…, each with a VM in a vCenter.
 func (c *Cluster) Populate(ctx context.Context, v *VCenter, distribution string, controlPlanes, workers int) error {
+	return c.PopulateAs(ctx, v, "", distribution, controlPlanes, workers)
+}
+
+// PopulateAs is Populate with a prefix for the names, so that several clusters can share a vCenter.
+func (c *Cluster) PopulateAs(
+	ctx context.Context, v *VCenter, prefix, distribution string, controlPlanes, workers int,
+) error {
 	c.Kubelet.Use(v)
 
 	var nodes []*corev1.Node
 	for i := range controlPlanes {
-		nodes = append(nodes, Node(fmt.Sprintf("cp-%d", i+1), distribution, ControlPlane))
+		nodes = append(nodes, Node(fmt.Sprintf("%scp-%d", prefix, i+1), distribution, ControlPlane))
 	}
 
 	for i := range workers {
-		nodes = append(nodes, Node(fmt.Sprintf("worker-%d", i+1), distribution, Worker))
+		nodes = append(nodes, Node(fmt.Sprintf("%sworker-%d", prefix, i+1), distribution, Worker))
 	}
 
 	for i, node := range nodes {

@@ -144,13 +144,15 @@ func (v *VCenter) pageOfVolumes(filter *cnstypes.CnsQueryFilter) cnstypes.CnsQue
 		isWanted[id.Id] = true
 	}
 
+	wantsAll := len(filter.VolumeIds)+len(filter.ContainerClusterIds) == 0
+
 	var found []*cnstypes.CnsVolume
 
 	for i := range v.volumes {
 		volume := &v.volumes[i]
 
 		ofCluster := slices.Contains(filter.ContainerClusterIds, volume.Metadata.ContainerCluster.ClusterId)
-		if ofCluster || isWanted[volume.VolumeId.Id] {
+		if wantsAll || ofCluster || isWanted[volume.VolumeId.Id] {
 			found = append(found, volume)
 		}
 	}

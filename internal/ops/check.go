@@ -30,6 +30,14 @@ func (j *Job) evidenceRequest() collect.Request {
 func (j *Job) Check(ctx context.Context) ([]release.Change, error) {
 	j.UI.Working("Checking vCenter and the nodes")
 
+	if err := j.tryLogins(ctx); err != nil {
+		return nil, err
+	}
+
+	if len(j.request.Targets) == 0 {
+		return j.Compare(ctx)
+	}
+
 	request := j.evidenceRequest()
 	request.Preflight = true
 

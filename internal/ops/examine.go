@@ -87,7 +87,7 @@ func (in *Installer) inspectLiveDrivers(ctx context.Context) (*collect.Cluster, 
 	case cluster.Gap() != nil:
 		return nil, cluster.Gap().Err()
 	default:
-		return nil, problem.New("the cluster has no vSphere driver, and there is no vsphere.yaml").
+		return nil, problem.New("the cluster has %w, and there is no vsphere.yaml", ErrNoDriver).
 			WithFix("give one with -f, or write one with: vsphere-install init")
 	}
 }
@@ -146,9 +146,10 @@ func requestFor(
 	}
 
 	request := collect.Request{
-		Settings:    map[driver.Name]*config.Config{},
-		Unplanned:   unplanned,
-		NoPasswords: evidence.GapOf(evidence.NoAccess, err),
+		Settings:       map[driver.Name]*config.Config{},
+		PinnedVersions: cfg.PinnedVersions(),
+		Unplanned:      unplanned,
+		NoPasswords:    evidence.GapOf(evidence.NoAccess, err),
 	}
 
 	if unplanned == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/release"
@@ -16,8 +17,19 @@ type Result struct {
 	// Changed is false if there was nothing to do.
 	Changed  bool            `json:"changed"`
 	Releases []ReleaseResult `json:"releases"`
+	// Missed says which drivers --credentials-only has left with other credentials. Reverted says which of the Secrets
+	// that it has written come from elsewhere, and will be put back.
+	Missed   []string `json:"missed,omitempty"`
+	Reverted []string `json:"reverted,omitempty"`
 	// Verify is nil unless storage was verified afterwards.
 	Verify *verify.Report `json:"verify,omitempty"`
+}
+
+// HasFaults reports whether the job is done, but has left something for the user to do.
+func (r Result) HasFaults() bool {
+	hasFaults := func(release ReleaseResult) bool { return len(release.Faults) > 0 }
+
+	return len(r.Missed)+len(r.Reverted) > 0 || slices.ContainsFunc(r.Releases, hasFaults)
 }
 
 // ReleaseResult is one driver after a job.
@@ -39,11 +51,11 @@ func (j *Job) Execute(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 
-	o, changed := &observer{Job: j}, j.run.Alters()
-	write := func(ctx context.Context) error { return j.recoverFrom(ctx, j.run.Execute(ctx, o)) }
+	o, changed := &observer{Job: j, results: []ReleaseResult{}}, j.Alters()
+	write := func(ctx context.Context) error { return j.write(ctx, o) }
 
 	var err error
-	if j.run.Needed() {
+	if changed || j.run.Needed() {
 		err = j.locked(ctx, j.cluster, write)
 	} else {
 		err = write(ctx)
@@ -57,7 +69,20 @@ func (j *Job) Execute(ctx context.Context) (Result, error) {
 		o.results[i].Revision = step.Revision()
 	}
 
-	return Result{Changed: changed, Releases: o.results}, nil
+	return Result{Changed: changed, Releases: o.results, Missed: j.missed, Reverted: j.reverted()}, nil
+}
+
+func (j *Job) write(ctx context.Context, o *observer) error {
+	awaitRestart, err := j.rekey(ctx, o)
+	if err != nil {
+		return j.recoverFrom(ctx, err)
+	}
+
+	if err := j.recoverFrom(ctx, j.run.Execute(ctx, o)); err != nil {
+		return err
+	}
+
+	return awaitRestart(ctx)
 }
 
 // takeBaselines notes what is wrong with the drivers already, for which the run is not to blame.

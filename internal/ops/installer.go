@@ -3,13 +3,18 @@
 package ops
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
@@ -23,6 +28,8 @@ type UI interface {
 	// Working says what is being waited for. The next call of any method replaces it.
 	Working(format string, args ...any)
 	Profile(profiles.Profile)
+	// SameProfile takes the place of Profile if the last run had the same.
+	SameProfile(profiles.Profile)
 	Findings(doctor.Report)
 }
 
@@ -40,6 +47,38 @@ func (in *Installer) Discover(ctx context.Context, cfg *config.Config, given fac
 	in.UI.Working("Asking vCenter and the cluster what they are")
 
 	return in.Systems.Discover(ctx, cfg, given)
+}
+
+// LiveSettings completes settings that name no vCenter with what the live drivers have, as far as it decides the
+// profile and the images. They have no login.
+func (in *Installer) LiveSettings(ctx context.Context, settings *config.Config) (*config.Config, error) {
+	in.UI.Working("Reading the cluster")
+
+	c, err := in.Systems.InspectAll(ctx, nil)
+
+	switch {
+	case err != nil:
+		return nil, err
+	case len(c.Installed.Value) == 0:
+		return nil, fmt.Errorf("the cluster has %w", ErrNoDriver)
+	case len(c.LiveVCenters()) == 0:
+		return nil, evidence.NoVCenter().Err()
+	}
+
+	cfg := settings.Clone()
+	cfg.VCenters = c.LiveVCenters()
+
+	for _, name := range driver.All() {
+		section := cfg.Section(name)
+		section.Enabled = cmp.Or(section.Enabled, new(c.Driver(name) != nil))
+	}
+
+	windows := c.Driver(driver.CSI).Workload(driver.RoleWindows)
+	if windows != nil && windows.Desired > 0 {
+		cfg.CSI.Windows.Enabled = true
+	}
+
+	return cfg, nil
 }
 
 func (in *Installer) skips(check string) bool { return slices.Contains(in.SkipChecks, check) }
@@ -70,4 +109,11 @@ func (in *Installer) locked(ctx context.Context, c *collect.Cluster, write func(
 
 func notInstalled() error {
 	return problem.New("this cluster has no release of ours").WithFix("install with: vsphere-install install")
+}
+
+// ErrNoDriver is behind the error of a command that needs a driver, and has seen none.
+var ErrNoDriver = errors.New("no vSphere driver")
+
+func noDriver() error {
+	return problem.New("this cluster has %w", ErrNoDriver).WithFix("install with: vsphere-install install")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
+	"github.com/vsphere-install/vsphere-install/profiles"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	Facts                                  facts.Facts
 	Getenv                                 func(string) string
 	Adopt, AllowDowngrade, CredentialsOnly bool
+	// Preview is true for a job that is only shown, and never executed.
+	Preview bool
 }
 
 // Job is a rendered request, of which nothing has been written.
@@ -33,6 +36,12 @@ type Job struct {
 	providerIDsHold bool
 	// baselines say how each driver stood before the first write.
 	baselines map[driver.Name]rollout.Baseline
+
+	// The rest is for --credentials-only, and about the drivers that are no targets of the request.
+	rekeys      []*release.Rekey
+	loginsToTry []login
+	// missed says which of them keep other credentials than vsphere.yaml has.
+	missed []string
 }
 
 // Plan discovers, chooses and renders.
@@ -68,16 +77,14 @@ func (in *Installer) Plan(ctx context.Context, cfg *config.Config, options Optio
 		return nil, err
 	}
 
-	in.UI.Profile(p.Profile)
-
-	for _, difference := range differencesFromLastRun(histories, p) {
-		in.UI.Say("Upgrade: %s.", difference)
-	}
+	in.explainProfile(histories, p)
 
 	job := &Job{
 		Installer: in,
 		cluster:   found.Cluster,
-		request:   release.Request{Namespaces: out.Namespaces, CRDs: out.CRDs, Adopt: options.Adopt},
+		request: release.Request{
+			Namespaces: out.Namespaces, CRDs: out.CRDs, Adopt: options.Adopt, Preview: options.Preview,
+		},
 	}
 
 	for _, name := range p.Config.Enabled() {
@@ -94,24 +101,51 @@ func (j *Job) addTarget(name driver.Name, settings *config.Config, out render.Ou
 	j.request.Targets = append(j.request.Targets, target)
 }
 
-// differencesFromLastRun says what has changed for each driver since we last installed it.
-func differencesFromLastRun(histories release.Histories, p *plan.Plan) []plan.Difference {
-	var all []plan.Difference
+// explainProfile gives the reasons for a profile, unless each driver was last installed with the same.
+func (in *Installer) explainProfile(histories release.Histories, p *plan.Plan) {
+	var differences []plan.Difference
+
+	isKnown := true
 
 	for _, name := range p.Config.Enabled() {
-		last, worked := histories[name].Last(release.Revision.Succeeded)
-		if !worked || !last.Ours() {
+		before := lastProfile(histories[name], name)
+		if before == nil {
+			isKnown = false
+
 			continue
 		}
 
-		// This only explains, so a record that cannot be read stops nothing.
-		before, err := recordedChoice(last, name)
-		if err == nil {
-			all = append(all, plan.Differences(before.Profile, p.Profile, name)...)
-		}
+		differences = append(differences, plan.Differences(*before, p.Profile, name)...)
+		isKnown = isKnown && before.VSphere == p.Profile.VSphere && before.Kubernetes == p.Profile.Kubernetes
 	}
 
-	return all
+	if isKnown && len(differences) == 0 {
+		in.UI.SameProfile(p.Profile)
+
+		return
+	}
+
+	in.UI.Profile(p.Profile)
+
+	for _, difference := range differences {
+		in.UI.Say("Upgrade: %s.", difference)
+	}
+}
+
+// lastProfile returns the one with which we last installed a driver, or nil.
+func lastProfile(h release.History, name driver.Name) *profiles.Profile {
+	last, worked := h.Last(release.Revision.Succeeded)
+	if !worked || !last.Ours() {
+		return nil
+	}
+
+	// This only explains, so a record that cannot be read stops nothing.
+	before, err := recordedChoice(last, name)
+	if err != nil {
+		return nil
+	}
+
+	return &before.Profile
 }
 
 // Compare finds what the job would change.
@@ -135,8 +169,18 @@ func (j *Job) Compare(ctx context.Context) ([]release.Change, error) {
 
 	j.explainHosted()
 
-	return j.run.Changes(), nil
+	for _, warning := range slices.Concat(j.missed, j.reverted()) {
+		j.UI.Warn("%s", warning)
+	}
+
+	return slices.Concat(j.rekeyChanges(), j.run.Changes()), nil
 }
+
+// Alters reports whether the job has anything to write. It is called after Compare.
+func (j *Job) Alters() bool { return j.run.Alters() || len(j.rekeyChanges()) > 0 }
+
+// HandOvers are the steps without which install would refuse a previewed adoption. It is called after Compare.
+func (j *Job) HandOvers() []string { return j.run.HandOvers }
 
 func (j *Job) explainStep(step *release.Step) {
 	for _, found := range step.Found {

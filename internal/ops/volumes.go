@@ -25,7 +25,7 @@ type VolumeReader struct {
 
 // List reports on every PV.
 func (r *VolumeReader) List(ctx context.Context) (*volumes.Report, error) {
-	survey, err := r.survey(ctx, collect.Scope{})
+	survey, err := r.Survey(ctx, collect.Scope{})
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (r *VolumeReader) List(ctx context.Context) (*volumes.Report, error) {
 func (r *VolumeReader) Show(ctx context.Context, name string) (*volumes.Report, error) {
 	name = evidence.CanonicalDiskID(name)
 
-	survey, err := r.survey(ctx, collect.Scope{Name: name})
+	survey, err := r.Survey(ctx, collect.Scope{Name: name})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (r *VolumeReader) Show(ctx context.Context, name string) (*volumes.Report, 
 
 // Orphans reports on the disks that nothing uses, and on the PVs whose disk is gone.
 func (r *VolumeReader) Orphans(ctx context.Context) (*volumes.Report, error) {
-	survey, err := r.survey(ctx, collect.Scope{Orphans: true})
+	survey, err := r.Survey(ctx, collect.Scope{Orphans: true})
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (r *VolumeReader) AsPV(ctx context.Context, restore volumes.Restore) (*volu
 		return nil, err
 	}
 
-	survey, err := r.survey(ctx, collect.Scope{Name: restore.DiskID, Orphans: true, Placement: true})
+	survey, err := r.Survey(ctx, collect.Scope{Name: restore.DiskID, Orphans: true, Placement: true})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,8 @@ func (r *VolumeReader) AsPV(ctx context.Context, restore volumes.Restore) (*volu
 	return volumes.AsPV(survey, restore)
 }
 
-func (r *VolumeReader) survey(ctx context.Context, scope collect.Scope) (*evidence.Survey, error) {
+// Survey reads what a report is made from.
+func (r *VolumeReader) Survey(ctx context.Context, scope collect.Scope) (*evidence.Survey, error) {
 	r.UI.Working("Reading the cluster")
 
 	var (

@@ -51,13 +51,21 @@ func (c *Choice) Images() (Images, error) {
 		all = append(all, Image{Image: image, Source: cmp.Or(sources[container], image)})
 	}
 
+	return UnionOf(Images{Images: all}), nil
+}
+
+// UnionOf returns each image once, sorted.
+func UnionOf(lists ...Images) Images {
+	all := []Image{}
+	for _, list := range lists {
+		all = append(all, list.Images...)
+	}
+
 	slices.SortFunc(all, func(a, b Image) int {
 		return cmp.Or(cmp.Compare(a.Image, b.Image), cmp.Compare(a.Source, b.Source))
 	})
 
-	all = slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })
-
-	return Images{Images: all}, nil
+	return Images{Images: slices.CompactFunc(all, func(a, b Image) bool { return a.Image == b.Image })}
 }
 
 // withoutMirror returns a copy without the registry override or, if there is none, without the repositories'.

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -53,6 +54,27 @@ func UpgradeOf(d driver.Name, recorded *Choice, pins *config.Config, f facts.Fac
 	upgrade.Differences = Differences(recorded.Profile, now, d)
 
 	return upgrade, nil
+}
+
+// UpgradeOfLive is UpgradeOf for a driver that has no record. It compares only the version, since nothing shows
+// whether a feature was left out on purpose.
+func UpgradeOfLive(d driver.Name, pins *config.Config, f facts.Facts) Upgrade {
+	if f.Live(d).Version == "" {
+		return Upgrade{Doubt: problem.New("the image of the %s shows no version", d.Title())}
+	}
+
+	live := &Choice{Config: &config.Config{}}
+	live.Profile.CPI.Version, live.Profile.CSI.Version = f.CPI.Version, f.CSI.Version
+
+	upgrade, err := UpgradeOf(d, live, pins, f)
+	if err != nil {
+		return Upgrade{Doubt: err}
+	}
+
+	isFeature := func(difference Difference) bool { return difference.Aspect != AspectVersion }
+	upgrade.Differences = slices.DeleteFunc(upgrade.Differences, isFeature)
+
+	return upgrade
 }
 
 // mayBeHeldForEMS reports whether only the handshake, which was not seen, can tell if the live driver is outdated.

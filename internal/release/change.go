@@ -35,6 +35,8 @@ type Change struct {
 	isStaleKey func(key string) bool
 	// filter hides passwords in the diff.
 	filter *redact.Filter
+	// summary stands in for the diff of an object that was edited, and not rendered.
+	summary string
 }
 
 // Object names the object.

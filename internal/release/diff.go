@@ -21,6 +21,10 @@ func (c Change) Diff() (string, error) {
 		return "", nil
 	}
 
+	if c.summary != "" {
+		return "  " + c.summary + "\n", nil
+	}
+
 	before, err := c.redactedYAML(c.live, render.Object{})
 	if err != nil {
 		return "", err

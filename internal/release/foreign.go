@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func (r *Run) adoptOrRefuse(ctx context.Context, req Request) error {
 			return err
 		}
 
-		if err := r.checkNotManaged(ctx, install); err != nil {
+		if err := r.unlessPreviewed(r.checkNotManaged(ctx, install)); err != nil {
 			return err
 		}
 
@@ -79,7 +80,16 @@ func refuseUnaskedAdoption(steps []*Step, interrupted *journal) error {
 
 	return problem.New("the cluster has what this tool did not install:\n%s\n"+
 		"To take it over in place, with the settings that \"import --from-cluster\" prints:\n  %s\n  %s",
-		strings.Join(found, "\n"), diffAdoptCommand, adoptCommand)
+		strings.Join(found, "\n"), diffAdoptCommand, adoptCommand).Wrapping(errNotOurs)
+}
+
+var errNotOurs = errors.New("this tool did not install it")
+
+// IsOfAnotherInstaller reports whether an error is the refusal to touch what something else has installed.
+func IsOfAnotherInstaller(err error) bool {
+	_, isManaged := errors.AsType[*managerError](err)
+
+	return isManaged || errors.Is(err, errNotOurs)
 }
 
 // findForeign returns what a step would take over, and refuses what can never become ours. live are the workloads of
@@ -200,12 +210,7 @@ func (r *Run) addOwningReleases(ctx context.Context, install *foreignInstall, s 
 			continue
 		}
 
-		records, err := r.api.Secrets(ctx, recordSelector(owner.ReleaseName))
-		if err != nil {
-			return err
-		}
-
-		h, err := decodeHistory(records, owner.ReleaseNamespace, owner.ReleaseName)
+		h, err := r.api.historyOf(ctx, owner)
 		if err != nil {
 			return err
 		}
@@ -218,6 +223,16 @@ func (r *Run) addOwningReleases(ctx context.Context, install *foreignInstall, s 
 	}
 
 	return nil
+}
+
+// historyOf reads the Helm release that an object belongs to.
+func (a *api) historyOf(ctx context.Context, owner driver.Owner) (History, error) {
+	records, err := a.Secrets(ctx, recordSelector(owner.ReleaseName))
+	if err != nil {
+		return nil, err
+	}
+
+	return decodeHistory(records, owner.ReleaseNamespace, owner.ReleaseName)
 }
 
 // releaseOf returns the Helm release of a workload, or nil.

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,27 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
+
+// managerError is behind each refusal to work against something that keeps applying an install.
+type managerError struct {
+	manager string
+	// letsGo is false if there is no way to hand the install over.
+	letsGo bool
+}
+
+func (e *managerError) Error() string { return e.manager + " manages it" }
+
+// unlessPreviewed keeps a refusal that a hand-over would end as a note, if the run only shows an adoption.
+func (r *Run) unlessPreviewed(refusal error) error {
+	managed, isManaged := errors.AsType[*managerError](refusal)
+	if !isManaged || !managed.letsGo || !r.previewsAdoption {
+		return refusal
+	}
+
+	r.HandOvers = appendMissing(r.HandOvers, refusal.Error())
+
+	return nil
+}
 
 // checkNotManaged stops an adoption where something in the cluster would put the old install back.
 func (r *Run) checkNotManaged(ctx context.Context, install foreignInstall) error {
@@ -66,7 +88,8 @@ func managedBy(manager, managed string, instructions ...string) *problem.Problem
 	}
 
 	return problem.New("%s manages %s, and would undo our changes", manager, managed).
-		WithFix("to hand over, with no downtime:%s", list.String())
+		WithFix("to hand over, with no downtime:%s", list.String()).
+		Wrapping(&managerError{manager: manager, letsGo: true})
 }
 
 // instruction returns one item for managedBy, with each of its commands on a line of its own.

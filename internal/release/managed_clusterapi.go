@@ -59,7 +59,8 @@ func managedByClusterAPI(w *driver.Workload, kubeVersion string) error {
 	switch {
 	case isEKSAnywhere && w.Role == driver.RoleCPI:
 		return problem.New("EKS Anywhere manages %s, and would undo our changes", w).
-			WithFix("set cpi.enabled to false, which installs the CSI driver beside its CPI")
+			WithFix("set cpi.enabled to false, which installs the CSI driver beside its CPI").
+			Wrapping(&managerError{manager: "EKS Anywhere"})
 	case isEKSAnywhere:
 		return managedBy("EKS Anywhere", w.String(),
 			instruction("If it installed the CSI driver, set \"disableCSI: true\" in the VSphereDatacenterConfig, "+

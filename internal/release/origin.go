@@ -2,12 +2,52 @@ package release
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/record"
 )
+
+// Provenance says where a driver comes from that this tool has not installed.
+type Provenance struct {
+	// Source names its chart or its manifests.
+	Source string
+	// Manager names what keeps applying it, such as Argo CD. It is empty if nothing was seen to.
+	Manager string
+	// History is that of its Helm release, if it has one.
+	History History
+}
+
+// ProvenanceOf asks the questions that an adoption would ask about a live driver. It writes nothing.
+func ProvenanceOf(ctx context.Context, cluster *collect.Cluster, name driver.Name) (Provenance, error) {
+	r := &Run{api: newAPI(cluster.Client), cluster: cluster, Steps: []*Step{{Target: Target{Driver: name}}}}
+	install := foreignInstall{workloads: r.liveWorkloads(name)}
+	main := install.workloads[0]
+
+	if owner := driver.OwnerOf(main); owner.ReleaseName != "" {
+		h, err := r.api.historyOf(ctx, owner)
+		if err != nil {
+			return Provenance{}, err
+		}
+
+		if len(h) > 0 {
+			install.releases = []History{h}
+		}
+	}
+
+	found := Provenance{Source: install.sourceOf(main), History: install.releaseOf(main)}
+
+	err := cmp.Or(r.checkHelmCharts(ctx), r.checkNotManaged(ctx, install))
+	if managed, isManaged := errors.AsType[*managerError](err); isManaged {
+		found.Manager, err = managed.manager, nil
+	}
+
+	return found, err
+}
 
 // describe returns a line for each workload. Without workloads, it lists what else there is.
 func (f foreignInstall) describe() []string {
@@ -35,10 +75,20 @@ func (f foreignInstall) describe() []string {
 // originOf says what has installed a workload.
 func (f foreignInstall) originOf(w *driver.Workload) string {
 	newest, hasRelease := f.releaseOf(w).Newest()
+	if !hasRelease {
+		return f.sourceOf(w)
+	}
+
+	return fmt.Sprintf("%s, as Helm release %s/%s", f.sourceOf(w), newest.Namespace, newest.Name)
+}
+
+// sourceOf names the chart or the manifests of a workload.
+func (f foreignInstall) sourceOf(w *driver.Workload) string {
+	newest, hasRelease := f.releaseOf(w).Newest()
 
 	switch {
 	case hasRelease:
-		return fmt.Sprintf("%s, as Helm release %s/%s", chartOrigin(newest, w), newest.Namespace, newest.Name)
+		return chartOrigin(newest, w)
 	case driver.OwnerOf(w).OurChart:
 		return "manifests that vsphere-install rendered"
 	default:

@@ -30,6 +30,8 @@ type Request struct {
 	Targets    []Target
 	// Adopt allows taking over what someone else has installed.
 	Adopt bool
+	// Preview is true for a run that is only shown, and never executed.
+	Preview bool
 	// RollbackTo is the run whose settings the targets have, or 0.
 	RollbackTo int
 	// CredentialsOnly leaves alone what renders as it did in the last revision that worked, drift included.
@@ -107,6 +109,8 @@ func newRun(cluster *collect.Cluster, req Request) (*Run, error) {
 		cluster:         cluster,
 		rollbackTo:      req.RollbackTo,
 		credentialsOnly: req.CredentialsOnly,
+
+		previewsAdoption: req.Adopt && req.Preview,
 	}, nil
 }
 
@@ -172,7 +176,7 @@ func (r *Run) compareObjects(ctx context.Context) error {
 
 		return err
 	})
-	group.Go(func() error { return r.checkHelmCharts(ctx) })
+	group.Go(func() error { return r.unlessPreviewed(r.checkHelmCharts(ctx)) })
 
 	for _, step := range r.Steps {
 		for i := range step.Changes {

@@ -94,17 +94,18 @@ func (r *Run) markOwnSecret(ctx context.Context, s *Step, liveController render.
 		return markOnSecret(secret.live), nil
 	}
 
-	mark := nextPasswordCount(secret.live, liveController)
+	mark := countAfter(markOnSecret(secret.live), markOnPods(liveController))
 
 	return mark, r.api.amend(ctx, secret, mark, annotationPath(passwordChangeAnnotation))
 }
 
-// nextPasswordCount also looks at the controller's template, which knows the count even if the Secret has been deleted.
-func nextPasswordCount(secret, controller render.Object) string {
-	onSecret, _ := strconv.Atoi(markOnSecret(secret))
-	onPods, _ := strconv.Atoi(markOnPods(controller))
+// countAfter also takes the mark of the controller's template, which knows the count even if the Secret has been
+// deleted.
+func countAfter(onSecret, onPods string) string {
+	secretCount, _ := strconv.Atoi(onSecret)
+	podsCount, _ := strconv.Atoi(onPods)
 
-	return strconv.Itoa(max(onSecret, onPods) + 1)
+	return strconv.Itoa(max(secretCount, podsCount) + 1)
 }
 
 // vcentersIn reads the CSI driver's Secret, which may not exist.

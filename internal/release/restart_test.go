@@ -52,7 +52,7 @@ func TestNextPasswordCount(t *testing.T) {
 		"the Secret was deleted":      {render.Object{}, controllerMarked("2"), "3"},
 		"after the user's own Secret": {render.Object{}, controllerMarked("2030-01-01T00:00:00Z"), "1"},
 	} {
-		requireEqual(t, name, nextPasswordCount(c.secret, c.controller), c.want)
+		requireEqual(t, name, countAfter(markOnSecret(c.secret), markOnPods(c.controller)), c.want)
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 type Run struct {
 	ID    int
 	Steps []*Step
+	// HandOvers are the steps without which the adoption would be refused. Only a preview has any.
+	HandOvers []string
 
 	api     *api
 	cluster *collect.Cluster
@@ -22,6 +24,7 @@ type Run struct {
 	namespaces, crds []Change
 	rollbackTo       int
 	credentialsOnly  bool
+	previewsAdoption bool
 	// adoption is nil unless the run takes an install over, or finishes doing so.
 	adoption *journal
 	// lockExists is true if another run holds the lock, or has died with it.

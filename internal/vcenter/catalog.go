@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/vmware/govmomi/vim25/types"
 	"github.com/vmware/govmomi/vslm"
 	vslmtypes "github.com/vmware/govmomi/vslm/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
@@ -22,6 +21,10 @@ type Catalog struct {
 
 // Catalog connects to the catalog's service.
 func (s *Session) Catalog(ctx context.Context) (*Catalog, error) {
+	return scanOnce(s, "catalog", func() (*Catalog, error) { return s.openCatalog(ctx) })
+}
+
+func (s *Session) openCatalog(ctx context.Context) (*Catalog, error) {
 	// The client makes its first request before its own time limit can be set.
 	first, cancel := s.limited(ctx)
 	defer cancel()

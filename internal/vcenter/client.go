@@ -22,6 +22,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/memo"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -33,6 +34,8 @@ type Client struct {
 	Windows bool
 	// Certificate is the one that vCenter presented.
 	Certificate *x509.Certificate
+	// InstanceUUID is the same under each of vCenter's addresses.
+	InstanceUUID string
 
 	target  config.VCenter
 	timeout time.Duration
@@ -82,7 +85,7 @@ func Dial(ctx context.Context, target config.VCenter, timeout time.Duration) (*C
 	}
 	c.Windows = about.OsType == "win32-x64" || about.OsType == "win32-x86"
 	c.chain, c.content = *peer.Load(), vim.ServiceContent
-	c.Certificate = c.chain[0]
+	c.Certificate, c.InstanceUUID = c.chain[0], about.InstanceUuid
 
 	return c, nil
 }
@@ -143,6 +146,8 @@ type Session struct {
 	account config.Account
 	// principal is the account's name as vCenter writes it.
 	principal string
+	// scans is nil unless the session is shared.
+	scans *memo.Map[string, any]
 
 	// cns is made when it is first needed.
 	cnsMu sync.Mutex
@@ -201,6 +206,10 @@ const logoutTimeout = 2 * time.Second
 
 // Close logs out. If that fails, vCenter ends the idle session by itself.
 func (s *Session) Close(ctx context.Context) {
+	if s.isShared() {
+		return
+	}
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
 	defer cancel()
 

@@ -13,6 +13,10 @@ import (
 
 // Datastores reads every datastore that the account sees in one scan, and sorts them by name.
 func (s *Session) Datastores(ctx context.Context) ([]evidence.Datastore, error) {
+	return scanOnce(s, "datastores", func() ([]evidence.Datastore, error) { return s.scanDatastores(ctx) })
+}
+
+func (s *Session) scanDatastores(ctx context.Context) ([]evidence.Datastore, error) {
 	var datastores []evidence.Datastore
 
 	properties := map[string][]string{evidence.TypeDatastore: {"name", "summary"}}

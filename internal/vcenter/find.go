@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -82,7 +82,11 @@ func (s *Session) findVMs(ctx context.Context, all []wanted) ([]evidence.VM, err
 	}
 
 	find := q.scanFor
-	if len(all) <= fewNodes {
+
+	switch {
+	case s.isShared():
+		find = q.findInSharedScan
+	case len(all) <= fewNodes:
 		find = q.lookUp
 	}
 
@@ -103,6 +107,8 @@ func (q *search) lookUp(ctx context.Context, all []wanted) error {
 	var mu sync.Mutex
 
 	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(fewNodes)
+
 	for _, w := range all {
 		group.Go(func() error {
 			byUUID, err := q.withUUIDs(ctx, w.UUIDs)
@@ -148,34 +154,43 @@ func (q *search) withUUIDs(ctx context.Context, uuids []string) ([]types.Managed
 }
 
 func (q *search) scanFor(ctx context.Context, all []wanted) error {
-	keys := map[string]bool{}
-	for _, w := range all {
-		for _, key := range append(slices.Clone(w.UUIDs), w.Hostname) {
-			keys[strings.ToLower(key)] = true
-		}
+	index, err := q.indexVMs(ctx)
+	if err != nil {
+		return err
 	}
 
-	properties := map[string][]string{"VirtualMachine": {"config.uuid", "guest.hostName"}}
+	q.useIndex(index, all)
 
-	return q.scan(ctx, properties, func(content types.ObjectContent) error {
-		if unreadable(content) {
-			q.unreadable[refOf(&content.Obj)] = true
-		}
+	return nil
+}
 
-		isUUID := func(p types.DynamicProperty) bool { return p.Name == "config.uuid" }
-		if !slices.ContainsFunc(content.PropSet, isUUID) {
-			q.unavailable[refOf(&content.Obj)] = true
-		}
+// findInSharedScan looks up by itself each node that the scan lacks, since its VM may be newer than that.
+func (q *search) findInSharedScan(ctx context.Context, all []wanted) error {
+	index, err := q.indexVMs(ctx)
+	if err != nil {
+		return err
+	}
 
-		for _, property := range content.PropSet {
-			text, _ := property.Val.(string)
-			if text != "" && keys[strings.ToLower(text)] {
-				q.matching[refOf(&content.Obj)] = true
+	q.useIndex(index, all)
+
+	isIndexed := func(w wanted) bool {
+		return slices.ContainsFunc(w.UUIDs, func(uuid string) bool { return len(index.byKey[uuid]) > 0 })
+	}
+
+	return q.lookUp(ctx, slices.DeleteFunc(slices.Clone(all), isIndexed))
+}
+
+func (q *search) useIndex(index vmIndex, all []wanted) {
+	maps.Copy(q.unreadable, index.unreadable)
+	maps.Copy(q.unavailable, index.unavailable)
+
+	for _, w := range all {
+		for _, key := range append(slices.Clone(w.UUIDs), w.Hostname) {
+			for _, ref := range index.byKey[strings.ToLower(key)] {
+				q.matching[ref] = true
 			}
 		}
-
-		return nil
-	})
+	}
 }
 
 func (q *search) read(ctx context.Context) ([]evidence.VM, error) {

@@ -14,6 +14,10 @@ import (
 
 // DiskHolders reads the disks of every VM that the account sees, in one paged scan.
 func (s *Session) DiskHolders(ctx context.Context) (evidence.DiskHolders, error) {
+	return scanOnce(s, "holders", func() (evidence.DiskHolders, error) { return s.scanHolders(ctx) })
+}
+
+func (s *Session) scanHolders(ctx context.Context) (evidence.DiskHolders, error) {
 	var holders evidence.DiskHolders
 
 	properties := map[string][]string{

@@ -32,6 +32,10 @@ func references(refs []evidence.Ref) []types.ManagedObjectReference {
 
 // Inventory reads the inventory in one paged scan.
 func (s *Session) Inventory(ctx context.Context) (evidence.Inventory, error) {
+	return scanOnce(s, "inventory", func() (evidence.Inventory, error) { return s.scanInventory(ctx) })
+}
+
+func (s *Session) scanInventory(ctx context.Context) (evidence.Inventory, error) {
 	inv := evidence.Inventory{
 		Root:     refOf(&s.vim.ServiceContent.RootFolder),
 		Entities: map[evidence.Ref]evidence.Entity{},

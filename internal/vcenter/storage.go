@@ -22,7 +22,9 @@ import (
 
 // Policies returns every storage policy by name. Each of the wanted ones has its compatible datastores.
 func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]evidence.Ref, error) {
-	policies, err := s.policies(ctx, wanted)
+	policies, err := scanOnce(s, scanName("policies", wanted), func() (map[string][]evidence.Ref, error) {
+		return s.policies(ctx, wanted)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the storage policies: %w", err)
 	}
@@ -32,6 +34,10 @@ func (s *Session) Policies(ctx context.Context, wanted []string) (map[string][]e
 
 // PolicyNames returns the name of every storage policy by its ID.
 func (s *Session) PolicyNames(ctx context.Context) (map[string]string, error) {
+	return scanOnce(s, "policy names", func() (map[string]string, error) { return s.scanPolicyNames(ctx) })
+}
+
+func (s *Session) scanPolicyNames(ctx context.Context) (map[string]string, error) {
 	_, profiles, err := s.profiles(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the storage policies: %w", err)
@@ -126,6 +132,11 @@ func (s *Session) limited(ctx context.Context) (context.Context, context.CancelF
 // DisksOf lists the disks that are registered under a cluster ID.
 func (s *Session) DisksOf(ctx context.Context, clusterID string) ([]evidence.Disk, error) {
 	return s.volumes(ctx, cnstypes.CnsQueryFilter{ContainerClusterIds: []string{clusterID}})
+}
+
+// AllDisks lists the disks that are registered under any cluster ID.
+func (s *Session) AllDisks(ctx context.Context) ([]evidence.Disk, error) {
+	return scanOnce(s, "disks", func() ([]evidence.Disk, error) { return s.volumes(ctx, cnstypes.CnsQueryFilter{}) })
 }
 
 // Disks returns those of the given disks that are registered at all.

@@ -16,6 +16,12 @@ import (
 //
 // Tags are behind vCenter's REST API, which has its own session. The password has been accepted by then.
 func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
+	return scanOnce(s, scanName("tags", wanted), func() (map[string]map[evidence.Ref]string, error) {
+		return s.scanTags(ctx, wanted)
+	})
+}
+
+func (s *Session) scanTags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
 	client := rest.NewClient(s.vim)
 	client.Timeout = s.vim.Timeout
 

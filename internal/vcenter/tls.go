@@ -68,6 +68,9 @@ func poolOf(certs []*x509.Certificate) *x509.CertPool {
 	return pool
 }
 
+// idleConnections spares the requests of a shared session a handshake each.
+const idleConnections = 32
+
 // newSOAP returns a transport with its own cookies, and the place where it notes vCenter's certificates.
 func (c *Client) newSOAP() (*soap.Client, *atomic.Pointer[chain]) {
 	client := soap.NewClient(&url.URL{Scheme: "https", Host: c.target.Address(), Path: "/sdk"}, false)
@@ -77,6 +80,7 @@ func (c *Client) newSOAP() (*soap.Client, *atomic.Pointer[chain]) {
 	transport := client.DefaultTransport()
 	transport.DialTLSContext = nil // govmomi's ignores the context, and would hang on a silent port
 	transport.TLSHandshakeTimeout = c.timeout
+	transport.MaxIdleConnsPerHost = idleConnections
 	transport.TLSClientConfig = &tls.Config{
 		MinVersion:         tls.VersionTLS12,
 		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection does it, and knows thumbprints

@@ -12,6 +12,10 @@ import (
 // VMSnapshots reads the disk files that the snapshots of the VMs need. A VM has many files, so they are read only for
 // the VMs that have a snapshot.
 func (s *Session) VMSnapshots(ctx context.Context) ([]evidence.VMSnapshots, error) {
+	return scanOnce(s, "snapshots", func() ([]evidence.VMSnapshots, error) { return s.scanSnapshots(ctx) })
+}
+
+func (s *Session) scanSnapshots(ctx context.Context) ([]evidence.VMSnapshots, error) {
 	vms, err := s.vmsWithSnapshots(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the VMs' snapshots: %w", err)

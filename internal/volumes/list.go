@@ -33,6 +33,13 @@ func Orphans(survey *evidence.Survey, minAge time.Duration) *Report {
 		return v.State != Missing && v.State != Unknown
 	})
 
+	s.addLoose(report, minAge)
+
+	return report
+}
+
+// addLoose adds the disks that have no PV to a report, and sorts it by state.
+func (s *site) addLoose(report *Report, minAge time.Duration) {
 	loose := s.looseDisks()
 	report.OtherClusters = s.otherClustersAmong(loose)
 
@@ -50,8 +57,6 @@ func Orphans(survey *evidence.Survey, minAge time.Duration) *Report {
 	slices.SortStableFunc(report.Volumes, func(a, b Volume) int {
 		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
 	})
-
-	return report
 }
 
 // Show reports on the PVC, PV or disk of a name. It has several volumes if PVs share a disk, or if a PVC has the name

@@ -102,6 +102,10 @@ func (s *site) usersOf(d disk) []user {
 		users = append(users, s.usersByName[d.registered.Name]...)
 	}
 
+	if cluster := s.PVsInFleet[d.id]; cluster != "" {
+		users = append(users, user{reason: "the cluster " + cluster + " has a PV for it"})
+	}
+
 	if len(d.holders) > 0 {
 		users = append(users, user{reason: "the VM " + namesOf(d.holders) + " holds it"})
 	}

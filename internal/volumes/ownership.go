@@ -69,6 +69,10 @@ func (s *site) predatesCluster(d disk) bool {
 // lookForTwin looks for a disk under the cluster's ID on a VM that is no ready node. A disk with a PV counts too: a
 // copy of a cluster has the PVs of the original, and may have its nodes, which then are not ready.
 func (s *site) lookForTwin() verdict {
+	if s.Twin != "" {
+		return verdict{Unclaimed, "the cluster " + s.Twin + " has the same cluster ID"}
+	}
+
 	if gap := s.Nodes.Gap(); gap != nil {
 		return unknownFor(gap)
 	}

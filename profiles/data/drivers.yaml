@@ -65,6 +65,28 @@ csi:
     sidecars: {attacher: 4.10.0, provisioner: 4.0.1, resizer: 2.0.0, snapshotter: 8.4.0,
                registrar: 2.14.0, livenessProbe: 2.17.0}
 
+# The Kubernetes minors that upstream supports for each line of the CSI driver, oldest first. "newest" is the last
+# version of the line that has an image and that the chart can install.
+csiRanges:
+  - {line: "1.0", from: "1.14", to: "1.16"}
+  - {line: "2.0", from: "1.17", to: "1.19"}
+  - {line: "2.1", from: "1.17", to: "1.19"}
+  - {line: "2.2", from: "1.18", to: "1.20"}
+  - {line: "2.3", from: "1.19", to: "1.21"}
+  - {line: "2.4", from: "1.20", to: "1.22", newest: 2.4.3}
+  - {line: "2.5", from: "1.21", to: "1.23", newest: 2.5.4}
+  - {line: "2.6", from: "1.22", to: "1.24", newest: 2.6.3}
+  - {line: "2.7", from: "1.23", to: "1.25", newest: 2.7.2}
+  - {line: "3.0", from: "1.25", to: "1.27", newest: 3.0.2}
+  - {line: "3.1", from: "1.26", to: "1.28", newest: 3.1.2}
+  - {line: "3.2", from: "1.27", to: "1.29", newest: 3.2.0}
+  - {line: "3.3", from: "1.27", to: "1.30", newest: 3.3.1}
+  - {line: "3.4", from: "1.30", to: "1.32", newest: 3.4.0}
+  - {line: "3.5", from: "1.31", to: "1.33", newest: 3.5.1}
+  - {line: "3.6", from: "1.32", to: "1.34", newest: 3.6.3}
+  - {line: "3.7", from: "1.33", to: "1.35", newest: 3.7.3}
+  - {line: "3.8", from: "1.34", to: "1.36"}
+
 # Released versions that neither registry holds. Nodes may still run one from their cache.
 cpiWithoutImage: [1.21.1, 1.21.2, 1.22.0, 1.22.1, 1.22.2, 1.22.3, 1.22.4, 1.22.9, 1.23.2, 1.23.5, 1.29.1, 1.29.2]
 csiWithoutImage: [2.4.0, 2.6.4, 2.7.3, 3.0.0, 3.0.3]

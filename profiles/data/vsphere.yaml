@@ -3,6 +3,7 @@
 # newestCSI    the newest driver that starts on this version; empty means no limit
 # testedFrom,
 # testedUpTo   the Kubernetes minors that upstream supports on this version
+# upgradeVia   the version that a vCenter of an earlier major must be upgraded to first
 versions:
   - since: 6.7U3
     newestCSI: 3.1.2
@@ -13,6 +14,10 @@ versions:
   - since: "8.0"
   - since: "9.0"
     testedFrom: "1.26"
+    upgradeVia: 8.0U3
+
+# The releases before the newest major.
+earlierReleases: [6.7U3, "7.0", 7.0U1, 7.0U2, 7.0U3, "8.0", 8.0U1, 8.0U2, 8.0U3]
 
 # Later major versions get the last row, with a warning.
 newestMajor: 9

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/fleet"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
+)
+
+// fleetTable has a row for each cluster. That of one without a value says why.
+func fleetTable[T any](report fleet.Report[T], header []string, cellsOf func(*T) []string) string {
+	return table(func(w io.Writer) {
+		writeRow(w, slices.Concat([]string{"CLUSTER"}, header)...)
+
+		for _, o := range report.Clusters {
+			cells := make([]string, len(header))
+			if o.Value != nil {
+				cells = cellsOf(o.Value)
+			}
+
+			if o.Err != nil {
+				firstLine, _, _ := strings.Cut(o.Err.Error(), "\n")
+				cells[len(cells)-1] = "error: " + firstLine
+			}
+
+			writeRow(w, slices.Concat([]string{o.Name}, cells)...)
+		}
+	})
+}
+
+// shared puts together the clusters that have the same thing to say.
+type shared struct {
+	texts    []string
+	clusters map[string][]string
+}
+
+func (s *shared) add(cluster string, texts ...string) {
+	if s.clusters == nil {
+		s.clusters = map[string][]string{}
+	}
+
+	for _, text := range texts {
+		if s.clusters[text] == nil {
+			s.texts = append(s.texts, text)
+		}
+
+		if !slices.Contains(s.clusters[text], cluster) {
+			s.clusters[text] = append(s.clusters[text], cluster)
+		}
+	}
+}
+
+// lines has each text once, after the names of its clusters.
+func (s *shared) lines() []string {
+	var lines []string
+	for _, text := range s.texts {
+		lines = append(lines, strings.Join(s.clusters[text], ", ")+": "+text)
+	}
+
+	return lines
+}
+
+// under returns a paragraph of the lines, or "" if there are none.
+func (s *shared) under(title string) string {
+	if len(s.texts) == 0 {
+		return ""
+	}
+
+	var text strings.Builder
+	for _, line := range s.lines() {
+		text.WriteString("  " + strings.ReplaceAll(line, "\n", "\n    ") + "\n")
+	}
+
+	return title + "\n" + redact.Printable(text.String())
+}
+
+// byClusters returns a paragraph for each set of clusters, with the texts that exactly those have.
+func (s *shared) byClusters() string {
+	var sets []string
+
+	texts := map[string]string{}
+
+	for _, text := range s.texts {
+		set := strings.Join(s.clusters[text], ", ")
+		if texts[set] == "" {
+			sets = append(sets, set)
+		}
+
+		texts[set] += "  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n"
+	}
+
+	var all []string
+	for _, set := range sets {
+		all = append(all, "In "+set+":\n"+texts[set])
+	}
+
+	return redact.Printable(paragraphs(all...))
+}
+
+// warnOf prints the members' warnings.
+func warnOf[T any](a *app, report fleet.Report[T]) {
+	var warnings shared
+	for _, o := range report.Clusters {
+		warnings.add(o.Name, o.Warnings...)
+	}
+
+	for _, line := range warnings.lines() {
+		a.ui.Warn("%s", line)
+	}
+}
+
+// failuresOf returns the error for the members that have failed, or nil.
+func failuresOf[T any](report fleet.Report[T]) error {
+	return failures(report, func(error) bool { return true })
+}
+
+// failuresBesideTable is failuresOf, but repeats no error that a fleetTable has in full.
+func failuresBesideTable[T any](a *app, report fleet.Report[T]) error {
+	return failures(report, func(err error) bool {
+		return a.flags.output != formatText || strings.Contains(err.Error(), "\n")
+	})
+}
+
+func failures[T any](report fleet.Report[T], isToExplain func(error) bool) error {
+	var (
+		names  []string
+		causes shared
+	)
+
+	for _, m := range report.Failed() {
+		names = append(names, m.Name)
+
+		if isToExplain(m.Err) {
+			causes.add(m.Name, m.Err.Error())
+		}
+	}
+
+	if len(names) == 0 {
+		return nil
+	}
+
+	title := fmt.Sprintf("%d of %d clusters failed: %s", len(names), len(report.Clusters), doctor.Some(names))
+
+	return errors.New(cmp.Or(causes.under(title), title))
+}
+
+// printFleet prints the members' warnings and a report. It returns the error for those that have failed.
+func printFleet[T any](a *app, report fleet.Report[T], text string) error {
+	warnOf(a, report)
+
+	return cmp.Or(a.output(report, a.hints(text)), failuresBesideTable(a, report))
+}
+
+// foundIf returns the error for the exit code of a job that has been done.
+func foundIf(hasFound bool) error {
+	if hasFound {
+		return errFound
+	}
+
+	return nil
+}

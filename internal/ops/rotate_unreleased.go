@@ -1,0 +1,225 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vsphere-install/vsphere-install/internal/collect"
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/release"
+	"github.com/vsphere-install/vsphere-install/internal/rollout"
+)
+
+// This file is --credentials-only for the drivers to which no release of ours brings the new logins.
+
+// login is an account on a vCenter.
+type login struct {
+	vcenter config.VCenter
+	account config.Account
+}
+
+// loginComparison is how a live driver's logins differ from those of vsphere.yaml.
+type loginComparison struct {
+	// known has the file's logins for the driver's own accounts, and passwords has those by the driver's name for
+	// each vCenter.
+	known     []login
+	passwords map[string]string
+	// isStale is true if the driver has another password for one of them.
+	isStale bool
+	// unknown has the driver's logins for which the file has no password.
+	unknown []login
+	// differsOtherwise is true if the file gives the driver another user or certificate.
+	differsOtherwise bool
+}
+
+// compareLogins takes a password from either driver's account in the file. A CPI that the file leaves out locks a
+// shared account just the same.
+func compareLogins(name driver.Name, live, file *config.Config) loginComparison {
+	compared := loginComparison{passwords: map[string]string{}}
+
+	for _, vc := range live.VCenters {
+		own := login{vcenter: vc, account: vc.Account}
+
+		wanted, isKnown := loginInFile(own, file)
+		if isKnown {
+			compared.known = append(compared.known, wanted)
+			compared.passwords[vc.Server] = wanted.account.Password
+			compared.isStale = compared.isStale || wanted.account.Password != vc.Password
+		} else {
+			compared.unknown = append(compared.unknown, own)
+		}
+
+		compared.differsOtherwise = compared.differsOtherwise || hasOtherUserOrTrust(name, vc, file)
+	}
+
+	return compared
+}
+
+func loginInFile(own login, file *config.Config) (login, bool) {
+	for _, vc := range file.VCenters {
+		for _, name := range file.Enabled() {
+			account, _ := vc.AccountOf(name)
+			if hasPassword(*account) && collect.SameAccount(own.vcenter, own.account, vc, *account) {
+				return login{vcenter: vc, account: *account}, true
+			}
+		}
+	}
+
+	return login{}, false
+}
+
+func hasOtherUserOrTrust(name driver.Name, live config.VCenter, file *config.Config) bool {
+	return slices.ContainsFunc(file.VCenters, func(vc config.VCenter) bool {
+		account, _ := vc.AccountOf(name)
+		isSame := collect.SameAccount(live, live.Account, vc, *account) && collect.SameTrust(live.Trust, vc.Trust)
+
+		return vc.Server == live.Server && !isSame
+	})
+}
+
+// addUnreleased plans to edit the Secret of a driver that runs our manifests. Any other that has an old password, it
+// notes as missed.
+func (j *Job) addUnreleased(ctx context.Context, installed *evidence.Installed, cfg *config.Config) error {
+	name, conf := installed.Driver, j.cluster.Configs[installed.Driver]
+
+	isReleased := slices.ContainsFunc(j.request.Targets, func(t release.Target) bool { return t.Driver == name })
+	if isReleased && cfg.Installs(name) {
+		return nil
+	}
+
+	if conf == nil || len(conf.Config.VCenters) == 0 {
+		j.miss("the config of the %s cannot be read, and so neither can its password; "+
+			"for the cause, run: vsphere-install doctor", name.Title())
+
+		return nil
+	}
+
+	compared := compareLogins(name, &conf.Config, cfg)
+	isInFile := cfg.Installs(name) && cfg.Section(name).ExistingSecret == ""
+
+	var rekey *release.Rekey
+
+	if isInFile && !installed.Workloads[0].Foreign() {
+		var err error
+
+		rekey, err = release.PrepareRekey(ctx, j.cluster, name, compared.passwords)
+		if err != nil {
+			return err
+		}
+	}
+
+	switch {
+	case rekey != nil:
+		j.rekeys, j.loginsToTry = append(j.rekeys, rekey), append(j.loginsToTry, compared.known...)
+	case compared.isStale:
+		j.miss("the %s has another password, in the %s, which this tool does not write; "+
+			"change it with what installed the driver", name.Title(), installed.Config.Value.PasswordSources()[0])
+	case cfg.Installs(name):
+		j.loginsToTry = slices.Concat(j.loginsToTry, compared.known, compared.unknown)
+	}
+
+	if isInFile && compared.differsOtherwise {
+		j.miss("the %s has another user or certificate than vsphere.yaml, and those are part of its manifests; "+
+			"change them there, and apply them as you did before", name.Title())
+	}
+
+	return nil
+}
+
+func (j *Job) miss(format string, args ...any) {
+	j.missed = append(j.missed, fmt.Sprintf(format, args...))
+}
+
+// tryLogins is the check for the drivers that have no release of ours.
+func (j *Job) tryLogins(ctx context.Context) error {
+	if j.skips(doctor.LoginCheck) {
+		return nil
+	}
+
+	tried := map[config.Account]string{}
+
+	for _, l := range j.loginsToTry {
+		if !hasPassword(l.account) || tried[l.account] == l.vcenter.Address() {
+			continue
+		}
+
+		tried[l.account] = l.vcenter.Address()
+
+		if err := j.Systems.TryLogin(ctx, l.vcenter, l.account); err != nil {
+			return fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
+
+	return nil
+}
+
+// rekey writes the Secrets of the drivers that run our manifests. It returns a function that waits for the restart, so
+// that the releases get their passwords meanwhile.
+func (j *Job) rekey(ctx context.Context, o *observer) (await func(context.Context) error, err error) {
+	await = func(context.Context) error { return nil }
+
+	for _, k := range j.rekeys {
+		if k.Controller != nil {
+			handover, err := rollout.BeginHandover(ctx, j.cluster.Client, j.cluster.Driver(k.Driver))
+			if err != nil {
+				return nil, err
+			}
+
+			await = func(ctx context.Context) error { return j.awaitRestart(ctx, k.Controller, handover) }
+		}
+
+		if err := k.Execute(ctx); err != nil {
+			return nil, err
+		}
+
+		for _, change := range k.Changes() {
+			o.Wrote(change)
+		}
+	}
+
+	return await, nil
+}
+
+func (j *Job) awaitRestart(ctx context.Context, controller *driver.Workload, handover *rollout.Handover) error {
+	options := rollout.Options{
+		Timeout:  j.Timeout,
+		Settle:   j.Settle,
+		Progress: func(*rollout.Status) { j.UI.Working("Waiting for the new CSI controller") },
+	}
+
+	if _, err := rollout.Wait(ctx, j.cluster.Client, []*driver.Workload{controller}, options); err != nil {
+		return problem.New("the CSI controller has the new password, but did not come up: %w", err).
+			WithFix("for the cause, run: vsphere-install doctor")
+	}
+
+	return handover.Finish(ctx, controller)
+}
+
+// rekeyChanges lists what rekey writes.
+func (j *Job) rekeyChanges() []release.Change {
+	var all []release.Change
+	for _, k := range j.rekeys {
+		all = append(all, k.Changes()...)
+	}
+
+	return all
+}
+
+// reverted says of each Secret that has just been edited what will undo that.
+func (j *Job) reverted() []string {
+	var all []string
+
+	for _, k := range j.rekeys {
+		if k.Reverter != "" && len(k.Changes()) > 0 {
+			all = append(all, fmt.Sprintf("%s applies the %s, and will put the old password back; change it there now",
+				k.Reverter, k.Secret()))
+		}
+	}
+
+	return all
+}
