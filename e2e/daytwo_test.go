@@ -330,7 +330,7 @@ func TestUninstall(t *testing.T) {
 
 	e.sameAs(before, "after the uninstall")
 	e.ok("uninstall").has("no release of ours").writesNothing()
-	e.refuses("status", "no release of ours")
+	e.refuses("status", "no vSphere driver")
 }
 
 func TestALostVMDoesNotKeepThePasswordFromChanging(t *testing.T) {

@@ -20,6 +20,7 @@ func TestHandOver(t *testing.T) {
 	} {
 		e.patch(controllerKey, fmt.Sprintf(`{"metadata":{%q:{%q:%q}}}`, c.field, c.key, c.value))
 		e.refuses("install --adopt", c.want, "would undo our changes", c.key+"-")
+		e.run("diff --adopt").exits(2).has("update Deployment", "Note: install --adopt refuses", c.want).writesNothing()
 		e.patch(controllerKey, fmt.Sprintf(`{"metadata":{%q:{%q:null}}}`, c.field, c.key))
 	}
 
@@ -51,6 +52,8 @@ func TestHandOver(t *testing.T) {
 		"no downtime",
 	)
 	r.has("touch /var/lib/rancher/rke2/server/manifests/rancher-vsphere-csi.yaml.skip").lacks("machineSelectorFiles")
+
+	e.ok("install --adopt --dry-run").has("update Deployment", "Note: install --adopt refuses", ".yaml.skip").writesNothing()
 
 	e.patch("nodes.v1.//cp-1", `{"metadata":{"labels":{"rke.cattle.io/machine":"m"}}}`)
 	e.followKubectlSteps(e.refuses("install --adopt", "spec.rkeConfig.machineSelectorFiles"))

@@ -118,8 +118,14 @@ func (u *quietUI) Profile(p profiles.Profile) {
 
 func (u *quietUI) Findings(report doctor.Report) {
 	for _, group := range report.Groups() {
-		if text := (findingsText{}).of(doctor.Report{Checks: group}); text != "" {
-			u.Warn("%s", strings.TrimSuffix(text, "\n"))
+		text := strings.TrimSuffix(groupText(group), "\n")
+
+		switch group[0].Status {
+		case doctor.Fail:
+			u.Warn("FAIL %s", text)
+		case doctor.Warn, doctor.Unknown:
+			u.Warn("%s", text)
+		case doctor.Pass:
 		}
 	}
 }

@@ -96,8 +96,13 @@ func (a *app) rollOut(ctx context.Context, f fleet.Fleet, options ops.Options, v
 }
 
 func rolloutQuestion(rollout *fleet.Rollout) string {
+	changing := "nothing"
+	if names := rollout.Changing(); len(names) > 0 {
+		changing = doctor.Some(names)
+	}
+
 	question := fmt.Sprintf("Install on %d of %d clusters, one at a time? It changes %s",
-		len(rollout.Due), len(rollout.Clusters), doctor.Some(rollout.Changing()))
+		len(rollout.Due), len(rollout.Clusters), changing)
 
 	if rollout.StopsAt != nil {
 		question += ", and stops at " + rollout.StopsAt.Name

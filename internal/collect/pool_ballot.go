@@ -73,6 +73,17 @@ func (p *Pool) Count(ballot Ballot) {
 	}
 }
 
+// TryLogins returns nil if vCenter accepts every login of a ballot.
+func (s *Systems) TryLogins(ctx context.Context, ballot Ballot) error {
+	for _, c := range ballot {
+		if err := s.TryLogin(ctx, c.target, c.login); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
 // SameAccount reports whether two logins are those of one user on one vCenter, however they are spelled.
 func SameAccount(a config.VCenter, aLogin config.Account, b config.VCenter, bLogin config.Account) bool {
 	return accountNameOf(a, aLogin) == accountNameOf(b, bLogin)

@@ -134,7 +134,7 @@ func (v *view) howToUpgrade(d *evidence.Driver, step *upgrade.Step) Remedy {
 
 	switch {
 	case foreign >= 0 && v.isBundled(d.Workloads.Value[foreign]):
-		return remedy("RKE2 brings its own version of Rancher's charts with each of its upgrades.")
+		return remedy("RKE2 upgrades Rancher's charts along with itself. Its release notes name the versions.")
 	case foreign >= 0:
 		return remedy("Use the tool that installed the drivers.")
 	case d.Runs && !v.Cluster.HasOurRelease(d.Name):

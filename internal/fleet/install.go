@@ -72,12 +72,23 @@ func (f Fleet) preview(
 		}
 
 		changes, err := compare(job, ctx)
+		if release.IsOfAnotherInstaller(err) && !options.Adopt {
+			return nil, ofAnotherInstaller(m, err)
+		}
+
 		if err != nil {
 			return nil, err
 		}
 
 		return &Preview{Changes: changes, Alters: job.Alters(), HandOvers: job.HandOvers()}, nil
 	})
+}
+
+// ofAnotherInstaller replaces a refusal whose commands name no cluster.
+func ofAnotherInstaller(m *Member, refusal error) error {
+	return problem.New("it has drivers that install did not put there").
+		WithFix("update them as you installed them, or take them over with --adopt --only %s", m.Name).
+		Wrapping(refusal)
 }
 
 // Rollout is an install on a fleet, of which nothing has been written.

@@ -2,8 +2,10 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
@@ -38,23 +40,34 @@ func (r *Rotation) Execute(ctx context.Context, install InstallFunc) (Report[ops
 	v.tour.workers = len(r.members)
 
 	report := visit(ctx, v, func(ctx context.Context, m *Member, in *ops.Installer) (*ops.Result, error) {
-		result, err := install(ctx, m, in, m.config)
-		if err != nil {
-			return nil, err
-		}
-
-		// The result has these, and so they need no warning.
-		m.Warnings = slices.DeleteFunc(m.Warnings, func(warning string) bool {
-			return slices.Contains(result.Missed, warning) || slices.Contains(result.Reverted, warning)
-		})
-
-		if result.Changed && len(result.Reverted) == 0 && gitops.HoldsSecrets(m.ManifestsDir()) {
-			result.Reverted = []string{m.ManifestsDir() + " has the Secrets, and its next apply will put the old " +
-				"password back; render it with --rotate-secrets, and commit that now"}
-		}
-
-		return result, nil
+		return rotate(ctx, m, in, install)
 	})
 
 	return report, context.Cause(ctx)
+}
+
+func rotate(ctx context.Context, m *Member, in *ops.Installer, install InstallFunc) (*ops.Result, error) {
+	// This comes first, so that no driver is called stale for lacking a password that is wrong.
+	if !slices.Contains(in.SkipChecks, doctor.LoginCheck) {
+		if err := in.Systems.TryLogins(ctx, m.ballot); err != nil {
+			return nil, fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
+
+	result, err := install(ctx, m, in, m.config)
+	if err != nil {
+		return nil, err
+	}
+
+	// The result has these, and so they need no warning.
+	m.Warnings = slices.DeleteFunc(m.Warnings, func(warning string) bool {
+		return slices.Contains(result.Missed, warning) || slices.Contains(result.Reverted, warning)
+	})
+
+	if result.Changed && len(result.Reverted) == 0 && gitops.HoldsSecrets(m.ManifestsDir()) {
+		result.Reverted = []string{m.ManifestsDir() + " has the Secrets, and its next apply will put the old " +
+			"password back; render it with --rotate-secrets, and commit that now"}
+	}
+
+	return result, nil
 }

@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vsphere-install/vsphere-install/internal/lab"
+)
+
+// TestChangingAFleet shares one site between its parts. Each starts from what the one before has left.
+func TestChangingAFleet(t *testing.T) {
+	s := newSite(t, "8.0U3")
+	s.add("a", current)
+	s.addRanchers("b")
+	s.add("c", current)
+	s.addDead("d", closedPort)
+	s.addFromGit("e")
+
+	s.requireRolloutToStopAndCarryOn()
+	s.requireRotation()
+	s.requireRotationToNameWhatGitPutsBack()
+}
+
+func (s *site) requireRolloutToStopAndCarryOn() {
+	s.onFleet("diff --only a,c").logsIn(0).exits(2).writesNothing().
+		hasRow("a", "create ").has("In a, c:\n", "  create Deployment vmware-system-csi/vsphere-csi-controller\n")
+	s.onFleet("diff --only b").exits(1).hasRow("b", "take them over with --adopt --only b")
+	s.onFleet("install --dry-run --only a,c").exits(0).writesNothing().hasRow("c", "create ")
+
+	s.onFleet("install").exits(1).writesNothing().has("It changes a, c, and stops at d", "pass --yes")
+
+	// Two members with one cluster ID are refused, also if only one of them is chosen.
+	s.write("fleet/c/vsphere.yaml", "clusterID: a")
+	s.onFleet("install --yes --only c").exits(1).writesNothing().has(`also has the ID "a"`)
+	s.describe("c", "")
+
+	s.write("fleet/a/vsphere.yaml", strings.Replace(s.vc.Config(), lab.Datacenter, "Nowhere", 1))
+	s.onFleet("install --yes").exits(1).writesNothing().
+		has("FAIL [datacenters]").hasRow("c", "not started, since the run stops at a")
+	s.describe("a", "")
+
+	// The connection to c breaks in the middle of its install.
+	s.clusters["c"].proxy.CutAt(5, lab.Delivered)
+	s.onFleet("install --yes").exits(1).writesOnlyTo("a", "c").hasRow("a", "3.7.3 ready", "changed").hasRow("c", "error")
+	s.clusters["c"].expireLock()
+
+	s.onFleet("install --yes").exits(1).writesOnlyTo("c").
+		hasRow("a", "unchanged").hasRow("b", "error").hasRow("c", "3.7.3 ready").hasRow("d", "cannot reach")
+	s.clusters["c"].requireWorking("c-cp-1", "c-worker-1")
+
+	s.onFleet("diff --only a,c").exits(0).has("No differences.")
+}
+
+func (s *site) requireRotation() {
+	const rotate = "install --credentials-only --yes"
+
+	s.vars["VSPHERE_PASSWORD"] = `n3w "pass\word"`
+	s.onFleet(rotate).logsIn(1).exits(1).writesNothing().
+		hasRow("a", "rejected the login").hasRow("b", "rejected the login").hasRow("e", "rejected the login")
+
+	s.rotatePassword(s.vars["VSPHERE_PASSWORD"])
+	s.onFleet("install --credentials-only").logsIn(0).exits(1).writesNothing().has("all at once?", "pass --yes")
+
+	controllers := map[string][]string{}
+	for _, name := range []string{"a", "c", "e"} {
+		controllers[name] = s.clusters[name].pods("app=vsphere-csi-controller")
+	}
+
+	s.onFleet(rotate).logsIn(1).exits(1).writesOnlyTo("a", "c", "e").
+		hasRow("a", "updated").hasRow("e", "updated").
+		hasRow("b", "Secret kube-system/vsphere-cpi-creds, which this tool does not write").
+		has("missed: b, d; a driver that keeps an old password locks the account")
+
+	for name, before := range controllers {
+		e := s.clusters[name]
+		e.requirePassword(s.vars["VSPHERE_PASSWORD"])
+
+		if now := e.pods("app=vsphere-csi-controller"); slices.Equal(now, before) {
+			s.Errorf("the controller of %s has not been restarted", name)
+		}
+	}
+
+	s.onFleet(rotate+" --only a,c,e").logsIn(1).exits(0).writesNothing().hasRow("e", "up to date")
+	s.onFleet("doctor --all-contexts --only a,c,e").exits(0)
+
+	// The user's own way to apply the manifests and the Secrets still works, and restarts nothing.
+	e := s.clusters["e"]
+	generation := e.controller(csiNamespace).Generation
+
+	e.kubectl(e.ok("render").stdout, "apply", "--server-side", "-f", "-").exits(0)
+
+	if now := e.controller(csiNamespace).Generation; now != generation {
+		s.Errorf("applying the manifests has changed the controller from generation %d to %d", generation, now)
+	}
+
+	s.rotatePassword("thirdpassword")
+	e.kubectl(e.ok("render --secrets only").stdout, "apply", "--server-side", "-f", "-").exits(0)
+	e.requirePassword("thirdpassword")
+}
+
+func (s *site) requireRotationToNameWhatGitPutsBack() {
+	const rotate = "install --credentials-only --yes --only e"
+
+	e := s.clusters["e"]
+	e.kubectl("", "label", "secret", "-n", csiNamespace, "vsphere-config-secret",
+		"kustomize.toolkit.fluxcd.io/name=infra", "kustomize.toolkit.fluxcd.io/namespace=flux-system").exits(0)
+
+	s.rotatePassword("fourthpassword")
+	s.onFleet(rotate).exits(2).hasRow("e", "until the next sync").
+		has("The old password will come back:\n  e: the Flux Kustomization", "vmware-system-csi/vsphere-config-secret")
+	e.requirePassword("fourthpassword")
+
+	// Without marks on the Secret, the member's directory shows it.
+	e.kubectl("", "label", "secret", "-n", csiNamespace, "vsphere-config-secret",
+		"kustomize.toolkit.fluxcd.io/name-", "kustomize.toolkit.fluxcd.io/namespace-").exits(0)
+	s.onFleet("detect --only e").exits(0)
+	s.onFleet("render --only e --secrets inline --yes").exits(0)
+
+	s.rotatePassword("fifthpassword")
+	s.onFleet(rotate).exits(2).has("manifests has the Secrets, and its next apply will put the old password back")
+}
