@@ -15,7 +15,7 @@ test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 22m ./...
 
 # test-race leaves these packages out to save time. They start no goroutines, or do so only in the lab.
-SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|knownerror|kubeapi|plan|problem|version|volumes)
+SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|knownerror|kubeapi|plan|problem|upgrade|version|volumes)
 
 # Much of this target's time goes into compiling, which is quicker without inlining and debug information. Of the
 # transcripts, only that of fleets starts goroutines.

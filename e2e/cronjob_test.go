@@ -34,7 +34,9 @@ func (e *env) asCronJob() string {
 	kubeconfig := get(e.WriteKubeconfig(server, strings.TrimSpace(token)))(e)
 
 	e.eventually("the role is in force", func() bool {
-		return e.kubectl("", "--kubeconfig", kubeconfig, "auth", "can-i", "get", "configmaps", "-n", csiNamespace).code == 0
+		asked := e.kubectl("", "--kubeconfig", kubeconfig, "auth", "can-i", "get", "configmaps", "-n", csiNamespace)
+
+		return asked.code == 0
 	})
 
 	return strings.Join(pod.Containers[0].Args, " ") + " --kubeconfig " + kubeconfig

@@ -60,30 +60,23 @@ func (s *site) add(name string, options lab.Options) *env {
 }
 
 // addOurs adds a cluster that has our Helm releases.
-func (s *site) addOurs(name string) *env {
-	e := s.add(name, current)
-	e.ok("install")
-
-	return e
+func (s *site) addOurs(name string) {
+	s.add(name, current).ok("install")
 }
 
 // addFromGit adds a cluster that runs our manifests.
-func (s *site) addFromGit(name string) *env {
+func (s *site) addFromGit(name string) {
 	e := s.add(name, current)
 	e.kubectl(e.ok("render").stdout, "apply", "--server-side", "-f", "-").exits(0)
 	e.kubectl(e.ok("render --secrets only").stdout, "apply", "--server-side", "-f", "-").exits(0)
 	e.settle(untilReady)
-
-	return e
 }
 
 // addRanchers adds an RKE2 cluster that has Rancher's charts.
-func (s *site) addRanchers(name string) *env {
+func (s *site) addRanchers(name string) {
 	e := s.add(name, rke2)
 	e.installOld(rancherCPI.with(func(o *old) { o.Version = "1.29.0" }))
 	e.installOld(rancherCSI.with(func(o *old) { o.ClusterID = name }))
-
-	return e
 }
 
 // addDead adds a member whose API server is at a port that is closed or silent.

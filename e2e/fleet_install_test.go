@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
@@ -19,6 +20,7 @@ func TestChangingAFleet(t *testing.T) {
 
 	s.requireRolloutToStopAndCarryOn()
 	s.requireRotation()
+	s.requireNewCertificate()
 	s.requireRotationToNameWhatGitPutsBack()
 }
 
@@ -42,7 +44,8 @@ func (s *site) requireRolloutToStopAndCarryOn() {
 
 	// The connection to c breaks in the middle of its install.
 	s.clusters["c"].proxy.CutAt(5, lab.Delivered)
-	s.onFleet("install --yes").exits(1).writesOnlyTo("a", "c").hasRow("a", "3.7.3 ready", "changed").hasRow("c", "error")
+	s.onFleet("install --yes").exits(1).writesOnlyTo("a", "c").
+		hasRow("a", "3.7.3 ready", "changed").hasRow("c", "error")
 	s.clusters["c"].expireLock()
 
 	s.onFleet("install --yes").exits(1).writesOnlyTo("c").
@@ -99,6 +102,30 @@ func (s *site) requireRotation() {
 	e.requirePassword("thirdpassword")
 }
 
+// requireNewCertificate follows the manual's steps for a thumbprint.
+func (s *site) requireNewCertificate() {
+	s.onFleet("install --credentials-only --yes --only a,e").exits(0)
+	s.onFleet("detect --only e").exits(0)
+	s.onFleet("render --only e").exits(0)
+
+	s.vc.Renew(time.Now().AddDate(2, 0, 0))
+	s.onFleet("install --credentials-only --yes --only a,e").logsIn(0).exits(1).writesNothing()
+
+	s.write("base.yaml", s.vc.Config())
+	s.onFleet("install --credentials-only --yes --only a,e").logsIn(1).exits(1).writesOnlyTo("a").
+		hasRow("a", "updated").hasRow("e", "missed in part").has("another user or certificate", "missed: e;")
+
+	e := s.clusters["e"]
+	e.configure("", "clusterID: lab", "clusterID: e")
+
+	s.onFleet("render --only e").exits(0).has("Apply the Secrets again first", "--kube-context e | kubectl")
+	e.kubectl(e.ok("render --secrets only").stdout, "apply", "--server-side", "-f", "-").exits(0)
+	e.kubectl("", "apply", "--server-side", "-k", s.path("fleet/e/manifests")).exits(0)
+	e.settle(untilReady)
+
+	s.onFleet("doctor --only a,e --fail-on unknown").exits(0)
+}
+
 func (s *site) requireRotationToNameWhatGitPutsBack() {
 	const rotate = "install --credentials-only --yes --only e"
 
@@ -114,7 +141,6 @@ func (s *site) requireRotationToNameWhatGitPutsBack() {
 	// Without marks on the Secret, the member's directory shows it.
 	e.kubectl("", "label", "secret", "-n", csiNamespace, "vsphere-config-secret",
 		"kustomize.toolkit.fluxcd.io/name-", "kustomize.toolkit.fluxcd.io/namespace-").exits(0)
-	s.onFleet("detect --only e").exits(0)
 	s.onFleet("render --only e --secrets inline --yes").exits(0)
 
 	s.rotatePassword("fifthpassword")

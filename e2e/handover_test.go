@@ -53,7 +53,8 @@ func TestHandOver(t *testing.T) {
 	)
 	r.has("touch /var/lib/rancher/rke2/server/manifests/rancher-vsphere-csi.yaml.skip").lacks("machineSelectorFiles")
 
-	e.ok("install --adopt --dry-run").has("update Deployment", "Note: install --adopt refuses", ".yaml.skip").writesNothing()
+	e.ok("install --adopt --dry-run").
+		has("update Deployment", "Note: install --adopt refuses", ".yaml.skip").writesNothing()
 
 	e.patch("nodes.v1.//cp-1", `{"metadata":{"labels":{"rke.cattle.io/machine":"m"}}}`)
 	e.followKubectlSteps(e.refuses("install --adopt", "spec.rkeConfig.machineSelectorFiles"))

@@ -158,7 +158,8 @@ func (f *flags) isFleet() bool { return f.fleet != "" || f.allContexts }
 func (f *flags) addTarget(purpose string) func(*cobra.Command) {
 	return func(c *cobra.Command) {
 		c.Flags().StringVar(&f.toKube, "to-kube", "", purpose+" the upgrade to a Kubernetes `VERSION`, or to the next")
-		c.Flags().StringVar(&f.toVSphere, "to-vsphere", "", purpose+" the upgrade to a vSphere `RELEASE`, such as 8.0U3")
+		c.Flags().StringVar(&f.toVSphere, "to-vsphere", "",
+			purpose+" the upgrade to a vSphere `RELEASE`, such as 8.0U3")
 		complete(c, "to-kube", append(profiles.KubernetesMinors(), "next"))
 		complete(c, "to-vsphere", vsphereVersions())
 	}

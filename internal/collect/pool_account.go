@@ -129,8 +129,8 @@ func (a *sharedAccount) outcomeFor(c candidate) (*vcenter.Session, error) {
 	case a.failure != nil:
 		return nil, a.failure
 	default:
-		return nil, problem.New("this cluster's password for %s was not tried, since vCenter %s has rejected two others "+
-			"and more could lock the account", c.login.Username, c.target.Server).
+		return nil, problem.New("this cluster's password for %s was not tried, since vCenter %s has rejected "+
+			"two others and more could lock the account", c.login.Username, c.target.Server).
 			WithFix("give the clusters the right password, or run the command for this one alone")
 	}
 }

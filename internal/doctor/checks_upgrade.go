@@ -76,7 +76,8 @@ func driverTopic(name driver.Name) subject {
 func reportObstacles(r *recorder, plan *upgrade.Plan, kind upgrade.ObstacleKind) {
 	for _, obstacle := range plan.Obstacles {
 		if obstacle.Kind == kind {
-			r.add(failIf(obstacle.Blocks), driverTopic(obstacle.Driver), "%s", obstacle.Cause).advise("%s", obstacle.Fix)
+			r.add(failIf(obstacle.Blocks), driverTopic(obstacle.Driver), "%s", obstacle.Cause).
+				advise("%s", obstacle.Fix)
 		}
 	}
 }

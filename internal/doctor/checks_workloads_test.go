@@ -120,6 +120,7 @@ func podSecurityScenarios() []scenario {
 	)
 
 	namespace := target{subject: "namespace " + csiNamespace, object: "Namespace " + csiNamespace}
+	mayNotTry := func(s site) { s.workload(driver.RoleNode).Admission.Value.MayNotTry = true }
 	noNamespace := func(s site) { s.workload(driver.RoleCPI).Admission.Value.NoNamespace = true }
 
 	return []scenario{
@@ -127,6 +128,10 @@ func podSecurityScenarios() []scenario {
 		given("baseline", refusedByPodSecurity).fails(namespace, refuses, label),
 		given("baseline, before an install", refusedByPodSecurity, beforeInstall).fails(namespace, refuses, label),
 		given("no trial pod", func(s site) { hide(&s.workload(driver.RoleNode).Admission) }).isBlind(),
+		given("a read-only role", mayNotTry).
+			expecting(expected{status: Pass, about: namespace, message: "this user may not try a new one"}),
+		given("a read-only role, and no pod", mayNotTry, noPods(driver.RoleNode)).cannotTell("may not try a pod"),
+		given("a read-only role, before an install", mayNotTry, beforeInstall).cannotTell("may not try a pod"),
 		given("no namespace yet", without(driver.CSI), noNamespace, notInstalled).isIdle(),
 	}
 }

@@ -99,7 +99,8 @@ func changedData(secret *corev1.Secret, name driver.Name, passwords map[string]s
 
 // planRestart also finishes a restart that was cut off after the Secret had been written.
 func (k *Rekey) planRestart(controller *driver.Workload) {
-	onSecret, onPods := k.live.Annotations[passwordChangeAnnotation], controller.Pod.Annotations[passwordChangeAnnotation]
+	onSecret := k.live.Annotations[passwordChangeAnnotation]
+	onPods := controller.Pod.Annotations[passwordChangeAnnotation]
 
 	k.mark = onSecret
 	if len(k.data) > 0 {
