@@ -39,11 +39,16 @@ func (f *flags) validateFleet(c *cobra.Command) error {
 
 // offlineFleet returns the fleet that the flags name, for a command that contacts nothing.
 func (a *app) offlineFleet() (fleet.Fleet, error) {
+	var only []string
+	for _, name := range a.flags.only {
+		only = append(only, strings.TrimSpace(name))
+	}
+
 	base, err := a.readAll(a.flags.files)
 
 	return fleet.Fleet{
 		Dir:      a.flags.fleet,
-		Only:     a.flags.only,
+		Only:     only,
 		Base:     base,
 		Settings: a.settings(),
 		Getenv:   a.Getenv,
