@@ -37,6 +37,10 @@ func (s *site) requireRolloutToStopAndCarryOn() {
 	s.onFleet("install --yes --only c").exits(1).writesNothing().has(`also has the ID "a"`)
 	s.describe("c", "")
 
+	// Bad input stops no other, also if only the chart refuses it.
+	s.write("fleet/a/vsphere.yaml", "clusterID: "+strings.Repeat("a", 65))
+	s.onFleet("install").exits(1).writesNothing().has("It changes c, and stops at d")
+
 	s.write("fleet/a/vsphere.yaml", strings.Replace(s.vc.Config(), lab.Datacenter, "Nowhere", 1))
 	s.onFleet("install --yes").exits(1).writesNothing().
 		has("FAIL [datacenters]").hasRow("c", "not started, since the run stops at a")
@@ -53,6 +57,11 @@ func (s *site) requireRolloutToStopAndCarryOn() {
 	s.clusters["c"].requireWorking("c-cp-1", "c-worker-1")
 
 	s.onFleet("diff --only a,c").exits(0).has("No differences.")
+
+	// Each cluster logs in by itself, so a rejection must end the run even if its check is skipped.
+	s.vc.SetPassword(lab.Username, "changed")
+	s.onFleet("install --yes --only a,c --skip-checks login,provider-id").logsIn(1).exits(1).hasRow("c", "not started")
+	s.vc.SetPassword(lab.Username, lab.Password)
 }
 
 func (s *site) requireRotation() {
@@ -137,6 +146,7 @@ func (s *site) requireRotationToNameWhatGitPutsBack() {
 	s.onFleet(rotate).exits(2).hasRow("e", "until the next sync").
 		has("The old password will come back:\n  e: the Flux Kustomization", "vmware-system-csi/vsphere-config-secret")
 	e.requirePassword("fourthpassword")
+	s.onFleet(rotate).exits(0).has("the Flux Kustomization", "make sure that it has this password too")
 
 	// Without marks on the Secret, the member's directory shows it.
 	e.kubectl("", "label", "secret", "-n", csiNamespace, "vsphere-config-secret",
@@ -145,4 +155,10 @@ func (s *site) requireRotationToNameWhatGitPutsBack() {
 
 	s.rotatePassword("fifthpassword")
 	s.onFleet(rotate).exits(2).has("manifests has the Secrets, and its next apply will put the old password back")
+	s.onFleet(rotate).exits(0).has("e: its manifests have the Secrets")
+
+	// The driver would keep its old password, since the file has another name for its vCenter.
+	s.rotatePassword("sixthpassword")
+	s.write("base.yaml", strings.Replace(s.vc.Config(), "127.0.0.1", "localhost", 1))
+	s.onFleet(rotate).exits(1).writesNothing().has("which vsphere.yaml does not name", "missed: e;")
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jstemmer/go-junit-report/v2/junit"
 	"github.com/vmware/govmomi/vim25/mo"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
@@ -43,6 +44,7 @@ func TestReadingAFleet(t *testing.T) {
 
 	s.requireStatusOfEach()
 	s.requireGroupedFindings()
+	s.requireNoGuessAtTheContext()
 	s.requireFormatsForMonitoring()
 	s.requireUpgradePlans()
 	s.requireFactsAndImages()
@@ -82,6 +84,14 @@ func (s *site) requireStatusOfEach() {
 	s.onFleet("status --only east,north").exits(0).
 		hasRow("north", "due").
 		has("An upgrade is due:\n  north: ", "3.5.1")
+}
+
+// requireNoGuessAtTheContext is for the commands that take nothing else from the file.
+func (s *site) requireNoGuessAtTheContext() {
+	for _, command := range []string{"uninstall", "rollback", "verify"} {
+		s.runArgs(s.Context(), []string{command, "--kubeconfig", s.Kubeconfig, "-f", s.path("fleet/eats/vsphere.yaml")}).
+			exits(1).has("since the file may name the context")
+	}
 }
 
 func (s *site) requireGroupedFindings() {
@@ -171,6 +181,7 @@ func (s *site) requireFactsAndImages() {
 
 	s.onFleet("detect").logsIn(0).exits(1).writesNothing().hasRow("east", "written").hasRow("south", "error")
 	s.onFleet("detect --only east").exits(0).hasRow("east", "up to date")
+	s.onFleet("detect --only east --kube-version 1.34").exits(0).hasRow("east", "up to date")
 
 	for name, e := range s.clusters {
 		if got, want := s.read("fleet/"+name+"/facts.yaml"), e.ok("detect -o yaml").stdout; got != want {
@@ -230,6 +241,12 @@ func (s *site) requireBadInputToStopNoOther() {
 		}
 	}
 
+	s.addContext("viewer", s.clusters["east"].proxy.Kubeconfig)
+	s.onFleet("status --all-contexts").exits(1).hasRow("east", "yes").hasRow("viewer", "east names the same cluster")
+	s.onFleet("status --all-contexts --only viewer").exits(0)
+	delete(s.contexts.Contexts, "viewer")
+	s.must(clientcmd.WriteToFile(*s.contexts, s.Kubeconfig))
+
 	// The key beats the directory's name.
 	s.describe("typo", "kubeContext: east\n")
 	s.drop("east")
@@ -273,6 +290,10 @@ func (s *site) requireDisksOfNoMember() {
 	s.onFleet("volumes --orphans").logsIn(1).exits(2).writesNothing().
 		has("pvc-orphan", "pvc-forgotten", "Disks: 1 orphaned (1Gi), 1 unclaimed (1Gi)", unclaimed).
 		lacks("pvc-moved", "pvc-data")
+
+	// A member that is not read still counts with the cluster ID in its file.
+	s.write("fleet/south/vsphere.yaml", "clusterID: east")
+	s.onFleet("volumes --orphans --only east").exits(2).has("Disks: 0 orphaned", "[fleet-cluster-id]").lacks("disk.rm")
 }
 
 func (s *site) requireSharedClusterID() {

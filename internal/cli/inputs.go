@@ -7,6 +7,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
@@ -67,14 +68,24 @@ func (a *app) readConfiguredContext() (err error) {
 
 	for _, name := range a.configNames() {
 		file, err := a.read(name, yamlfile.MaxSize)
-		if err == nil { // A command that needs the file reports the error.
+
+		switch {
+		case err == nil:
 			files = append(files, file)
+		case a.hasSeveralContexts(): // With one there is no doubt, and a command that needs the file reports this.
+			return problem.New("%w", err).WithFix("check the path, since the file may name the context")
 		}
 	}
 
 	a.configuredContext, err = config.ContextOf(files, a.assignments())
 
 	return err
+}
+
+func (a *app) hasSeveralContexts() bool {
+	kubeconfig, err := kube.ReadKubeconfig(a.access())
+
+	return err == nil && len(kubeconfig.Contexts()) > 1
 }
 
 func (a *app) assignments() []config.Setting {

@@ -122,6 +122,14 @@ func (s *Systems) logIn(
 	return session, err
 }
 
+// WasRejected reports whether vCenter has rejected a login of this command.
+func (s *Systems) WasRejected() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	return len(s.rejections) > 0
+}
+
 // TryLogin returns nil if vCenter accepts an account.
 func (s *Systems) TryLogin(ctx context.Context, vc config.VCenter, account config.Account) error {
 	client, err := s.Dial(ctx, vc)

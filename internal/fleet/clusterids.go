@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -79,8 +80,26 @@ func claimOf(m *Member, seen *evidence.Claim) evidence.Claim {
 	return claim
 }
 
+// claimsOfOthers has what the files say of the members that Only leaves out.
+func (f Fleet) claimsOfOthers() []evidence.Claim {
+	if f.Dir == "" || len(f.Only) == 0 {
+		return nil
+	}
+
+	var claims []evidence.Claim
+
+	members, _ := f.loadDirectory() // The command has read it before.
+	for _, m := range members {
+		if claim := claimOf(m, nil); claim.ClusterID != "" && !slices.Contains(f.Only, m.Name) {
+			claims = append(claims, claim)
+		}
+	}
+
+	return claims
+}
+
 // claimsOf returns one for each cluster. A context that only repeats another has none.
-func claimsOf[T any](outcomes []Outcome[T], seenIn func(*T) *evidence.Claim) []evidence.Claim {
+func claimsOf[T any](f Fleet, outcomes []Outcome[T], seenIn func(*T) *evidence.Claim) []evidence.Claim {
 	var claims []evidence.Claim
 
 	isClaimed := map[kube.Endpoint]bool{}
@@ -98,5 +117,5 @@ func claimsOf[T any](outcomes []Outcome[T], seenIn func(*T) *evidence.Claim) []e
 		isClaimed[o.endpoint] = o.dir == "" && o.endpoint != kube.Endpoint{}
 	}
 
-	return claims
+	return append(claims, f.claimsOfOthers()...)
 }

@@ -27,7 +27,7 @@ type Detection struct {
 
 // Detect writes each member's facts anew. One that fails keeps its old ones.
 func (f Fleet) Detect(ctx context.Context) (Report[Detection], error) {
-	members, err := f.openChosen(needs{isOffline: func(m *Member) bool { return m.config.KubeVersion != "" }})
+	members, err := f.openChosen(needs{isOffline: isDetectedOffline})
 	if err != nil {
 		return Report[Detection]{}, err
 	}
@@ -38,8 +38,21 @@ func (f Fleet) Detect(ctx context.Context) (Report[Detection], error) {
 	return visit(ctx, v, detect), context.Cause(ctx)
 }
 
+// isDetectedOffline is true for a cluster that may not exist yet. Facts that are from a cluster guard its live drivers,
+// and so only that cluster may replace them.
+func isDetectedOffline(m *Member) bool {
+	old, err := m.loadFacts()
+
+	return m.config.KubeVersion != "" && err == nil && old.Cluster == nil
+}
+
 func detect(ctx context.Context, m *Member, in *ops.Installer) (*Detection, error) {
-	found, err := in.Discover(ctx, m.config, facts.Facts{})
+	asked := m.config.Clone()
+	if !isDetectedOffline(m) {
+		asked.KubeVersion = ""
+	}
+
+	found, err := in.Discover(ctx, asked, facts.Facts{})
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,14 @@ func (f Fleet) open(needed needs) ([]*Member, error) {
 		return nil, err
 	}
 
+	// Unlike a directory, a context that is left out has no settings that could be the right ones.
+	if f.Dir == "" {
+		members, err = f.choose(members)
+		if err != nil {
+			return nil, err
+		}
+	}
+
 	var online []*Member
 
 	for _, m := range healthy(members) {

@@ -27,7 +27,7 @@ func (f Fleet) Status(ctx context.Context) (Report[ops.Status], error) {
 		return in.Status(ctx, cmp.Or(m.config, &config.Config{}))
 	})
 
-	claims := claimsOf(report.Clusters, func(s *ops.Status) *evidence.Claim { return &s.Claim })
+	claims := claimsOf(f, report.Clusters, func(s *ops.Status) *evidence.Claim { return &s.Claim })
 	report.Checks = doctor.DiagnoseFleet(v.Fleet(claims), []string{doctor.FleetDisksCheck})
 
 	return report, context.Cause(ctx)
@@ -67,7 +67,7 @@ func (f Fleet) Doctor(ctx context.Context, target upgrade.Target, skip []string)
 	})
 
 	if !target.IsSet() {
-		claims := claimsOf(report.Clusters, func(d *Diagnosis) *evidence.Claim { return &d.claim })
+		claims := claimsOf(f, report.Clusters, func(d *Diagnosis) *evidence.Claim { return &d.claim })
 		report.Checks = f.checkAcross(ctx, v, v.Fleet(claims), skip)
 	}
 

@@ -66,6 +66,10 @@ func (f Fleet) preview(
 	defer v.Close()
 
 	return visit(ctx, v, func(ctx context.Context, m *Member, in *ops.Installer) (*Preview, error) {
+		if options.CredentialsOnly {
+			m.warnOfSecretsInGit()
+		}
+
 		job, err := in.Plan(ctx, m.config, options)
 		if err != nil {
 			return nil, err
@@ -115,10 +119,10 @@ func (f Fleet) PlanRollout(ctx context.Context, options ops.Options) (*Rollout, 
 	r := &Rollout{Report: f.preview(ctx, members, options, (*ops.Job).Compare), fleet: f}
 
 	for _, m := range candidates {
-		isLeftOut := !options.Adopt && release.IsOfAnotherInstaller(m.Err)
+		isOfOthers := !options.Adopt && release.IsOfAnotherInstaller(m.Err)
 
 		switch {
-		case isLeftOut:
+		case isOfOthers, isBadInput(m.Err):
 		case r.StopsAt != nil:
 			m.Err = cmp.Or(m.Err, notStarted(r.StopsAt))
 		case m.Err != nil:
@@ -129,6 +133,11 @@ func (f Fleet) PlanRollout(ctx context.Context, options ops.Options) (*Rollout, 
 	}
 
 	return r, context.Cause(ctx)
+}
+
+// isBadInput reports whether an error blames a key of the settings.
+func isBadInput(err error) bool {
+	return slices.ContainsFunc(problem.ListOf(err), func(p *problem.Problem) bool { return p.Key != "" })
 }
 
 func notStarted(failed *Member) error {
@@ -161,7 +170,14 @@ func (r *Rollout) Execute(ctx context.Context, install InstallFunc) (Report[ops.
 	)
 
 	work := done.keeping(func(ctx context.Context, m *Member) (*ops.Result, error) {
-		result, err := install(ctx, m, r.fleet.installer(m, nil), m.config)
+		in := r.fleet.installer(m, nil)
+		result, err := install(ctx, m, in, m.config)
+
+		// An install goes on after a rejection if the check of the login is skipped.
+		if err == nil && in.Systems.WasRejected() {
+			err = problem.New("it was installed, but vCenter has rejected its login, and more could lock the account").
+				WithFix("correct the password")
+		}
 
 		return result, cmp.Or(err, refuseToGoOn(result))
 	})

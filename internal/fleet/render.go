@@ -46,7 +46,7 @@ func (f Fleet) Render(
 	}
 
 	write := func(ctx context.Context, m *Member) (*gitops.Result, error) {
-		result, err := gitops.Sync(ctx, m.ManifestsDir(), plans.values[m], options)
+		result, err := gitops.Sync(ctx, m.ManifestsDir(), plans.take(m), options)
 		if err != nil {
 			return nil, err
 		}

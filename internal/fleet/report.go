@@ -93,6 +93,15 @@ func (r *results[T]) keeping(work func(context.Context, *Member) (*T, error)) fu
 	}
 }
 
+// take returns a member's value, and frees its memory.
+func (r *results[T]) take(m *Member) *T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer delete(r.values, m)
+
+	return r.values[m]
+}
+
 func (r *results[T]) report(members []*Member) Report[T] {
 	var report Report[T]
 	for _, m := range members {

@@ -56,6 +56,8 @@ func rotate(ctx context.Context, m *Member, in *ops.Installer, install InstallFu
 
 	result, err := install(ctx, m, in, m.config)
 	if err != nil {
+		m.warnOfSecretsInGit()
+
 		return nil, err
 	}
 
@@ -64,10 +66,20 @@ func rotate(ctx context.Context, m *Member, in *ops.Installer, install InstallFu
 		return slices.Contains(result.Missed, warning) || slices.Contains(result.Reverted, warning)
 	})
 
-	if result.Changed && len(result.Reverted) == 0 && gitops.HoldsSecrets(m.ManifestsDir()) {
+	switch {
+	case !result.Changed:
+		m.warnOfSecretsInGit()
+	case len(result.Reverted) == 0 && gitops.HoldsSecrets(m.ManifestsDir()):
 		result.Reverted = []string{m.ManifestsDir() + " has the Secrets, and its next apply will put the old " +
-			"password back; render it with --rotate-secrets, and commit that now"}
+			"password back; render it again (for sops, with --rotate-secrets), and commit that now"}
 	}
 
 	return result, nil
+}
+
+// warnOfSecretsInGit is for a run that cannot tell whether the member's manifests have the new password.
+func (m *Member) warnOfSecretsInGit() {
+	if gitops.HoldsSecrets(m.ManifestsDir()) {
+		m.Warnings = append(m.Warnings, "its manifests have the Secrets; make sure that they have this password too")
+	}
 }

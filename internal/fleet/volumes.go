@@ -39,7 +39,7 @@ func (f Fleet) Volumes(ctx context.Context, orphans bool, minAge time.Duration) 
 		return reader.Survey(ctx, collect.Scope{Orphans: orphans, OnlyRegistered: true})
 	})
 
-	seen := v.Fleet(claimsOf(surveyed.Clusters, func(s *evidence.Survey) *evidence.Claim { return &s.Claim }))
+	seen := v.Fleet(claimsOf(f, surveyed.Clusters, func(s *evidence.Survey) *evidence.Claim { return &s.Claim }))
 	surveys, pvs := introduce(surveyed.Clusters, seen)
 
 	var result Volumes

@@ -168,6 +168,7 @@ func (j *Job) Compare(ctx context.Context) ([]release.Change, error) {
 	}
 
 	j.explainHosted()
+	j.explainReverters()
 
 	for _, warning := range slices.Concat(j.missed, j.reverted()) {
 		j.UI.Warn("%s", warning)

@@ -21,6 +21,8 @@ func (in *Installer) planCredentials(ctx context.Context, cfg *config.Config) (*
 		return nil, err
 	}
 
+	collect.HidePasswords(c.Client.Filter, cfg)
+
 	job := &Job{Installer: in, cluster: c}
 
 	switch {

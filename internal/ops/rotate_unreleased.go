@@ -33,6 +33,8 @@ type loginComparison struct {
 	isStale bool
 	// unknown has the driver's logins for which the file has no password.
 	unknown []login
+	// doubtful has those of them whose user has another password in the file, under another name of a vCenter.
+	doubtful []login
 	// differsOtherwise is true if the file gives the driver another user or certificate.
 	differsOtherwise bool
 }
@@ -54,6 +56,10 @@ func compareLogins(name driver.Name, live, file *config.Config) loginComparison 
 			compared.unknown = append(compared.unknown, own)
 		}
 
+		if !isKnown && hasOtherPasswordElsewhere(own, file) {
+			compared.doubtful = append(compared.doubtful, own)
+		}
+
 		compared.differsOtherwise = compared.differsOtherwise || hasOtherUserOrTrust(name, vc, file)
 	}
 
@@ -71,6 +77,19 @@ func loginInFile(own login, file *config.Config) (login, bool) {
 	}
 
 	return login{}, false
+}
+
+// hasOtherPasswordElsewhere compares a login with the file's as if all were for one vCenter.
+func hasOtherPasswordElsewhere(own login, file *config.Config) bool {
+	var passwords []string
+
+	for _, vc := range file.VCenters {
+		if same, isKnown := loginInFile(login{vcenter: vc, account: own.account}, file); isKnown {
+			passwords = append(passwords, same.account.Password)
+		}
+	}
+
+	return len(passwords) > 0 && !slices.Contains(passwords, own.account.Password)
 }
 
 func hasOtherUserOrTrust(name driver.Name, live config.VCenter, file *config.Config) bool {
@@ -121,6 +140,11 @@ func (j *Job) addUnreleased(ctx context.Context, installed *evidence.Installed, 
 			"change it with what installed the driver", name.Title(), installed.Config.Value.PasswordSources()[0])
 	case cfg.Installs(name):
 		j.loginsToTry = slices.Concat(j.loginsToTry, compared.known, compared.unknown)
+	}
+
+	for _, l := range compared.doubtful {
+		j.miss("the %s has another password for %s on %s, which vsphere.yaml does not name; if that is one of its "+
+			"vCenters, write the name as the driver has it", name.Title(), l.account.Username, l.vcenter.Address())
 	}
 
 	if isInFile && compared.differsOtherwise {
@@ -222,4 +246,13 @@ func (j *Job) reverted() []string {
 	}
 
 	return all
+}
+
+// explainReverters is for a Secret that has the password already, perhaps only from an earlier run.
+func (j *Job) explainReverters() {
+	for _, k := range j.rekeys {
+		if k.Reverter != "" && len(k.Changes()) == 0 {
+			j.UI.Warn("%s applies the %s; make sure that it has this password too", k.Reverter, k.Secret())
+		}
+	}
 }
