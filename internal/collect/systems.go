@@ -66,6 +66,13 @@ func (s *Systems) connect() (*kube.Client, error) {
 	return s.client, s.connectErr
 }
 
+// Disconnect frees the connections to the cluster. Those of a whole fleet would take much memory.
+func (s *Systems) Disconnect() {
+	if s.client != nil {
+		s.client.Disconnect()
+	}
+}
+
 // Reach returns nil if the cluster answers.
 func (s *Systems) Reach(ctx context.Context) error {
 	client, err := s.connect()

@@ -57,6 +57,8 @@ func visit[T any](
 	var values results[T]
 
 	v.tour.run(ctx, v.members, values.keeping(func(ctx context.Context, m *Member) (*T, error) {
+		defer v.installers[m].Systems.Disconnect()
+
 		return work(ctx, m, v.installers[m])
 	}))
 

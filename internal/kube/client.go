@@ -4,6 +4,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"net"
 	"net/http"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/connrotation"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -52,7 +54,11 @@ type Client struct {
 	Filter *redact.Filter
 
 	timeout time.Duration
+	dialer  *connrotation.Dialer
 }
+
+// Disconnect closes the connections, which would otherwise stay open for 90 seconds. A later request opens a new one.
+func (c *Client) Disconnect() { c.dialer.CloseAll() }
 
 // Connect reads the kubeconfig. It sends nothing yet.
 func Connect(access Access) (*Client, error) {
@@ -88,6 +94,9 @@ func newClient(cfg *rest.Config, access Access) (*Client, error) {
 	cfg.Wrap(access.Wrap)
 	cfg.Wrap(func(next http.RoundTripper) http.RoundTripper { return timeLimit{next: next, timeout: access.Timeout} })
 
+	dialer := connrotation.NewDialer(new(net.Dialer).DialContext)
+	cfg.Dial = dialer.DialContext
+
 	transport, err := rest.TransportFor(cfg)
 	if err != nil {
 		return nil, err
@@ -95,7 +104,7 @@ func newClient(cfg *rest.Config, access Access) (*Client, error) {
 
 	httpClient := &http.Client{Transport: loginWatch{next: transport}}
 
-	c := &Client{Filter: cmp.Or(access.Filter, &redact.Filter{}), timeout: access.Timeout}
+	c := &Client{Filter: cmp.Or(access.Filter, &redact.Filter{}), timeout: access.Timeout, dialer: dialer}
 	c.Filter.AddToken(cfg.BearerToken)
 	c.Server = redact.URL(cfg.Host)
 
