@@ -77,7 +77,8 @@ func (m *Member) planOffline(options plan.Options) (*plan.Plan, error) {
 		return nil, err
 	}
 
-	m.Warnings = p.Profile.Warnings
+	// The plan has a copy of the settings, and a thousand of them would add much to the peak.
+	m.Warnings, m.config = p.Profile.Warnings, nil
 
 	return p, nil
 }
