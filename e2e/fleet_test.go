@@ -89,8 +89,9 @@ func (s *site) requireStatusOfEach() {
 // requireNoGuessAtTheContext is for the commands that take nothing else from the file.
 func (s *site) requireNoGuessAtTheContext() {
 	for _, command := range []string{"uninstall", "rollback", "verify"} {
-		s.runArgs(s.Context(), []string{command, "--kubeconfig", s.Kubeconfig, "-f", s.path("fleet/eats/vsphere.yaml")}).
-			exits(1).has("since the file may name the context")
+		args := []string{command, "--kubeconfig", s.Kubeconfig, "-f", s.path("fleet/eats/vsphere.yaml")}
+
+		s.runArgs(s.Context(), args).exits(1).has("since the file may name the context")
 	}
 }
 
