@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/memo"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
@@ -41,8 +42,8 @@ type app struct {
 	filter redact.Filter
 	// configuredContext is the kubeContext of vsphere.yaml.
 	configuredContext string
-	// stdin keeps what standard input held, since that can be read only once.
-	stdin memo.Map[string, []byte]
+	// inputs keeps each file that has been read, since standard input or a pipe can be read only once.
+	inputs memo.Map[input, config.File]
 }
 
 // Run runs one command and returns the exit code.

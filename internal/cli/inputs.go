@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -18,19 +19,31 @@ const (
 	standardStream = "-"
 )
 
-// read reads a file, or standard input, of at most limit bytes.
+// input is a file, or standard input, of at most limit bytes.
+type input struct {
+	name  string
+	limit int
+}
+
+// read returns the same content however often it is called.
 func (a *app) read(name string, limit int) (config.File, error) {
-	if name == standardStream {
+	in := input{name: name, limit: limit}
+
+	return a.inputs.Get(in, func() (config.File, error) { return in.read(a.Stdin) })
+}
+
+func (in input) read(stdin io.Reader) (config.File, error) {
+	if in.name == standardStream {
 		const title = "standard input"
 
-		data, err := a.stdin.Get(title, func() ([]byte, error) { return yamlfile.ReadFrom(a.Stdin, title, limit) })
+		data, err := yamlfile.ReadFrom(stdin, title, in.limit)
 
 		return config.File{Name: title, Dir: ".", Data: data}, err
 	}
 
-	data, err := yamlfile.Read(name, limit)
+	data, err := yamlfile.Read(in.name, in.limit)
 
-	return config.File{Name: name, Dir: filepath.Dir(name), Data: data}, err
+	return config.File{Name: in.name, Dir: filepath.Dir(in.name), Data: data}, err
 }
 
 func (a *app) readAll(names []string) ([]config.File, error) {
