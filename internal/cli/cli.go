@@ -33,6 +33,15 @@ const (
 // errFound means that the job was done, and found differences or failed checks, which it has printed.
 var errFound = errors.New("found differences or failed checks")
 
+// foundIf returns the error for the exit code of a job that has been done.
+func foundIf(hasFound bool) error {
+	if hasFound {
+		return errFound
+	}
+
+	return nil
+}
+
 // app is one run of the program.
 type app struct {
 	Env

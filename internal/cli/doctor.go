@@ -102,6 +102,8 @@ func (x *examiner) fail(err error) error {
 }
 
 func (x *examiner) validate() error {
+	isForOneCluster := x.fix || x.from != "" || x.save != ""
+
 	switch {
 	case !slices.Contains(failOnValues(), x.failOn):
 		return problem.New("--fail-on %s is not a status", x.failOn).WithFix("use fail, warn or unknown")
@@ -112,7 +114,7 @@ func (x *examiner) validate() error {
 		return problem.New("--from reads evidence that is already saved").WithFix("leave out --save")
 	case x.fix && x.flags.target.IsSet():
 		return problem.New("planning an upgrade writes nothing").WithFix("leave out --fix")
-	case x.flags.isFleet() && (x.fix || x.from != "" || x.save != ""):
+	case x.flags.isFleet() && isForOneCluster:
 		return problem.New("--fix, --from and --save are for one cluster").
 			WithFix("run doctor on it alone, with --kube-context")
 	default:
@@ -173,31 +175,4 @@ func reportText(findings findingsText, report doctor.Report) string {
 	}
 
 	return upgradeText(report, checks)
-}
-
-// examined is one cluster in a format for CI or monitoring.
-type examined struct {
-	name   string
-	report doctor.Report
-	// err is why it could not be checked.
-	err error
-	// isFleet is true for the entry that has the checks across clusters.
-	isFleet bool
-}
-
-func (x *examiner) isUnattended() bool {
-	return x.flags.output == formatJUnit || x.flags.output == formatPrometheus
-}
-
-func (x *examiner) printUnattended(all []examined) error {
-	if x.flags.output == formatJUnit {
-		return x.printJUnit(x.testsuitesOf(all)...)
-	}
-
-	text, err := metricsText(all)
-	if err != nil {
-		return err
-	}
-
-	return x.print(text)
 }

@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
-	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // validateFleet refuses the flags that contradict those of a fleet.
@@ -61,7 +58,9 @@ func (a *app) fleet() (fleet.Fleet, error) {
 	access := a.access()
 
 	overrides := access.Overrides
-	if overrides.CurrentContext != "" || overrides.ClusterInfo.Server != "" || overrides.AuthInfo.Token != "" {
+
+	namesOneCluster := cmp.Or(overrides.CurrentContext, overrides.ClusterInfo.Server, overrides.AuthInfo.Token) != ""
+	if namesOneCluster {
 		return fleet.Fleet{}, problem.New("each cluster of a fleet has its own context, server and token").
 			WithFix("leave out the flag that names one; to work on some of the clusters, pass --only")
 	}
@@ -77,7 +76,6 @@ func (a *app) fleet() (fleet.Fleet, error) {
 // member returns the run that the same flags would give for one cluster alone.
 func (a *app) member(m *fleet.Member) *app {
 	alone := &app{Env: a.Env, ui: a.ui, flags: a.flags, configuredContext: m.Context}
-	alone.flags.kubeContext = ""
 
 	if m.ConfigPath() != "" {
 		alone.flags.files = append(slices.Clone(a.flags.files), m.ConfigPath())
@@ -92,45 +90,9 @@ func (a *app) quietInstaller(m *fleet.Member, access kube.Access) *ops.Installer
 	access.Filter = &alone.filter
 
 	in := alone.installer()
-	in.Systems.Access, in.Systems.Announcer, in.UI = access, nil, &quietUI{member: m}
+	in.Systems.Access = access
+	in.Systems.Announcer = nil
+	in.UI = &quietUI{member: m}
 
 	return in
-}
-
-// quietUI keeps the warnings about a member, and drops the rest.
-type quietUI struct {
-	mu     sync.Mutex
-	member *fleet.Member
-}
-
-func (*quietUI) Say(string, ...any)     {}
-func (*quietUI) Working(string, ...any) {}
-
-func (u *quietUI) Warn(format string, args ...any) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-
-	u.member.Warnings = append(u.member.Warnings, fmt.Sprintf(format, args...))
-}
-
-func (u *quietUI) SameProfile(p profiles.Profile) { u.Profile(p) }
-
-func (u *quietUI) Profile(p profiles.Profile) {
-	for _, warning := range p.Warnings {
-		u.Warn("%s", warning)
-	}
-}
-
-func (u *quietUI) Findings(report doctor.Report) {
-	for _, group := range report.Groups() {
-		text := strings.TrimSuffix(groupText(group), "\n")
-
-		switch group[0].Status {
-		case doctor.Fail:
-			u.Warn("FAIL %s", text)
-		case doctor.Warn, doctor.Unknown:
-			u.Warn("%s", text)
-		case doctor.Pass:
-		}
-	}
 }

@@ -43,6 +43,10 @@ func (a *app) previewFleet(
 	}
 
 	lists := fleet.Convert(report, func(_ *fleet.Member, p *fleet.Preview) (*changeList, error) {
+		if a.flags.output == formatText { // It shows no diff, and those are slow to make.
+			return nil, nil
+		}
+
 		return a.listChanges(p.Changes, p.HandOvers)
 	})
 

@@ -50,7 +50,7 @@ func (a *app) listFleetImages(ctx context.Context) error {
 	}
 
 	if err := failuresOf(images.Report); err != nil {
-		return fmt.Errorf("%wThe list lacks their images", err)
+		return fmt.Errorf("%w\nThe list lacks their images", err)
 	}
 
 	return nil

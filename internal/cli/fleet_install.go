@@ -61,7 +61,7 @@ func (a *app) rollOut(ctx context.Context, f fleet.Fleet, options ops.Options, v
 	a.ui.print(previewText(rollout.Report))
 
 	if len(rollout.Due) == 0 {
-		return fmt.Errorf("%wNothing was changed", failuresOf(rollout.Report))
+		return fmt.Errorf("%w\nNothing was changed", failuresOf(rollout.Report))
 	}
 
 	if err := a.confirm(ctx, rolloutQuestion(rollout)); err != nil {

@@ -147,7 +147,7 @@ func failures[T any](report fleet.Report[T], isToExplain func(error) bool) error
 
 	title := fmt.Sprintf("%d of %d clusters failed: %s", len(names), len(report.Clusters), doctor.Some(names))
 
-	return errors.New(cmp.Or(causes.under(title), title))
+	return errors.New(cmp.Or(strings.TrimSuffix(causes.under(title), "\n"), title))
 }
 
 // printFleet prints the members' warnings and a report. It returns the error for those that have failed.
@@ -155,13 +155,4 @@ func printFleet[T any](a *app, report fleet.Report[T], text string) error {
 	warnOf(a, report)
 
 	return cmp.Or(a.output(report, a.hints(text)), failuresBesideTable(a, report))
-}
-
-// foundIf returns the error for the exit code of a job that has been done.
-func foundIf(hasFound bool) error {
-	if hasFound {
-		return errFound
-	}
-
-	return nil
 }

@@ -93,7 +93,7 @@ func (r *renderer) summarizeFleet(report fleet.Report[gitops.Result], changed []
 	r.ui.Say("Clusters: %d %s, %d up to date, %d failed.", len(changed), state, upToDate, failed)
 
 	if err := failuresOf(report); err != nil {
-		return fmt.Errorf("%wThey keep their old output", err)
+		return fmt.Errorf("%w\nThey keep their old output", err)
 	}
 
 	return foundIf(r.options.Check && len(changed) > 0)

@@ -97,5 +97,5 @@ func explainMissed(missed []string, failed error) error {
 		return consequence
 	}
 
-	return fmt.Errorf("%s\n%w", strings.TrimRight(failed.Error(), "\n"), consequence)
+	return fmt.Errorf("%w\n%w", failed, consequence)
 }

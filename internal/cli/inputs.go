@@ -157,7 +157,8 @@ func (a *app) configOrLive(ctx context.Context, installer *ops.Installer) (*conf
 		return nil, err
 	}
 
-	if a.hasConfig() || len(cfg.VCenters) > 0 || cfg.VSphereVersion != "" || a.flags.facts != "" {
+	flagsDescribeVSphere := len(cfg.VCenters) > 0 || cfg.VSphereVersion != "" || a.flags.facts != ""
+	if a.hasConfig() || flagsDescribeVSphere {
 		return cfg, nil
 	}
 

@@ -118,6 +118,7 @@ func (l *volumeLister) run(c *cobra.Command, args []string) error {
 
 func (l *volumeLister) validate(isGiven func(flag string) bool, args []string) error {
 	restores := isGiven("as-pv")
+	isForOneCluster := len(args) > 0 || restores
 
 	switch {
 	case len(args) > 1:
@@ -127,7 +128,7 @@ func (l *volumeLister) validate(isGiven func(flag string) bool, args []string) e
 		return problem.New("the name is empty").WithFix("name a PVC, a PV or a disk, or give no name to list all")
 	case len(args) > 0 && (l.orphans || restores), l.orphans && restores:
 		return problem.New("a name, --orphans and --as-pv exclude each other").WithFix("pass one of them")
-	case l.flags.isFleet() && (len(args) > 0 || restores):
+	case l.flags.isFleet() && isForOneCluster:
 		return problem.New("a name and --as-pv are for one cluster").
 			WithFix("run volumes on it alone, with --kube-context")
 	case !restores && slices.ContainsFunc([]string{"pvc", "class", "fs-type"}, isGiven):

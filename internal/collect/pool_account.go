@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -102,7 +103,9 @@ func (a *sharedAccount) attempt(c candidate, try tryFunc) {
 	case errors.Is(err, errNotSent):
 		return
 	case err == nil:
-		a.known, a.session, a.shared, a.server = true, session, session.Share(), c.target.Server
+		a.known = true
+		a.session, a.shared = session, session.Share()
+		a.server = c.target.Server
 	case isRejected:
 		a.known = rejection.NoRole
 	default:
@@ -143,14 +146,18 @@ func byPopularity(candidates []candidate) []candidate {
 		votes[c.login.Password]++
 	}
 
-	verifies := func(c candidate) bool { return !c.target.Insecure }
-	isInsecure := func(c candidate) bool { return c.target.Insecure }
+	risk := func(c candidate) int {
+		if c.target.Insecure {
+			return 1
+		}
 
-	sorted := slices.Concat(
-		slices.DeleteFunc(slices.Clone(candidates), isInsecure),
-		slices.DeleteFunc(slices.Clone(candidates), verifies),
-	)
-	slices.SortStableFunc(sorted, func(a, b candidate) int { return votes[b.login.Password] - votes[a.login.Password] })
+		return 0
+	}
+
+	sorted := slices.Clone(candidates)
+	slices.SortStableFunc(sorted, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(votes[b.login.Password], votes[a.login.Password]), cmp.Compare(risk(a), risk(b)))
+	})
 
 	return sorted
 }

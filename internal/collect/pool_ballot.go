@@ -56,7 +56,7 @@ func (b Ballot) with(cfg *config.Config, name driver.Name) Ballot {
 		login := config.Account{Username: account.Username, Password: account.Password}
 
 		isCounted := slices.ContainsFunc(b, func(c candidate) bool {
-			return accountNameOf(c.target, c.login) == accountNameOf(vc, login) && c.login.Password == login.Password
+			return SameAccount(c.target, c.login, vc, login) && c.login.Password == login.Password
 		})
 		if login.Username != "" && login.Password != "" && !isCounted {
 			b = append(b, candidate{target: vc, login: login})

@@ -148,8 +148,7 @@ func checkHostsKeepUp(v *view, r *recorder, plan *upgrade.Plan) {
 
 		switch esxi, err := profiles.VSphereVersionOfAPI(host.APIVersion); {
 		case err != nil:
-			r.cannotTell("vCenter does not tell the version of some node's host").
-				advise("See whether it is disconnected.")
+			reportHostWithoutVersion(r)
 		case esxi.Major < plan.From.VSphere.Major:
 			r.fail(entitySubject("host", m.Login, m.VM.Host),
 				"it runs ESXi %s, and would be at least two major versions behind vCenter %s", esxi, plan.To.VSphere).

@@ -39,7 +39,8 @@ func checkInTreeOnTheWay(v *view, r *recorder, plan *upgrade.Plan) {
 	names := v.storageNames()
 
 	for _, pv := range m.pvs {
-		if why, advice := v.whyUnregistrable(r, names, pv); why != "" && v.csi != nil {
+		why, advice := v.whyUnregistrable(r, names, pv)
+		if why != "" && v.csi != nil {
 			r.fail(pvSubject(pv.Name), "%s, so the CSI driver cannot register it", why).advise("%s", advice)
 		}
 	}
@@ -50,7 +51,8 @@ func checkInTreeOnTheWay(v *view, r *recorder, plan *upgrade.Plan) {
 }
 
 func (v *view) checkMigrationIsDone(r *recorder, m migration) {
-	if why, fix := v.whyUnserved(r, m); why != "" {
+	why, fix := v.whyUnserved(r, m)
+	if why != "" {
 		r.fail(inTreeVolumes(), "Kubernetes hands them to the CSI driver, but %s", why).of(driver.CSI).use(fix)
 
 		return

@@ -126,7 +126,7 @@ func checkHost(r *recorder, z *zone, ref evidence.Ref) {
 	switch {
 	case !runsNode && !mounts:
 	case err != nil && runsNode:
-		r.cannotTell("vCenter does not tell the version of some node's host").advise("See whether it is disconnected.")
+		reportHostWithoutVersion(r)
 	case err != nil: // a disconnected host has no version, and takes no part
 	case !esxi.AtLeast(oldest):
 		r.fail(about, "it runs ESXi %s and mounts the nodes' datastore; volumes need %s on every such host",
@@ -259,4 +259,8 @@ func (v *view) volumeLimit(node *corev1.Node) int {
 	}
 
 	return limit
+}
+
+func reportHostWithoutVersion(r *recorder) {
+	r.cannotTell("vCenter does not tell the version of some node's host").advise("See whether it is disconnected.")
 }

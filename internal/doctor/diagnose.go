@@ -10,14 +10,8 @@ import (
 func Diagnose(e *evidence.Evidence, skip []string) Report {
 	v := newView(e)
 
-	var recorders []*recorder
-
-	for _, check := range Checks() {
-		isForLater := e.Preflight && check.Stage == AfterInstall
-		if !isForLater && !slices.Contains(skip, check.ID) {
-			recorders = append(recorders, v.runCheck(&check))
-		}
-	}
+	isForLater := func(check Check) bool { return e.Preflight && check.Stage == AfterInstall }
+	recorders := v.runChecks(slices.DeleteFunc(Checks(), isForLater), skip)
 
 	observed := v.observations()
 	for _, r := range recorders {
@@ -42,6 +36,19 @@ func (v *view) report(recorders []*recorder) Report {
 
 func sortWorstFirst(findings []*Finding) {
 	slices.SortStableFunc(findings, func(a, b *Finding) int { return a.Status.compare(b.Status) })
+}
+
+// runChecks runs all but those in skip.
+func (v *view) runChecks(checks []Check, skip []string) []*recorder {
+	var recorders []*recorder
+
+	for _, check := range checks {
+		if !slices.Contains(skip, check.ID) {
+			recorders = append(recorders, v.runCheck(&check))
+		}
+	}
+
+	return recorders
 }
 
 func (v *view) runCheck(check *Check) *recorder {

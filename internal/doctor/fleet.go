@@ -35,17 +35,9 @@ func DiagnoseFleet(fleet *evidence.Fleet, skip []string) []*Finding {
 		},
 	}
 
-	var recorders []*recorder
-
 	v := newView(&evidence.Evidence{})
 
-	for _, check := range checks {
-		if !slices.Contains(skip, check.ID) {
-			recorders = append(recorders, v.runCheck(&check))
-		}
-	}
-
-	return v.report(recorders).Checks
+	return v.report(v.runChecks(checks, skip)).Checks
 }
 
 // unknownClaimants names the clusters that may have any cluster ID.
@@ -122,14 +114,12 @@ func unclaimedDisks(fleet *evidence.Fleet, registered evidence.RegisteredDisks) 
 }
 
 func reportUnclaimed(r *recorder, address, clusterID string, disks []evidence.Disk, unknown []string) {
-	const gibibyte = 1 << 30
-
 	var bytes int64
 	for _, disk := range disks {
 		bytes += disk.Bytes
 	}
 
-	amount := fmt.Sprintf("disks: %d, %.1f GiB", len(disks), float64(bytes)/gibibyte)
+	amount := fmt.Sprintf("disks: %d, %s", len(disks), gibibytes(bytes))
 
 	if len(unknown) > 0 {
 		r.cannotTell("no cluster that could be read claims the cluster ID %s on %s (%s), which may be that of %s",

@@ -37,11 +37,8 @@ func planUpgrade(e *evidence.Evidence, target upgrade.Target, skip []string) (Re
 	}
 
 	var recorders []*recorder
-
-	for _, check := range upgradeChecks(plan, skip) {
-		if len(plan.Steps) > 0 && !slices.Contains(skip, check.ID) {
-			recorders = append(recorders, v.runCheck(&check))
-		}
+	if len(plan.Steps) > 0 {
+		recorders = v.runChecks(upgradeChecks(plan, skip), skip)
 	}
 
 	for i := range plan.Steps {
@@ -49,7 +46,8 @@ func planUpgrade(e *evidence.Evidence, target upgrade.Target, skip []string) (Re
 	}
 
 	report := v.report(recorders)
-	report.Upgrade, plan.Blocked = plan, report.Has("", Fail)
+	plan.Blocked = report.Has("", Fail)
+	report.Upgrade = plan
 
 	return report, nil
 }

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -80,42 +79,36 @@ func claimOf(m *Member, seen *evidence.Claim) evidence.Claim {
 	return claim
 }
 
-// claimsOfOthers has what the files say of the members that Only leaves out.
-func (f Fleet) claimsOfOthers() []evidence.Claim {
-	if f.Dir == "" || len(f.Only) == 0 {
-		return nil
-	}
-
+// claimsOf returns one for each cluster. others are the members that Only leaves out, of which only the files are
+// known.
+func claimsOf[T any](outcomes []Outcome[T], others []*Member, seenIn func(*T) *evidence.Claim) []evidence.Claim {
 	var claims []evidence.Claim
 
-	members, _ := f.loadDirectory() // The command has read it before.
-	for _, m := range members {
-		if claim := claimOf(m, nil); claim.ClusterID != "" && !slices.Contains(f.Only, m.Name) {
-			claims = append(claims, claim)
-		}
-	}
-
-	return claims
-}
-
-// claimsOf returns one for each cluster. A context that only repeats another has none.
-func claimsOf[T any](f Fleet, outcomes []Outcome[T], seenIn func(*T) *evidence.Claim) []evidence.Claim {
-	var claims []evidence.Claim
-
-	isClaimed := map[kube.Endpoint]bool{}
+	// A context that only repeats another has no claim of its own.
+	hasContext := map[kube.Endpoint]bool{}
 
 	for _, o := range outcomes {
+		if hasContext[o.endpoint] {
+			continue
+		}
+
+		if o.isOnlyContext() && !o.isOffline() {
+			hasContext[o.endpoint] = true
+		}
+
 		var seen *evidence.Claim
 		if o.Value != nil {
 			seen = seenIn(o.Value)
 		}
 
-		if !isClaimed[o.endpoint] {
-			claims = append(claims, claimOf(o.Member, seen))
-		}
-
-		isClaimed[o.endpoint] = o.dir == "" && o.endpoint != kube.Endpoint{}
+		claims = append(claims, claimOf(o.Member, seen))
 	}
 
-	return append(claims, f.claimsOfOthers()...)
+	for _, m := range others {
+		if claim := claimOf(m, nil); claim.ClusterID != "" {
+			claims = append(claims, claim)
+		}
+	}
+
+	return claims
 }

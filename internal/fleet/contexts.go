@@ -51,7 +51,7 @@ func refuseTwins(members []*Member) {
 
 	for _, m := range members {
 		twins := byEndpoint[m.endpoint]
-		isFirstContext := m.dir == "" && m == twins[0]
+		isFirstContext := m.isOnlyContext() && m == twins[0]
 
 		if len(twins) == 1 || isFirstContext {
 			continue
@@ -60,7 +60,7 @@ func refuseTwins(members []*Member) {
 		other := twins[slices.IndexFunc(twins, func(twin *Member) bool { return twin != m })]
 
 		fix := "give each its own kubeContext"
-		if m.dir == "" {
+		if m.isOnlyContext() {
 			fix = "leave one out, with --only"
 		}
 

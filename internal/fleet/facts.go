@@ -27,7 +27,7 @@ type Detection struct {
 
 // Detect writes each member's facts anew. One that fails keeps its old ones.
 func (f Fleet) Detect(ctx context.Context) (Report[Detection], error) {
-	members, err := f.openChosen(needs{isOffline: isDetectedOffline})
+	members, _, err := f.openChosen(needs{isOffline: isDetectedOffline})
 	if err != nil {
 		return Report[Detection]{}, err
 	}
@@ -48,7 +48,7 @@ func isDetectedOffline(m *Member) bool {
 
 func detect(ctx context.Context, m *Member, in *ops.Installer) (*Detection, error) {
 	asked := m.config.Clone()
-	if !isDetectedOffline(m) {
+	if !m.isOffline() {
 		asked.KubeVersion = ""
 	}
 
@@ -111,7 +111,7 @@ func (f Fleet) Images(ctx context.Context, target upgrade.Target) (Images, error
 		return err != nil || plan.VersionsOf(m.config, known).Kubernetes != ""
 	}
 
-	members, err := f.openChosen(needs{isOffline: knowsKubernetes})
+	members, _, err := f.openChosen(needs{isOffline: knowsKubernetes})
 	if err != nil {
 		return Images{}, err
 	}

@@ -84,14 +84,17 @@ func (f Fleet) open(needed needs) ([]*Member, error) {
 	return members, nil
 }
 
-// openChosen is open for the members of Only.
-func (f Fleet) openChosen(needed needs) ([]*Member, error) {
-	members, err := f.open(needed)
+// openChosen is open, with the members of Only apart from the others.
+func (f Fleet) openChosen(needed needs) (chosen, others []*Member, err error) {
+	all, err := f.open(needed)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	return f.choose(members)
+	chosen, err = f.choose(slices.Clone(all))
+	others = slices.DeleteFunc(all, func(m *Member) bool { return slices.Contains(chosen, m) })
+
+	return chosen, others, err
 }
 
 func (f Fleet) findMembers(kubeconfig *kube.Kubeconfig, kubeconfigErr error) ([]*Member, error) {

@@ -15,7 +15,7 @@ import (
 
 // Status describes every cluster's drivers. It logs in to no vCenter.
 func (f Fleet) Status(ctx context.Context) (Report[ops.Status], error) {
-	members, err := f.openChosen(needs{})
+	members, others, err := f.openChosen(needs{})
 	if err != nil {
 		return Report[ops.Status]{}, err
 	}
@@ -27,7 +27,7 @@ func (f Fleet) Status(ctx context.Context) (Report[ops.Status], error) {
 		return in.Status(ctx, cmp.Or(m.config, &config.Config{}))
 	})
 
-	claims := claimsOf(f, report.Clusters, func(s *ops.Status) *evidence.Claim { return &s.Claim })
+	claims := claimsOf(report.Clusters, others, func(s *ops.Status) *evidence.Claim { return &s.Claim })
 	report.Checks = doctor.DiagnoseFleet(v.Fleet(claims), []string{doctor.FleetDisksCheck})
 
 	return report, context.Cause(ctx)
@@ -45,7 +45,7 @@ type Diagnosis struct {
 
 // Doctor runs the checks in every cluster, and those across them. With a target, it plans that upgrade instead.
 func (f Fleet) Doctor(ctx context.Context, target upgrade.Target, skip []string) (Report[Diagnosis], error) {
-	members, err := f.openChosen(needs{passwords: true})
+	members, others, err := f.openChosen(needs{passwords: true})
 	if err != nil {
 		return Report[Diagnosis]{}, err
 	}
@@ -67,7 +67,7 @@ func (f Fleet) Doctor(ctx context.Context, target upgrade.Target, skip []string)
 	})
 
 	if !target.IsSet() {
-		claims := claimsOf(f, report.Clusters, func(d *Diagnosis) *evidence.Claim { return &d.claim })
+		claims := claimsOf(report.Clusters, others, func(d *Diagnosis) *evidence.Claim { return &d.claim })
 		report.Checks = f.checkAcross(ctx, v, v.Fleet(claims), skip)
 	}
 

@@ -104,7 +104,8 @@ type Rollout struct {
 	Due     []*Member
 	StopsAt *Member
 
-	fleet Fleet
+	fleet   Fleet
+	members []*Member
 }
 
 // PlanRollout looks at every cluster. A member with bad input, or with another installer's drivers, is left out. Any
@@ -116,7 +117,7 @@ func (f Fleet) PlanRollout(ctx context.Context, options ops.Options) (*Rollout, 
 	}
 
 	candidates := healthy(members)
-	r := &Rollout{Report: f.preview(ctx, members, options, (*ops.Job).Compare), fleet: f}
+	r := &Rollout{Report: f.preview(ctx, members, options, (*ops.Job).Compare), fleet: f, members: members}
 
 	for _, m := range candidates {
 		isOfOthers := !options.Adopt && release.IsOfAnotherInstaller(m.Err)
@@ -164,9 +165,8 @@ type InstallFunc func(context.Context, *Member, *ops.Installer, *config.Config) 
 // itself, since its guards must see the site as it is by then.
 func (r *Rollout) Execute(ctx context.Context, install InstallFunc) (Report[ops.Result], error) {
 	var (
-		done    results[ops.Result]
-		members []*Member
-		failed  *Member
+		done   results[ops.Result]
+		failed *Member
 	)
 
 	work := done.keeping(func(ctx context.Context, m *Member) (*ops.Result, error) {
@@ -197,11 +197,7 @@ func (r *Rollout) Execute(ctx context.Context, install InstallFunc) (Report[ops.
 		}
 	}
 
-	for _, o := range r.Clusters {
-		members = append(members, o.Member)
-	}
-
-	return done.report(members), context.Cause(ctx)
+	return done.report(r.members), context.Cause(ctx)
 }
 
 // refuseToGoOn ends a rollout after a change that has left a fault. Run again, it changes nothing there, and goes on.

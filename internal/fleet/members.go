@@ -43,6 +43,12 @@ type Member struct {
 	endpoint kube.Endpoint
 }
 
+// isOffline reports whether its cluster is not contacted: the command has no need to, or its context leads nowhere.
+func (m *Member) isOffline() bool { return m.endpoint == kube.Endpoint{} }
+
+// isOnlyContext reports whether it has no directory.
+func (m *Member) isOnlyContext() bool { return m.dir == "" }
+
 // healthy returns the members that have no error so far.
 func healthy(members []*Member) []*Member {
 	return slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return m.Err != nil })
@@ -108,7 +114,7 @@ func isMember(path string) bool {
 
 // ConfigPath returns that of its own vsphere.yaml. It is "" for a member that is only a context.
 func (m *Member) ConfigPath() string {
-	if m.dir == "" {
+	if m.isOnlyContext() {
 		return ""
 	}
 

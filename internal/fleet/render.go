@@ -77,8 +77,8 @@ func (m *Member) planOffline(options plan.Options) (*plan.Plan, error) {
 		return nil, err
 	}
 
-	// The plan has a copy of the settings, and a thousand of them would add much to the peak.
-	m.Warnings, m.config = p.Profile.Warnings, nil
+	m.Warnings = p.Profile.Warnings
+	m.config = nil // The plan has its own copy, and a large fleet need not keep both in memory.
 
 	return p, nil
 }

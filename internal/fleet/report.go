@@ -97,9 +97,11 @@ func (r *results[T]) keeping(work func(context.Context, *Member) (*T, error)) fu
 func (r *results[T]) take(m *Member) *T {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer delete(r.values, m)
 
-	return r.values[m]
+	value := r.values[m]
+	delete(r.values, m)
+
+	return value
 }
 
 func (r *results[T]) report(members []*Member) Report[T] {

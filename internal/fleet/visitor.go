@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
@@ -32,7 +31,7 @@ func (f Fleet) visitor(ctx context.Context, members []*Member) *visitor {
 	}
 
 	v.tour.reach = func(ctx context.Context, m *Member) error {
-		if m.endpoint == (kube.Endpoint{}) { // It is offline.
+		if m.isOffline() {
 			return nil
 		}
 

@@ -23,7 +23,7 @@ type Volumes struct {
 // Volumes lists every cluster's volumes or, with orphans, the disks that nothing uses. It judges none before it has
 // read all, since one cluster may refer to a disk of another.
 func (f Fleet) Volumes(ctx context.Context, orphans bool, minAge time.Duration) (Volumes, error) {
-	members, err := f.openChosen(needs{passwords: true})
+	members, others, err := f.openChosen(needs{passwords: true})
 	if err != nil {
 		return Volumes{}, err
 	}
@@ -39,7 +39,8 @@ func (f Fleet) Volumes(ctx context.Context, orphans bool, minAge time.Duration) 
 		return reader.Survey(ctx, collect.Scope{Orphans: orphans, OnlyRegistered: true})
 	})
 
-	seen := v.Fleet(claimsOf(f, surveyed.Clusters, func(s *evidence.Survey) *evidence.Claim { return &s.Claim }))
+	claims := claimsOf(surveyed.Clusters, others, func(s *evidence.Survey) *evidence.Claim { return &s.Claim })
+	seen := v.Fleet(claims)
 	surveys, pvs := introduce(surveyed.Clusters, seen)
 
 	var result Volumes

@@ -79,8 +79,7 @@ func Connect(access Access) (*Client, error) {
 		return nil, problem.New("cannot use the kubeconfig: %w", err).WithFix("check --kubeconfig and --kube-context")
 	}
 
-	kubeconfig, _ := loader.RawConfig() // it has been read above
-	c.Context = cmp.Or(access.Overrides.CurrentContext, kubeconfig.CurrentContext)
+	c.Context = access.contextIn(loader)
 
 	return c, nil
 }

@@ -39,8 +39,10 @@ func (a Access) ContextNamespace() string {
 }
 
 // ContextName returns the name of the context, or "" if there is none.
-func (a Access) ContextName() string {
-	loaded, _ := a.loader().RawConfig() // A kubeconfig that cannot be read has none.
+func (a Access) ContextName() string { return a.contextIn(a.loader()) }
+
+func (a Access) contextIn(loader clientcmd.ClientConfig) string {
+	loaded, _ := loader.RawConfig() // A kubeconfig that cannot be read has none.
 
 	return cmp.Or(a.Overrides.CurrentContext, loaded.CurrentContext)
 }

@@ -105,21 +105,21 @@ func (j *Job) addTarget(name driver.Name, settings *config.Config, out render.Ou
 func (in *Installer) explainProfile(histories release.Histories, p *plan.Plan) {
 	var differences []plan.Difference
 
-	isKnown := true
+	isSameSite := true
 
 	for _, name := range p.Config.Enabled() {
 		before := lastProfile(histories[name], name)
 		if before == nil {
-			isKnown = false
+			isSameSite = false
 
 			continue
 		}
 
 		differences = append(differences, plan.Differences(*before, p.Profile, name)...)
-		isKnown = isKnown && before.VSphere == p.Profile.VSphere && before.Kubernetes == p.Profile.Kubernetes
+		isSameSite = isSameSite && before.VSphere == p.Profile.VSphere && before.Kubernetes == p.Profile.Kubernetes
 	}
 
-	if isKnown && len(differences) == 0 {
+	if isSameSite && len(differences) == 0 {
 		in.UI.SameProfile(p.Profile)
 
 		return

@@ -66,8 +66,11 @@ func (r *route) prepareDriversFor(next string) (whyNot string) {
 		why = "The drivers go first, since the CPI may be at most one minor older than the API server."
 	}
 
-	if cpi != r.now.CPI || cmp.Or(bridge, csi) != r.now.CSI {
-		r.moveDrivers(cpi, cmp.Or(bridge, csi), why).IsBridge = bridge != ""
+	csi = cmp.Or(bridge, csi)
+
+	if cpi != r.now.CPI || csi != r.now.CSI {
+		step := r.moveDrivers(cpi, csi, why)
+		step.IsBridge = bridge != ""
 	}
 
 	return ""

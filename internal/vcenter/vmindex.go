@@ -27,8 +27,9 @@ func (s *Session) indexVMs(ctx context.Context) (vmIndex, error) {
 			unavailable: map[evidence.Ref]bool{},
 		}
 		properties := map[string][]string{evidence.TypeVM: {"config.uuid", "guest.hostName"}}
+		err := s.scan(ctx, properties, index.add)
 
-		return index, s.scan(ctx, properties, index.add)
+		return index, err
 	})
 }
 
