@@ -24,6 +24,9 @@ test kubernetes-helm   4.2.0  helm
 test kustomize         5.8.1  kustomize
 test go-sops           3.13.1 sops
 test prometheus        2.42.0 promtool
+test talosctl          1.12.6 talosctl
+test opentofu          1.11.5 tofu
+test powershell        7.6.6  pwsh
 lint golangci-lint     2.12.2 golangci-lint
 lint chart-testing     3.14.0 ct yamllint yamale
 '
