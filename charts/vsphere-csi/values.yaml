@@ -40,6 +40,17 @@ distribution: ""
 # controlPlaneOnly -- Whether the CPI and the CSI controller run only on control-plane nodes. On by default, except on
 #   k0s and where the installer finds no such node.
 
+# bootstrap.clusterName -- For `render --for capi` and `rancher`, the name of the Cluster object. By default it is
+#   `clusterID`. Plain Helm ignores it.
+# bootstrap.namespace -- The namespace of that Cluster. By default it is `default`, and `fleet-default` for Rancher.
+
+# externalSecrets.store -- For `render --secrets external`, the name of the store, by default `vsphere`. Plain Helm
+#   ignores it.
+# externalSecrets.storeKind -- The kind of that store, by default `ClusterSecretStore`.
+# externalSecrets.key -- The store's entry that holds the login, by default `vsphere`.
+# externalSecrets.usernameProperty -- The entry's property with the user's name, by default `username`.
+# externalSecrets.passwordProperty -- The entry's property with the password, by default `password`.
+
 topology:
   # -- The tag category of regions. With `zone`, it makes the CPI label nodes. Any category turns on the CSI driver's
   #   topology.

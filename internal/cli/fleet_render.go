@@ -85,6 +85,7 @@ func (r *renderer) summarizeFleet(report fleet.Report[gitops.Result], changed []
 	if !r.options.Check {
 		state = "written"
 
+		r.explainWritten(changed)
 		r.explainOmittedInFleet(changed)
 	}
 
@@ -99,12 +100,35 @@ func (r *renderer) summarizeFleet(report fleet.Report[gitops.Result], changed []
 	return foundIf(r.options.Check && len(changed) > 0)
 }
 
+// explainWritten says each thing once, however many of the clusters it holds for.
+func (r *renderer) explainWritten(written []fleet.Outcome[gitops.Result]) {
+	var notes shared
+
+	for _, o := range written {
+		for _, assumption := range o.Assumptions {
+			notes.add(o.Name, fmt.Sprintf(assumptionFormat, assumption))
+		}
+
+		if o.Value.Entry != "" {
+			notes.add(o.Name, "External Secrets reads "+o.Value.Entry+".")
+		}
+
+		if o.Value.Notes != "" {
+			notes.add(o.Name, "The NOTES.txt beside the files says where they go, and what the nodes need.")
+		}
+	}
+
+	for _, line := range notes.lines() {
+		r.ui.Say("%s", line)
+	}
+}
+
 // explainOmittedInFleet shows how to create the Secrets, for the first cluster that lacks them.
 func (r *renderer) explainOmittedInFleet(written []fleet.Outcome[gitops.Result]) {
 	for _, o := range written {
 		if len(o.Value.Omitted) > 0 {
-			r.ui.Say("The Secrets are left out. Create them in each cluster, as for this one:\n  %s",
-				r.memberInvocation(o.Member).ApplySecrets(r.flags.sets...))
+			r.ui.Say("The Secrets are left out. Create those of each cluster%s, as for this one:\n  %s", r.where(),
+				r.secretsCommand(r.memberInvocation(o.Member)))
 
 			return
 		}

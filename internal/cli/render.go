@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -29,19 +31,29 @@ func (a *app) renderCommand() *cobra.Command {
 		Short: "Print the manifests, or write them to a directory for Git",
 		Long: `Prints the manifests that "install" would apply, or writes one file for each to a directory.
 With --facts, or with both versions given, it contacts nothing. By default it leaves the Secrets out,
-and needs no password. With --fleet, each cluster's go into its manifests/, and -o json reports on each.`,
+and needs no password. With --fleet, each cluster's go into its manifests/, and -o json reports on each.
+With --for, it wraps them for the system that is to create the cluster, and never asks a cluster.`,
 		Example: `  vsphere-install render --vsphere-version 7.0U3 --kube-version 1.34
   vsphere-install render --facts facts.yaml --out-dir manifests
   vsphere-install render --facts facts.yaml --out-dir manifests --check
   vsphere-install render --secrets only | kubectl apply --server-side -f -
+  vsphere-install render --for capi --kube-version 1.34 --secrets inline
   vsphere-install render -f base.yaml --fleet clusters`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return r.run(c.Context()) },
+		RunE: func(c *cobra.Command, _ []string) error {
+			if err := cmp.Or(r.validate(), r.validateSystem(c)); err != nil {
+				return err
+			}
+
+			return r.run(c.Context())
+		},
 	}
 
 	flags := c.Flags()
 	flags.StringVar((*string)(&r.options.Mode), "secrets", "",
-		"`MODE` for the Secrets: omit, inline, only or sops (default omit; a directory keeps sops)")
+		"`MODE` for the Secrets: omit (default), inline, only, sops or external; a directory keeps the last two")
+	flags.StringVar((*string)(&r.options.For), "for", "",
+		"wrap the objects for the `SYSTEM` that creates the cluster: "+anyOf(bootstrapNames()))
 	flags.StringVar(&r.outDir, "out-dir", "",
 		"write one file for each object, and a kustomization.yaml, to `DIR`")
 	flags.BoolVar(&r.options.Check, "check", false,
@@ -53,16 +65,13 @@ and needs no password. With --fleet, each cluster's go into its manifests/, and 
 	flags.BoolVar(&r.planOptions.AllowDowngrade, "allow-downgrade", false,
 		"allow a driver version below the live one, or the directory's")
 	complete(c, "secrets", gitops.Modes())
+	complete(c, "for", bootstrapNames())
 	a.flags.addYes(c, "agree to write passwords into a directory, with --secrets inline")
 
 	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addOutput)
 }
 
 func (r *renderer) run(ctx context.Context) error {
-	if err := r.validate(); err != nil {
-		return err
-	}
-
 	if r.flags.fleet != "" {
 		return r.renderFleet(ctx)
 	}
@@ -93,7 +102,7 @@ func (r *renderer) validate() error {
 
 	switch {
 	case mode != "" && !slices.Contains(gitops.Modes(), string(mode)):
-		return problem.New("--secrets %s is not a mode", mode).WithFix("use omit, inline, only or sops")
+		return problem.New("--secrets %s is not a mode", mode).WithFix("use %s", anyOf(gitops.Modes()))
 	case r.flags.fleet != "" && r.outDir != "":
 		return problem.New("with --fleet, each cluster has its own manifests/").WithFix("leave out --out-dir")
 	case needsDirectory && !toDirectory:
@@ -120,6 +129,10 @@ func (r *renderer) plan(ctx context.Context) (*plan.Plan, error) {
 		return nil, err
 	}
 
+	if err := r.refuseAskingACluster(cfg); err != nil {
+		return nil, err
+	}
+
 	installer := r.installer()
 
 	found, err := r.discover(ctx, installer, cfg)
@@ -127,7 +140,7 @@ func (r *renderer) plan(ctx context.Context) (*plan.Plan, error) {
 		return nil, err
 	}
 
-	p, err := plan.New(cfg, found.Facts, r.planOptions)
+	p, err := bootstrap.Plan(r.options.For, cfg, found.Facts, r.planOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -152,10 +165,14 @@ func (r *renderer) syncDirectory(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 
-	r.explainProfile(p.Profile)
+	r.explainPlan(p)
 
 	if err := r.reportDirectory(r.outDir, result, r.invocation()); err != nil {
 		return err
+	}
+
+	if !r.options.Check {
+		r.explainDelivery(result.Notes, result.Entry)
 	}
 
 	// For stale Secrets, the report has already shown the same command.
@@ -174,36 +191,39 @@ type objectList struct {
 }
 
 func (r *renderer) printStream(ctx context.Context, p *plan.Plan) error {
-	stream, err := gitops.Render(p, cmp.Or(r.options.Mode, gitops.Omit), r.Getenv)
+	out, err := gitops.Render(p, r.options)
 	if err != nil {
 		return err
 	}
 
 	var text []byte
 	if r.options.Mode == gitops.SOPS {
-		text, err = stream.Encrypted(ctx)
+		text, err = out.Encrypted(ctx)
 	} else {
-		text, err = stream.Objects.YAML()
+		text, err = out.Objects().YAML()
 	}
 
 	if err != nil {
 		return err
 	}
 
-	r.explainProfile(p.Profile)
+	r.explainPlan(p)
 
-	if r.flags.output == formatJSON {
-		err = r.printJSON(objectList{APIVersion: "v1", Kind: "List", Items: stream.Objects})
-	} else {
+	switch {
+	case r.flags.output != formatJSON:
 		err = r.print(string(text))
+	case r.options.For == driver.Talos: // Its one patch is no Kubernetes object.
+		err = r.printJSON(out.Documents[0].Object)
+	default:
+		err = r.printJSON(objectList{APIVersion: "v1", Kind: "List", Items: out.Objects()})
 	}
 
-	if stream.NeedsTwoApplies() {
-		r.ui.Say("Until the snapshot CRDs exist, kubectl apply fails on the VolumeSnapshotClass. Apply this twice.")
+	if r.options.For == "" {
+		r.explainApply(out)
 	}
 
-	r.explainRestart(stream.Objects, r.invocation())
-	r.explainOmitted(stream.Omitted)
+	r.explainDelivery(out.Notes, out.Entry)
+	r.explainOmitted(out.Omitted)
 
 	return err
 }

@@ -3,33 +3,65 @@ package cli
 import (
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
-	"github.com/vsphere-install/vsphere-install/profiles"
+	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-func (r *renderer) explainProfile(p profiles.Profile) {
-	r.ui.Say("Profile: %s (for the reasons, run: vsphere-install detect)", profileTitle(p))
-	r.ui.warnings(p)
-	r.explainNamespaces(p)
+// assumptionFormat shows one of a plan's assumptions.
+const assumptionFormat = "Without a look at the cluster, this assumes %s."
+
+func (r *renderer) explainPlan(p *plan.Plan) {
+	r.ui.Say("Profile: %s (for the reasons, run: vsphere-install detect)", profileTitle(p.Profile))
+	r.ui.warnings(p.Profile)
+	r.explainNamespaces(p.Profile)
+
+	if r.options.Mode == gitops.Only { // No assumption is about a Secret.
+		return
+	}
+
+	for _, assumption := range p.Assumptions {
+		r.ui.Say(assumptionFormat, assumption)
+	}
+}
+
+// explainApply says what kubectl needs besides the printed manifests.
+func (r *renderer) explainApply(out gitops.Output) {
+	if out.NeedsTwoApplies() {
+		r.ui.Say("Until the snapshot CRDs exist, kubectl apply fails on the VolumeSnapshotClass. Apply this twice.")
+	}
+
+	r.explainRestart(out.Objects(), r.invocation())
+}
+
+// explainDelivery shows the notes for a system, and what the ExternalSecrets read. Either may be empty.
+func (r *renderer) explainDelivery(notes, entry string) {
+	if notes != "" {
+		r.ui.Say("\n%s", notes)
+	}
+
+	if entry != "" {
+		r.ui.Say("External Secrets reads %s. To change that, set the keys under externalSecrets.", entry)
+	}
 }
 
 // explainOmitted shows how to create the Secrets that the output lacks.
-func (r *renderer) explainOmitted(secrets render.Objects) {
+func (r *renderer) explainOmitted(secrets []bootstrap.Document) {
 	if len(secrets) == 0 {
 		return
 	}
 
-	r.ui.Say("Left out: %s. Create them with:\n  %s",
-		strings.Join(namesOf(secrets), " and "), r.invocation().ApplySecrets(r.flags.sets...))
+	r.ui.Say("Left out: %s. Create them%s with:\n  %s",
+		strings.Join(namesOf(secrets), " and "), r.where(), r.secretsCommand(r.invocation()))
 }
 
-func namesOf(objects render.Objects) []string {
+func namesOf(documents []bootstrap.Document) []string {
 	var names []string
-	for _, o := range objects {
-		names = append(names, o.String())
+	for _, document := range documents {
+		names = append(names, document.String())
 	}
 
 	return names
@@ -38,12 +70,17 @@ func namesOf(objects render.Objects) []string {
 // explainRestart follows the CSI driver's Secret, if that is among the objects. Only install can restart the
 // controller by itself, since nothing in the manifests may depend on the password.
 func (r *renderer) explainRestart(objects render.Objects, in invocation.Flags) {
+	cluster := "cluster"
+	if r.options.For.HasManagementCluster() {
+		cluster = "workload cluster"
+	}
+
 	for _, o := range objects {
 		if o.GetKind() == "Secret" && o.GetName() == driver.CSI.SecretName() {
 			restart := in.Kubectl("-n", o.GetNamespace(), "rollout", "restart", "deployment", "vsphere-csi-controller")
 
 			r.ui.Say("If the password has changed, "+
-				"restart the CSI controller once the cluster has the new Secret:\n  %s", restart)
+				"restart the CSI controller once the %s has the new Secret:\n  %s", cluster, restart)
 		}
 	}
 }
@@ -69,7 +106,7 @@ func (r *renderer) reportDirectory(dir string, result gitops.Result, in invocati
 
 	if result.Stale {
 		r.ui.Warn("%s: a setting inside a Secret has changed. "+
-			"Apply the Secrets again first, before the manifests:\n  %s", dir, in.ApplySecrets(r.flags.sets...))
+			"Apply the Secrets again first%s, before the manifests:\n  %s", dir, r.where(), r.secretsCommand(in))
 	}
 
 	for _, step := range result.Steps {

@@ -32,6 +32,8 @@ type Config struct {
 	CSI              CSI            `json:"csi,omitzero"`
 	Patches          []Patch        `json:"patches,omitempty"`
 
+	Delivery
+
 	origin *schema.Value
 }
 

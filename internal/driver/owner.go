@@ -35,6 +35,7 @@ const (
 const (
 	FluxHelmReleaseLabel   = "helm.toolkit.fluxcd.io/name"
 	FluxKustomizationLabel = "kustomize.toolkit.fluxcd.io/name"
+	FluxPruneAnnotation    = "kustomize.toolkit.fluxcd.io/prune"
 
 	ArgoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
 	ArgoInstanceLabel      = "argocd.argoproj.io/instance"
@@ -48,6 +49,14 @@ const (
 	addonNameAnnotation           = "objectset.rio.cattle.io/owner-name"
 	addonKind                     = "k3s.cattle.io/v1, Kind=Addon"
 )
+
+// NeverPrune returns the annotations with which Argo CD and Flux leave an object in the cluster.
+func NeverPrune() map[string]string {
+	return map[string]string{
+		"argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+		FluxPruneAnnotation:               "disabled",
+	}
+}
 
 // Owner is what an object's marks say about whose it is. Several fields can be set at once.
 type Owner struct {
@@ -69,6 +78,8 @@ type Owner struct {
 	// FromAddon is true if RKE2 or K3s applies the object from a file, and AddonName then names that file's Addon.
 	FromAddon bool
 	AddonName string
+	// Bootstrap is the system that has created the cluster, if it applies the object.
+	Bootstrap Bootstrap
 	// Controller is the object that controls this one and takes it along when it is deleted, or nil.
 	Controller *metav1.OwnerReference
 }
@@ -91,6 +102,7 @@ func OwnerOf(o metav1.Object) Owner {
 		ArgoCD:                   isTrackedByArgo(o),
 		FromAddon:                annotations[AddonKindAnnotation] == addonKind,
 		AddonName:                annotations[addonNameAnnotation],
+		Bootstrap:                bootstrapOf(o),
 		Controller:               metav1.GetControllerOf(o),
 	}
 }

@@ -30,6 +30,8 @@ type Member struct {
 	// Context is its kubeContext, or else its name. It is empty if its settings cannot be read.
 	Context  string
 	Warnings []string
+	// Assumptions are those of its plan, if it was rendered.
+	Assumptions []string
 	// Err is why the cluster has failed. No later step works on it.
 	Err error
 

@@ -3,8 +3,11 @@ package fleet
 import (
 	"context"
 	"runtime"
+	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -29,7 +32,7 @@ func (f Fleet) Render(
 
 	// All are planned before any is written, since a cluster ID is judged against the others.
 	loop{workers: workers}.run(ctx, members, plans.keeping(func(_ context.Context, m *Member) (*plan.Plan, error) {
-		return m.planOffline(choices)
+		return m.planOffline(options.For, choices)
 	}))
 
 	refuseSharedClusterIDs(members, func(m *Member) *config.Config {
@@ -39,6 +42,8 @@ func (f Fleet) Render(
 
 		return nil
 	})
+
+	refuseSharedTargets(members, options.For, plans.values)
 
 	members, err = f.choose(members)
 	if err != nil {
@@ -59,7 +64,7 @@ func (f Fleet) Render(
 	return written.report(members), context.Cause(ctx)
 }
 
-func (m *Member) planOffline(options plan.Options) (*plan.Plan, error) {
+func (m *Member) planOffline(system driver.Bootstrap, options plan.Options) (*plan.Plan, error) {
 	known, err := m.loadFacts()
 	if err != nil {
 		return nil, err
@@ -72,13 +77,41 @@ func (m *Member) planOffline(options plan.Options) (*plan.Plan, error) {
 				m.ConfigPath(), factsFileName)
 	}
 
-	p, err := plan.New(m.config, known, options)
+	p, err := bootstrap.Plan(system, m.config, known, options)
 	if err != nil {
 		return nil, err
 	}
 
-	m.Warnings = p.Profile.Warnings
+	m.Warnings, m.Assumptions = p.Profile.Warnings, p.Assumptions
 	m.config = nil // The plan has its own copy, and a large fleet need not keep both in memory.
 
 	return p, nil
+}
+
+// refuseSharedTargets fails the members whose outputs would overwrite each other in a management cluster.
+func refuseSharedTargets(members []*Member, system driver.Bootstrap, plans map[*Member]*plan.Plan) {
+	if !system.HasManagementCluster() {
+		return
+	}
+
+	holders := map[string][]*Member{}
+
+	for _, m := range healthy(members) {
+		target, err := bootstrap.TargetOf(system, plans[m])
+		if err == nil { // Writing reports the others.
+			cluster := target.Namespace + "/" + target.Cluster
+			holders[cluster] = append(holders[cluster], m)
+		}
+	}
+
+	for cluster, sharing := range holders {
+		if len(sharing) == 1 {
+			continue
+		}
+
+		for _, m := range sharing {
+			m.Err = problem.New("%s all name the Cluster %s", strings.Join(namesOf(sharing), ", "), cluster).
+				WithFix("set bootstrap.clusterName in the vsphere.yaml of each")
+		}
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 )
@@ -26,7 +26,7 @@ const (
 func (d *directory) encryptSecrets(ctx context.Context, p *plan.Plan) error {
 	for _, name := range slices.Sorted(maps.Keys(d.newFiles)) {
 		secret := d.newFiles[name]
-		if !secret.isSecret() {
+		if !secret.IsSecret {
 			continue
 		}
 
@@ -35,7 +35,7 @@ func (d *directory) encryptSecrets(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 
-		d.newFiles[name] = file{data: ciphertext, object: secret.object}
+		d.newFiles[name] = file{Document: secret.Document, data: ciphertext}
 	}
 
 	return nil
@@ -47,12 +47,12 @@ func (d *directory) ciphertextOf(ctx context.Context, p *plan.Plan, name string)
 	secret := d.newFiles[name]
 	previous, existed := d.oldFiles[name]
 
-	sameSettings := d.oldIndex.Checksums[secret.object.GetName()] == d.newIndex.Checksums[secret.object.GetName()]
+	sameSettings := d.oldIndex.Checksums[secret.Name()] == d.newIndex.Checksums[secret.Name()]
 	isCurrent := sameSettings && !d.options.RotateSecrets
 
 	// Only a current file is held against the Secret, since other settings may give other keys.
 	found := damageOf(previous)
-	if found == intact && isCurrent && checkEncrypted(secret.object, previous) != nil {
+	if found == intact && isCurrent && checkEncrypted(secret.Document, previous) != nil {
 		found = notFromSOPS
 	}
 
@@ -74,16 +74,16 @@ func (d *directory) ciphertextOf(ctx context.Context, p *plan.Plan, name string)
 
 // encryptAnew renders a file's Secret again, this time with its passwords, and encrypts it.
 func (d *directory) encryptAnew(ctx context.Context, p *plan.Plan, name string) ([]byte, error) {
-	path, wanted := filepath.Join(d.path, name), d.newFiles[name].object.String()
+	path, wanted := filepath.Join(d.path, name), d.newFiles[name].String()
 
-	plain, err := Render(p, Only, d.options.Getenv)
+	plain, err := renderer{plan: p, options: d.options}.render(Only)
 	if err != nil {
 		return nil, fmt.Errorf("%s must be encrypted anew:\n%w", path, err)
 	}
 
-	for _, object := range plain.Objects {
-		if object.String() == wanted {
-			return encrypt(ctx, object, path)
+	for _, document := range plain.Documents {
+		if document.String() == wanted {
+			return encrypt(ctx, document, path)
 		}
 	}
 
@@ -92,34 +92,21 @@ func (d *directory) encryptAnew(ctx context.Context, p *plan.Plan, name string) 
 
 // damageOf says why a file is not a Secret's ciphertext, as far as that shows without the key.
 func damageOf(text []byte) damage {
-	var secret struct {
-		Data       map[string]string `json:"data"`
-		StringData map[string]string `json:"stringData"`
-		SOPS       struct {
-			MAC string `json:"mac"`
-		} `json:"sops"`
+	secret, isManifest := parseManifest(text)
+	if !isManifest {
+		return notFromSOPS
 	}
 
-	err := yaml.Unmarshal(text, &secret)
+	// A value that is only cut short shows no password.
+	isPlain := func(value string) bool { return value != "" && !strings.HasPrefix(value, ciphertextPrefix) }
+	mac, _, _ := unstructured.NestedString(secret.Object, "sops", "mac")
 
 	switch {
-	case err != nil:
-		return notFromSOPS
-	case hasPlainValue(secret.Data), hasPlainValue(secret.StringData):
+	case slices.ContainsFunc(dataOf(secret), isPlain):
 		return decrypted
-	case !isCiphertext(secret.SOPS.MAC):
+	case !isCiphertext(mac):
 		return notFromSOPS
 	default:
 		return intact
 	}
-}
-
-func hasPlainValue(data map[string]string) bool {
-	for _, value := range data {
-		if value != "" && !strings.HasPrefix(value, ciphertextPrefix) {
-			return true
-		}
-	}
-
-	return false
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -27,38 +28,26 @@ func (d *directory) compare() Result {
 
 		result.Written = append(result.Written, name)
 
-		if existed && next.isSecret() {
-			result.ReplacedSecrets = append(result.ReplacedSecrets, next.object)
-		}
-
-		if existed && next.isManifest() {
-			result.addStep(immutableFieldStep(previous, next.object))
+		if existed && next.IsSecret {
+			result.ReplacedSecrets = slices.Concat(result.ReplacedSecrets, render.Objects{next.Object}, next.Wrapped)
 		}
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(d.oldFiles)) {
-		if _, isKept := d.newFiles[name]; isKept {
-			continue
+		if _, isKept := d.newFiles[name]; !isKept {
+			result.Removed = append(result.Removed, name)
 		}
-
-		result.Removed = append(result.Removed, name)
-		result.addStep(droppedStorageClassStep(d.oldFiles[name]))
 	}
 
-	result.addStep(d.newCRDsStep())
+	if result.Changed() {
+		result.Steps = d.steps()
+	}
 
 	if d.options.Check {
 		result.Diff = d.diff(result.Written, result.Removed)
 	}
 
 	return result
-}
-
-// addStep passes over an empty step.
-func (r *Result) addStep(step string) {
-	if step != "" {
-		r.Steps = append(r.Steps, step)
-	}
 }
 
 // diff shows the changes as text. It never shows the content of a Secret.
@@ -68,7 +57,7 @@ func (d *directory) diff(written, removed []string) string {
 	for _, name := range written {
 		path, next := d.shownPath(name), d.newFiles[name]
 
-		if next.isSecret() {
+		if next.IsSecret {
 			fmt.Fprintf(&text, "%s is missing or differs (its content is hidden)\n", path)
 		} else {
 			text.WriteString(udiff.Unified(path, path, string(d.oldFiles[name]), string(next.data)))
@@ -87,10 +76,10 @@ func (d *directory) shownPath(name string) string {
 }
 
 // anySecretChanged reports whether the previous output had one of the Secrets with other settings.
-func (d *directory) anySecretChanged(secrets render.Objects) bool {
-	return slices.ContainsFunc(secrets, func(secret render.Object) bool {
-		previous, existed := d.oldIndex.Checksums[secret.GetName()]
+func (d *directory) anySecretChanged(secrets []bootstrap.Document) bool {
+	return slices.ContainsFunc(secrets, func(secret bootstrap.Document) bool {
+		previous, existed := d.oldIndex.Checksums[secret.Name()]
 
-		return existed && previous != d.newIndex.Checksums[secret.GetName()]
+		return existed && previous != d.newIndex.Checksums[secret.Name()]
 	})
 }

@@ -4,7 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/crd"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -12,27 +14,44 @@ func isCRD(object render.Object) bool { return object.GetKind() == crd.Kind }
 
 func isSnapshotClass(object render.Object) bool { return object.GetKind() == "VolumeSnapshotClass" }
 
-// NeedsTwoApplies reports whether the stream has both a VolumeSnapshotClass and its CRD. kubectl looks up all kinds
+// NeedsTwoApplies reports whether the output has both a VolumeSnapshotClass and its CRD. kubectl looks up all kinds
 // before it applies anything, so it fails on the first if the second is new.
-func (s Stream) NeedsTwoApplies() bool {
-	return slices.ContainsFunc(s.Objects, isCRD) && slices.ContainsFunc(s.Objects, isSnapshotClass)
+func (o Output) NeedsTwoApplies() bool {
+	objects := o.Objects()
+
+	return slices.ContainsFunc(objects, isCRD) && slices.ContainsFunc(objects, isSnapshotClass)
 }
 
-// keepNewerCRDs leaves the file of a CRD as it is if that is newer than what we would write.
-func (d *directory) keepNewerCRDs() {
-	for name, next := range d.newFiles {
-		if !next.isManifest() || !isCRD(next.object) {
+// keepNewerCRDs replaces each CRD among the objects by that of the previous output, if that is newer.
+func keepNewerCRDs(objects render.Objects, previous func() render.Objects) {
+	for i, next := range objects {
+		if !isCRD(next) {
 			continue
 		}
 
-		previous, isManifest := parseManifest(d.oldFiles[name])
-		if isManifest && crd.Upgrades(previous, next.object) {
-			d.newFiles[name] = file{data: d.oldFiles[name], object: previous}
+		old, found := find(previous(), next)
+		if found && crd.Upgrades(old, next) {
+			objects[i] = old
 		}
 	}
 }
 
-// newCRDsStep says how to apply a directory that has gained the CRDs, and has a VolumeSnapshotClass. Otherwise it
+// refuseDroppedCRDs is for the systems that cannot be told to keep a CRD.
+func (d *directory) refuseDroppedCRDs() error {
+	if bootstrap.PruningOf(d.options.For) != bootstrap.PrunesAll {
+		return nil
+	}
+
+	if !slices.ContainsFunc(d.previousObjects(), isCRD) || slices.ContainsFunc(d.nextObjects(), isCRD) {
+		return nil
+	}
+
+	return problem.New("%s has the snapshot CRDs, and without them %s would delete every VolumeSnapshot",
+		d.path, d.options.For.Title()).
+		WithFix("keep csi.snapshots.controller.enabled and its crds on; if no cluster runs that output, remove it")
+}
+
+// newCRDsStep says how to apply plain manifests that have gained the CRDs, and have a VolumeSnapshotClass. Otherwise it
 // returns "".
 func (d *directory) newCRDsStep() string {
 	var (
@@ -42,10 +61,10 @@ func (d *directory) newCRDsStep() string {
 
 	for _, name := range d.newIndex.Files {
 		switch next := d.newFiles[name]; {
-		case !next.isManifest():
-		case isSnapshotClass(next.object):
+		case !next.isManifest() || d.options.For != "":
+		case isSnapshotClass(next.Object):
 			hasClass = true
-		case isCRD(next.object) && d.oldFiles[name] == nil:
+		case isCRD(next.Object) && d.oldFiles[name] == nil:
 			files = append(files, "-f", filepath.Join(d.path, name))
 		}
 	}

@@ -1,19 +1,24 @@
 package gitops
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
-	"github.com/vsphere-install/vsphere-install/render"
 )
 
 const (
 	header = "# Written by vsphere-install. Edit vsphere.yaml instead.\n"
+
+	// notesName has no .yaml, so that no tool takes it for a manifest.
+	notesName = "NOTES.txt"
 
 	kustomizationName = "kustomization.yaml"
 	kustomizationHead = `apiVersion: kustomize.config.k8s.io/v1beta1
@@ -32,100 +37,124 @@ metadata:
 `
 )
 
-// file is the content of one file. Its object is empty unless it is a manifest.
+// file is the content of one file. Its document is empty unless it is a manifest or a patch.
 type file struct {
-	data   []byte
-	object render.Object
+	bootstrap.Document
+
+	data []byte
 }
 
-func (f file) isManifest() bool { return f.object.Unstructured != nil }
-
-func (f file) isSecret() bool { return f.isManifest() && isSecret(f.object) }
+func (f file) isManifest() bool { return f.Unstructured != nil && f.Patch == "" }
 
 // fileName is stable, and valid on every system.
-func fileName(object render.Object, mode Mode) string {
-	safeName := strings.NewReplacer(":", "-", "/", "-", `\`, "-").Replace(object.GetName())
-	name := strings.ToLower(object.GetKind()) + "-" + safeName
+func fileName(document bootstrap.Document, mode Mode) string {
+	safeName := strings.NewReplacer(":", "-", "/", "-", `\`, "-").Replace(document.GetName())
+	name := cmp.Or(document.Patch, strings.ToLower(document.GetKind())+"-"+safeName)
 
-	if mode == SOPS && isSecret(object) {
+	if mode == SOPS && document.IsSecret {
 		return name + ".sops.yaml"
 	}
 
 	return name + ".yaml"
 }
 
-// render fills in the new files and completes the new index. It returns the Secrets that get no file.
-func (d *directory) render(p *plan.Plan) (omitted render.Objects, err error) {
-	// Only inline Secrets need the passwords here. An encrypted one holds a placeholder until encryptSecrets.
-	mode := Omit
-	if d.newIndex.Mode == Inline {
-		mode = Inline
+// render fills in the new files and completes the new index.
+func (d *directory) render(p *plan.Plan) (Output, error) {
+	// An encrypted Secret holds a placeholder until encryptSecrets, and so needs no password here.
+	mode := d.newIndex.Mode
+	if mode == SOPS {
+		mode = Omit
 	}
 
-	stream, err := Render(p, mode, d.options.Getenv)
+	out, err := renderer{plan: p, options: d.options, previous: d.previousObjects}.render(mode)
 	if err != nil {
-		return nil, err
+		return Output{}, err
 	}
 
-	d.newFiles = map[string]file{}
-
-	for _, object := range slices.Concat(stream.Objects, stream.Omitted) {
-		if isSecret(object) {
-			d.newIndex.Checksums[object.GetName()] = checksumOf(object)
-		}
-
-		if isSecret(object) && d.newIndex.Mode == Omit {
-			omitted = append(omitted, object)
-
-			continue
-		}
-
-		if err := d.addManifest(object); err != nil {
-			return nil, err
+	for _, document := range slices.Concat(out.Documents, out.Omitted) {
+		if document.IsSecret {
+			d.newIndex.Checksums[document.Name()] = checksumOf(document)
 		}
 	}
 
-	d.addKustomization()
+	if d.newIndex.Mode == SOPS {
+		out.Documents, out.Omitted = slices.Concat(out.Documents, out.Omitted), nil
+	}
 
-	return omitted, d.addIndex()
+	return out, d.addFiles(out)
 }
 
-// checksumOf covers only a Secret's metadata, so that nothing in Git depends on a password.
-func checksumOf(secret render.Object) string {
-	metadata := fmt.Sprint(secret.Object["metadata"])
+// checksumOf covers only the metadata of a Secret and of those inside it, so that nothing in Git depends on a password.
+func checksumOf(secret bootstrap.Document) string {
+	metadata := fmt.Sprint(secret.Object.Object["metadata"])
+	for _, wrapped := range secret.Wrapped {
+		metadata += fmt.Sprint(wrapped.Object["metadata"])
+	}
 
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(metadata)))
 }
 
-func (d *directory) addManifest(object render.Object) error {
-	text, err := object.YAML()
+func (d *directory) addFiles(out Output) error {
+	d.newFiles = map[string]file{}
+
+	for _, document := range out.Documents {
+		if err := d.addDocument(document); err != nil {
+			return err
+		}
+	}
+
+	// k0s would take a kustomization for a manifest.
+	if d.options.For != driver.K0s {
+		d.addKustomization()
+	}
+
+	if out.Notes != "" {
+		d.newFiles[notesName] = file{data: []byte(out.Notes)}
+	}
+
+	return d.addIndex()
+}
+
+func (d *directory) addDocument(document bootstrap.Document) error {
+	text, err := document.YAML()
 	if err != nil {
 		return err
 	}
 
-	name := fileName(object, d.newIndex.Mode)
+	name := fileName(document, d.newIndex.Mode)
 	if _, isTaken := d.newFiles[name]; isTaken {
 		return problem.New("two objects would be written to %s", name).WithFix("rename one")
 	}
 
-	d.newFiles[name] = file{data: append([]byte(header), text...), object: object}
+	d.newFiles[name] = file{Document: document, data: append([]byte(header), text...)}
 
 	return nil
 }
 
-// addKustomization lists the manifests. With KSOPS, it lists the Secrets through a generator.
+// addKustomization lists the manifests, if there are any. With KSOPS, it lists the Secrets through a generator.
 func (d *directory) addKustomization() {
 	var resources, generated []string
 
 	for _, name := range slices.Sorted(maps.Keys(d.newFiles)) {
-		if d.newFiles[name].isSecret() && d.newIndex.KSOPS {
+		switch next := d.newFiles[name]; {
+		case !next.isManifest():
+			continue
+		case next.IsSecret && d.newIndex.KSOPS:
 			generated = append(generated, name)
-		} else {
+		default:
 			resources = append(resources, name)
 		}
 	}
 
-	kustomization := header + kustomizationHead + yamlList("resources", resources...)
+	if len(resources)+len(generated) == 0 {
+		return
+	}
+
+	kustomization := header + kustomizationHead
+
+	if len(resources) > 0 {
+		kustomization += yamlList("resources", resources...)
+	}
 
 	if len(generated) > 0 {
 		kustomization += yamlList("generators", ksopsName)

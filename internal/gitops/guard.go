@@ -9,6 +9,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // guard treats the previous output as a live driver, which is what it has become.
@@ -26,6 +27,19 @@ func (i index) guard(p *plan.Plan, dir string) error {
 
 	return fmt.Errorf("%w\nThis is measured against the previous output. If no cluster runs that, or you mean it, "+
 		"delete those lines from %s", refusal, filepath.Join(dir, indexName))
+}
+
+// refuseOtherSystem keeps a forgotten or mistyped --for from replacing every file, which a sync would then prune.
+func (i index) refuseOtherSystem(wanted driver.Bootstrap, dir string) error {
+	switch {
+	case i.FormatVersion == 0 || i.For == wanted:
+		return nil
+	case i.For == "":
+		return problem.New("%s holds plain manifests", dir).WithFix("leave out --for, or choose another directory")
+	default:
+		return problem.New("%s holds the output for %s", dir, i.For.Title()).
+			WithFix("pass --for %s, or choose another directory", i.For)
+	}
 }
 
 // refuseDroppedDriver keeps a driver's manifests, since only uninstall may take it off a cluster.

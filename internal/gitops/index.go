@@ -19,8 +19,12 @@ import (
 
 const (
 	// indexName has no .yaml, so that no tool takes it for a manifest.
-	indexName     = ".vsphere-install"
-	formatVersion = 1
+	indexName = ".vsphere-install"
+
+	// formatVersion is written only for what the first version cannot say, so that older releases can still work on
+	// the other directories.
+	formatVersion      = 2
+	firstFormatVersion = 1
 )
 
 // index is a directory's record of what we wrote there.
@@ -28,6 +32,8 @@ type index struct {
 	FormatVersion int  `json:"formatVersion"`
 	Mode          Mode `json:"secrets"`
 	KSOPS         bool `json:"ksops,omitempty"`
+	// For is the system that the output is wrapped for.
+	For driver.Bootstrap `json:"for,omitempty"`
 	// CPI and CSI are what the manifests install.
 	CPI facts.Live `json:"cpi,omitzero"`
 	CSI facts.Live `json:"csi,omitzero"`
@@ -37,12 +43,17 @@ type index struct {
 }
 
 // newIndex describes what a configuration installs. Its files and checksums are added as they are rendered.
-func newIndex(cfg *config.Config, storage secretStorage) index {
+func newIndex(cfg *config.Config, storage secretStorage, system driver.Bootstrap) index {
 	described := index{
-		FormatVersion: formatVersion,
+		FormatVersion: firstFormatVersion,
 		Mode:          storage.mode,
 		KSOPS:         storage.ksops,
+		For:           system,
 		Checksums:     map[string]string{},
+	}
+
+	if system != "" || storage.mode == External {
+		described.FormatVersion = formatVersion
 	}
 
 	if cfg.Installs(driver.CPI) {

@@ -4,36 +4,59 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
 const (
-	// secretDataKeys selects the part of a Secret that must be encrypted.
+	// secretDataKeys selects the part of a Secret that must be encrypted, and patchDataKeys that of a patch for Talos.
 	secretDataKeys = "^(data|stringData)$"
+	patchDataKeys  = "^contents$"
 
 	// ciphertextPrefix starts each value that sops has encrypted.
 	ciphertextPrefix = "ENC["
 
 	// sopsConflictingParameters is the exit code of sops for two ways of choosing what to encrypt.
 	sopsConflictingParameters = 8
-
-	addSOPSRule = `put a rule with path_regex: '\.sops\.yaml$' and encrypted_regex: '` + secretDataKeys +
-		`' first in .sops.yaml`
 )
+
+// dataKeysOf selects the part of a document that holds its passwords.
+func dataKeysOf(secret bootstrap.Document) string {
+	if secret.Patch != "" {
+		return patchDataKeys
+	}
+
+	return secretDataKeys
+}
+
+// dataOf returns the values that those keys select, in an order that encryption keeps.
+func dataOf(secret render.Object) []string {
+	values := bootstrap.InlineManifestsOf(secret)
+
+	for _, field := range []string{"data", "stringData"} {
+		data, _, _ := unstructured.NestedStringMap(secret.Object, field)
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			values = append(values, data[key])
+		}
+	}
+
+	return values
+}
 
 // encrypt pipes a Secret through the user's sops, so that the plaintext never reaches the disk. The rules
 // of .sops.yaml are matched against path.
-func encrypt(ctx context.Context, secret render.Object, path string) ([]byte, error) {
+func encrypt(ctx context.Context, secret bootstrap.Document, path string) ([]byte, error) {
 	plain, err := secret.YAML()
 	if err != nil {
 		return nil, err
@@ -44,7 +67,7 @@ func encrypt(ctx context.Context, secret render.Object, path string) ([]byte, er
 		return nil, err
 	}
 
-	cipher, err := runSOPS(ctx, plain, path, "--encrypted-regex", secretDataKeys)
+	cipher, err := runSOPS(ctx, plain, path, "--encrypted-regex", dataKeysOf(secret))
 
 	// A rule with unencrypted_regex, a suffix or a comment regex cannot be overridden, so it decides.
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -95,29 +118,28 @@ func explainSOPS(err error, path string) error {
 
 // checkEncrypted makes sure that sops has hidden all of a Secret's data, and left readable what kustomize
 // and Flux know the object by.
-func checkEncrypted(secret render.Object, cipher []byte) error {
-	result := render.Object{Unstructured: &unstructured.Unstructured{}}
-	if err := yaml.Unmarshal(cipher, &result.Object); err != nil {
-		// The parser's error is left out, since it may quote the data.
+func checkEncrypted(secret bootstrap.Document, cipher []byte) error {
+	const addRule = `put a rule with path_regex: '\.sops\.yaml$' and encrypted_regex: '%s' first in .sops.yaml`
+
+	result, isManifest := parseManifest(cipher)
+	if !isManifest {
 		return problem.New("sops printed no YAML for %s", secret).WithFix("check that it is sops 3.9 or later")
 	}
 
-	plain, _, _ := unstructured.NestedStringMap(secret.Object, "data")
-	encrypted, _, _ := unstructured.NestedStringMap(result.Object, "data")
-
-	for key, value := range plain {
-		if value != "" && !isCiphertext(encrypted[key]) {
-			return problem.New("sops left %s readable", secret).WithFix(addSOPSRule)
-		}
+	encrypted := dataOf(result)
+	if len(encrypted) != len(dataOf(secret.Object)) || slices.ContainsFunc(encrypted, isReadable) {
+		return problem.New("sops left %s readable", secret).WithFix(addRule, dataKeysOf(secret))
 	}
 
-	if result.GetAPIVersion() != secret.GetAPIVersion() || result.String() != secret.String() {
+	if result.GetAPIVersion() != secret.GetAPIVersion() || result.String() != secret.Object.String() {
 		return problem.New("sops also encrypted the kind or the name of %s, which kustomize must read", secret).
-			WithFix(addSOPSRule)
+			WithFix(addRule, dataKeysOf(secret))
 	}
 
 	return nil
 }
+
+func isReadable(value string) bool { return value != "" && !isCiphertext(value) }
 
 func isCiphertext(value string) bool {
 	return strings.HasPrefix(value, ciphertextPrefix) && strings.HasSuffix(value, "]")

@@ -9,6 +9,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 	"github.com/vsphere-install/vsphere-install/render"
 )
@@ -53,7 +54,9 @@ func TestRulesThatChooseWhatSOPSEncrypts(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		cipher, err := encrypt(t.Context(), secrets[0], filepath.Join(dir, "secret.sops.yaml"))
+		secret := bootstrap.Document{Object: secrets[0], IsSecret: true}
+
+		cipher, err := encrypt(t.Context(), secret, filepath.Join(dir, "secret.sops.yaml"))
 
 		got := fmt.Sprintf("%s%v", cipher, err)
 		if !strings.Contains(got, want) || strings.Contains(got, password) {

@@ -3,14 +3,46 @@ package gitops
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/externalsecret"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/render"
 )
+
+// steps lists what the user must do by hand in the cluster, to get from the old output to the new.
+func (d *directory) steps() []string {
+	var (
+		steps []string
+		next  = d.nextObjects()
+	)
+
+	for _, old := range d.previousObjects() {
+		object, isKept := find(next, old)
+		if isKept {
+			steps = append(steps, immutableFieldStep(old, object))
+		} else {
+			steps = append(steps, droppedStep(old, d.options.For))
+		}
+	}
+
+	steps = slices.DeleteFunc(append(steps, d.newCRDsStep()), func(step string) bool { return step == "" })
+
+	// The current context may well be the management cluster, which has objects of the same names.
+	if d.options.For.HasManagementCluster() {
+		for i, step := range steps {
+			steps[i] = "in the workload cluster, " + step
+		}
+	}
+
+	return steps
+}
 
 // immutableFields returns the fields of a kind that cannot be updated, and the effect of deleting such an object.
 func immutableFields(kind string) (fields []string, effect string) {
@@ -30,16 +62,8 @@ func immutableFields(kind string) (fields []string, effect string) {
 
 // immutableFieldStep says what to do by hand if applying an object over its previous manifest would be refused.
 // Otherwise it returns "".
-func immutableFieldStep(previous []byte, object render.Object) string {
+func immutableFieldStep(old, object render.Object) string {
 	fields, effect := immutableFields(object.GetKind())
-	if len(fields) == 0 {
-		return ""
-	}
-
-	old, isManifest := parseManifest(previous)
-	if !isManifest {
-		return "" // Someone has edited the file, and it is about to be overwritten.
-	}
 
 	for _, field := range fields {
 		if !reflect.DeepEqual(fieldOf(old, field), fieldOf(object, field)) {
@@ -51,14 +75,29 @@ func immutableFieldStep(previous []byte, object render.Object) string {
 	return ""
 }
 
-// droppedStorageClassStep says what to do by hand about a StorageClass whose file goes, since it is never pruned.
-// For any other file it returns "".
-func droppedStorageClassStep(previous []byte) string {
-	old, isManifest := parseManifest(previous)
-	if !isManifest || old.GetKind() != "StorageClass" {
+// droppedStep says what becomes of an object that the output no longer has. It returns "" if that is as expected.
+func droppedStep(old render.Object, system driver.Bootstrap) string {
+	kind, pruning := old.GetKind(), bootstrap.PruningOf(system)
+	isNeededByVolumes := kind == "StorageClass" || kind == "Secret"
+
+	switch {
+	case pruning == bootstrap.PrunesAll && isNeededByVolumes:
+		return fmt.Sprintf("%s has left the output, so %s will delete it", old, system.Title())
+	case kind == "StorageClass":
+		return droppedStorageClassStep(old)
+	case kind == externalsecret.Kind:
+		return fmt.Sprintf("%s stays in the cluster, and goes on writing its Secret; to end that, run:\n  %s",
+			old, deleteCommand(old, "--cascade=orphan"))
+	case pruning == bootstrap.PrunesNothing && !isCRD(old) && kind != "Namespace":
+		return fmt.Sprintf("%s stays, since %s deletes nothing; to remove it, run:\n  %s",
+			old, system.Title(), deleteCommand(old))
+	default:
 		return ""
 	}
+}
 
+// droppedStorageClassStep is for one that is not pruned.
+func droppedStorageClassStep(old render.Object) string {
 	if old.GetAnnotations()[facts.DefaultClassAnnotation] == "true" {
 		return fmt.Sprintf("%s stays in the cluster, and stays a default; to end that, run:\n  %s",
 			old, kubectl("annotate", "storageclass", old.GetName(), facts.DefaultClassAnnotation+"-"))
@@ -85,13 +124,13 @@ func fieldOf(object render.Object, path string) any {
 	return value
 }
 
-func deleteCommand(object render.Object) string {
+func deleteCommand(object render.Object, flags ...string) string {
 	args := []string{"delete", strings.ToLower(object.GetKind()), object.GetName()}
 	if object.GetNamespace() != "" {
 		args = append(args, "-n", object.GetNamespace())
 	}
 
-	return kubectl(args...)
+	return kubectl(append(args, flags...)...)
 }
 
 func kubectl(args ...string) string { return "kubectl " + shellescape.QuoteCommand(args) }

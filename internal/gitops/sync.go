@@ -6,15 +6,19 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// Options are those of "render" into a directory.
+// Options are those of "render".
 type Options struct {
-	// Mode is empty to keep a directory's sops, and otherwise to omit.
+	// Mode is empty to keep a directory's sops or ExternalSecrets, and otherwise to omit.
 	Mode Mode
+	// For is the system to wrap the objects for. It is empty for plain manifests.
+	For driver.Bootstrap
 	// KSOPS lists the encrypted Secrets through a KSOPS generator instead of as resources.
 	KSOPS bool
 	// Check compares, and writes nothing.
@@ -31,8 +35,10 @@ type Result struct {
 	Written, Removed []string
 	Diff             string
 	// Omitted are the Secrets that the user must create, and Stale is true if they have changed.
-	Omitted render.Objects
+	Omitted []bootstrap.Document
 	Stale   bool
+	// Notes and Entry are as in Output.
+	Notes, Entry string
 	// ReplacedSecrets are those whose files were there before, and have other content now.
 	ReplacedSecrets render.Objects
 	// Steps are what the user must do by hand.

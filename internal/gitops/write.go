@@ -82,7 +82,8 @@ func (d *directory) interimIndex() index {
 	slices.Sort(files)
 
 	interim := d.oldIndex
-	interim.FormatVersion = formatVersion
+	interim.FormatVersion = max(d.oldIndex.FormatVersion, d.newIndex.FormatVersion)
+	interim.For = d.newIndex.For
 	interim.Files = slices.Compact(files)
 
 	return interim
@@ -90,7 +91,7 @@ func (d *directory) interimIndex() index {
 
 // permissionsOf keeps other users from a file that holds a readable password.
 func (d *directory) permissionsOf(f file) fs.FileMode {
-	if f.isSecret() && d.newIndex.Mode == Inline {
+	if f.IsSecret && d.newIndex.Mode == Inline {
 		return 0o600
 	}
 

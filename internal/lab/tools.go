@@ -15,12 +15,24 @@ import (
 
 // Program returns the path of a program that tools.sh has fetched, such as Program("kubernetes-helm-3", "helm").
 // The package's name may end in the start of a version.
-func Program(pkg, name string) (string, error) {
+func Program(pkg, name string) (string, error) { return fetched(pkg, filepath.Join("bin", name)) }
+
+// CRD returns the manifest of one that tools.sh has fetched, such as CRD("resource-set").
+func CRD(name string) ([]byte, error) {
+	path, err := fetched("crd-"+name, "crd.yaml")
+	if err != nil {
+		return nil, err
+	}
+
+	return os.ReadFile(path)
+}
+
+func fetched(pkg, file string) (string, error) {
 	dir := toolsDir()
 
-	found, _ := filepath.Glob(filepath.Join(dir, pkg+"*", "bin", name))
+	found, _ := filepath.Glob(filepath.Join(dir, pkg+"*", file))
 	if len(found) == 0 {
-		return "", problem.New("there is no %s from %s in %s", name, pkg, dir).WithFix("to get it, run:\n  make tools")
+		return "", problem.New("there is no %s from %s in %s", file, pkg, dir).WithFix("to get it, run:\n  make tools")
 	}
 
 	return found[len(found)-1], nil

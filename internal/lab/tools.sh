@@ -5,13 +5,15 @@
 #   1. the directory $LAB_BIN, if it has the package's programs in that version;
 #   2. conda-forge, through micromamba; or Debian, for promtool;
 #   3. the makers' own downloads.
+#
+# A package named crd-… is one CRD from its makers' Go module, and goes to $LAB_TOOLS/NAME-VERSION/crd.yaml.
 set -euo pipefail
 
 tools=${LAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/vsphere-install/tools}
 os=$(go env GOHOSTOS)
 arch=$(go env GOHOSTARCH)
 
-# A line for each package: group, name, version, programs.
+# A line for each package: group, name, version, and its programs or else a module and a file in it.
 packages='
 lab  etcd              3.4.16 etcd
 lab  kubernetes-server 1.34.3 kube-apiserver kube-controller-manager kube-scheduler
@@ -27,6 +29,8 @@ test prometheus        2.42.0 promtool
 test talosctl          1.12.6 talosctl
 test opentofu          1.11.5 tofu
 test powershell        7.6.6  pwsh
+test crd-resource-set  1.14.2 sigs.k8s.io/cluster-api core/config/crd/bases/addons.cluster.x-k8s.io_clusterresourcesets.yaml
+test crd-external-secret 0.16.2 github.com/external-secrets/external-secrets config/crds/bases/external-secrets.io_externalsecrets.yaml
 lint golangci-lint     2.12.2 golangci-lint
 lint chart-testing     3.14.0 ct yamllint yamale
 '
@@ -94,6 +98,21 @@ from_makers() {
   esac
 }
 
+# Outside of our module, Go downloads one without adding it to go.mod.
+from_module() {
+  local module=${programs[0]} file=${programs[1]} source
+  source=$(cd "$dir" && GO111MODULE=on go mod download -json "$module@v$version" | sed -n 's/^\t"Dir": "\(.*\)",$/\1/p')
+  install -m 644 "$source/$file" "$dir/crd.yaml"
+}
+
+get() {
+  if [[ $name == crd-* ]]; then
+    from_module
+  else
+    from_user || from_conda || from_debian || from_makers
+  fi
+}
+
 status=0
 while read -r -u 3 group name version rest; do
   [[ -n $group && " $* " == *" $group "* ]] || continue
@@ -102,7 +121,7 @@ while read -r -u 3 group name version rest; do
   [[ ! -e $dir/complete ]] || continue
   echo "Getting $name $version" >&2
   mkdir -p "$dir/bin"
-  if from_user || from_conda || from_debian || from_makers; then
+  if get; then
     touch "$dir/complete"
   else
     rm -rf "$dir"

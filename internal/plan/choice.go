@@ -19,6 +19,10 @@ type Choice struct {
 	// Config has the profile's and detection's choices filled in, so that it alone renders the same again.
 	Config  *config.Config
 	Profile profiles.Profile
+	// Delivery is kept out of Config, since it is neither rendered nor recorded.
+	Delivery config.Delivery
+	// Assumptions are the choices that were made without a look at the cluster, each with the way to change it.
+	Assumptions []string
 
 	request profiles.Request
 	// charts replaces embedded charts, for a rollback.
@@ -41,12 +45,16 @@ func Choose(cfg *config.Config, f facts.Facts) (*Choice, error) {
 
 	// A context is the name on one workstation, and so is neither rendered nor recorded.
 	c.Config.KubeContext = ""
+	c.Delivery, c.Config.Delivery = cfg.Delivery, config.Delivery{}
 
 	c.explainSettings()
 
 	if f.Cluster != nil {
 		c.useCluster(*f.Cluster)
+	} else {
+		c.Assumptions = assumptionsOf(cfg)
 	}
+
 	c.useLiveCSI(f.CSI)
 	c.chooseSnapshotController(f)
 	c.useProfile()

@@ -95,6 +95,30 @@ func (c *Choice) useCluster(cluster facts.Cluster) {
 	c.warnOfSecondDefault(cluster)
 }
 
+// assumptionsOf lists what useCluster would have chosen, and the user has left open.
+func assumptionsOf(cfg *config.Config) []string {
+	if !cfg.Installs(driver.CSI) {
+		return nil
+	}
+
+	var assumed []string
+
+	if cfg.CSI.Controller.Replicas == 0 {
+		assumed = append(assumed,
+			"one controller replica; with three control-plane nodes, set csi.controller.replicas to 3")
+	}
+
+	builtin := cfg.CSI.BuiltinClass
+
+	hasBuiltinClass := len(cfg.StorageClasses) == 0 && ptr.Deref(builtin.Enabled, true)
+	if hasBuiltinClass && builtin.Default == nil {
+		assumed = append(assumed,
+			"no default StorageClass; for PVCs that name none, set csi.builtinClass.default to true")
+	}
+
+	return assumed
+}
+
 // useLiveCSI keeps the cluster ID of a driver that is already there.
 func (c *Choice) useLiveCSI(live facts.Live) {
 	cfg := c.Config

@@ -49,6 +49,10 @@ func (r *Run) checkNotManaged(ctx context.Context, install foreignInstall) error
 			return err
 		}
 
+		if err := r.refuseBootstrapWorkload(w); err != nil {
+			return err
+		}
+
 		if err := r.checkAddon(ctx, w); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package release
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (c addonCluster) addonOf(o metav1.Object) (name string, found bool) {
 
 // usualFile returns where the file of an Addon is, unless the Addon says otherwise.
 func (c addonCluster) usualFile(addonName string) string {
-	return fmt.Sprintf("/var/lib/rancher/%s/server/manifests/%s.yaml", strings.ToLower(c.title()), addonName)
+	return driver.AddonFile(strings.ToLower(c.title()), addonName)
 }
 
 // skipInstruction says how to keep the servers from applying files again.

@@ -123,6 +123,8 @@ func reverterOf(secret *corev1.Secret) string {
 		return "the Flux Kustomization " + owner.FluxKustomization
 	case owner.ArgoCD:
 		return "Argo CD"
+	case owner.Bootstrap != "":
+		return owner.Bootstrap.Title()
 	case owner.FromAddon:
 		return "the file " + owner.AddonName + " in the servers' manifests directory"
 	case owner.ReleaseName != "":
