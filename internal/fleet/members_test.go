@@ -124,7 +124,7 @@ func TestPlanMember(t *testing.T) {
 			base := config.File{Name: "base.yaml", Data: []byte("clusterID: base")}
 			members, _ := Fleet{Dir: ".", Base: []config.File{base}, Settings: tc.settings}.loadDirectory()
 
-			p, err := members[0].planOffline(plan.Options{})
+			p, err := members[0].planOffline("", plan.Options{})
 
 			got := fmt.Sprint(err)
 			if err == nil {
