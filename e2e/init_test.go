@@ -65,6 +65,33 @@ func TestInitWithoutATerminal(t *testing.T) {
 	}
 }
 
+func TestInitOffersTheNodesZonesAndName(t *testing.T) {
+	t.Parallel()
+
+	e := newEnv(t, setup{})
+	e.withoutConfig()
+	e.must(e.vc.Tag(t.Context(), "k8s-zone", "a", 0))
+	e.must(e.vc.Tag(t.Context(), "k8s-zone", "b", 1))
+	e.must(e.vc.Tag(t.Context(), "rack", "r1", 0))
+	e.kubectl("", "annotate", "nodes", "--all", "cluster.x-k8s.io/cluster-name=shop").exits(0)
+
+	login := fmt.Sprintf("init --yes --server 127.0.0.1:%d --thumbprint %s --username %s",
+		e.vc.Port(), e.vc.Thumbprint(), lab.Username)
+
+	e.ok(login).has("k8s-zone: a, b").lacks("rack")
+	e.refuses(login+" --zone rack", `not all of the hosts have a tag of the category "rack"`)
+	e.ok(login + " --zone k8s-zone")
+	result{TB: t, stdout: e.read("vsphere.yaml")}.has("clusterID: shop-", "zone: k8s-zone")
+
+	e.ok("install")
+	e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
+
+	// The current context is often that of a management cluster, whose ID a new cluster must not get.
+	e.ok(login + " --new-cluster edge --datacenter Annex").has("render --for capi").lacks("Context:")
+	result{TB: t, stdout: e.read("vsphere.yaml")}.has("clusterID: edge-", "clusterName: edge").lacks("shop")
+	e.ok("render --for capi --kube-version 1.34").has("cluster.x-k8s.io/cluster-name: edge\n")
+}
+
 // exchange is one turn of a dialogue: the text to wait for, and the keys to press then.
 type exchange struct{ shows, keys string }
 
@@ -140,7 +167,8 @@ func TestOnATerminal(t *testing.T) {
 		server,
 		exchange{shows: "Trust it?", keys: "y" + enter},
 		exchange{shows: "user name", keys: lab.Username + enter},
-		exchange{shows: "password: ", keys: lab.Password + enter},
+		exchange{shows: "password: ", keys: "mistyped" + enter},
+		exchange{shows: "[" + lab.Username + "]: ", keys: enter + lab.Password + enter},
 		exchange{shows: "policy for the StorageClass", keys: "1" + enter},
 		exchange{shows: "cluster ID (", keys: enter},
 	)

@@ -60,13 +60,17 @@ func TargetOf(name driver.Bootstrap, p *plan.Plan) (Target, error) {
 	t.Cluster = cmp.Or(p.Delivery.Bootstrap.ClusterName, p.Config.ClusterID)
 	t.Namespace = cmp.Or(p.Delivery.Bootstrap.Namespace, systemOf(name).namespace)
 
-	// The name is also the value of a label.
-	if len(validation.IsDNS1123Subdomain(t.Cluster)) > 0 || len(validation.IsValidLabelValue(t.Cluster)) > 0 {
+	if !IsClusterName(t.Cluster) {
 		return Target{}, p.Config.Problem("bootstrap.clusterName", "%q cannot be the name of a Cluster", t.Cluster).
 			WithFix("set this key to the name that the cluster has in %s", name.Title())
 	}
 
 	return t, nil
+}
+
+// IsClusterName reports whether a Cluster may have a name, which is also the value of a label.
+func IsClusterName(name string) bool {
+	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(validation.IsValidLabelValue(name)) == 0
 }
 
 // ObjectName is that of each object which we put beside the Cluster. They differ in their kinds, and two clusters

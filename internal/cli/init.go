@@ -7,7 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/invocation"
 	"github.com/vsphere-install/vsphere-install/internal/setup"
+	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // initializer is one run of "init".
@@ -27,6 +30,7 @@ func (a *app) initCommand() *cobra.Command {
 Without one it takes the flags and govc's variables (GOVC_URL, GOVC_USERNAME, GOVC_PASSWORD,
 GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by itself.`,
 		Example: `  vsphere-install init
+  vsphere-install init --new-cluster prod-2
   VSPHERE_PASSWORD=… vsphere-install init --server vc.example.com --username k8s@vsphere.local --ca-file ca.pem`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return in.run(c.Context()) },
@@ -45,6 +49,10 @@ GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by
 		"a datacenter's `NAME`, besides those that hold the cluster's nodes; repeatable")
 	flags.StringVar(&answers.StoragePolicy, "storage-policy", "", "make a StorageClass for the policy of this `NAME`")
 	flags.StringVar(&answers.ClusterID, "cluster-id", "", "the cluster's `ID` (default: the live one, or a new one)")
+	flags.StringVar(&answers.Zone, "zone", "", "the tag `CATEGORY` of the zones")
+	flags.StringVar(&answers.Region, "region", "", "the tag `CATEGORY` of the regions")
+	flags.StringVar(&answers.NewCluster, "new-cluster", "",
+		"the `NAME` of a cluster that does not exist yet; the kubeconfig's cluster is then not read")
 	a.flags.addYes(c, "overwrite the file")
 
 	return withFlags(c, a.flags.addCluster)
@@ -71,6 +79,13 @@ func (in *initializer) run(ctx context.Context) error {
 	written, err := destination.Write(cfg)
 	if err != nil {
 		return err
+	}
+
+	if in.answers.NewCluster != "" {
+		in.ui.Say("Wrote %s. Next, for Cluster API (or rancher, talos, k0s) and your version of Kubernetes:\n  %s",
+			strings.Join(written, ", "), in.renderCommandLine())
+
+		return nil
 	}
 
 	in.ui.Say("Wrote %s. Next, with the password in %s:\n  %s",
@@ -108,4 +123,12 @@ func (in *initializer) installCommandLine() string {
 	next.Files = []string{in.path}
 
 	return next.Tool("install")
+}
+
+// renderCommandLine is the next step for a cluster that does not exist yet.
+func (in *initializer) renderCommandLine() string {
+	next := invocation.Flags{Plugin: in.isPlugin(), Files: []string{in.path}}
+	minors := profiles.KubernetesMinors()
+
+	return next.Tool("render", "--for", string(driver.ClusterAPI), "--kube-version", minors[len(minors)-1])
 }

@@ -19,6 +19,10 @@ type Answers struct {
 	Datacenters        []string
 	StoragePolicy      string
 	ClusterID          string
+	// Region and Zone are tag categories.
+	Region, Zone string
+	// NewCluster is the name of a cluster that does not exist yet. No cluster is read then.
+	NewCluster string
 }
 
 // Complete fills in what the flags left open from the password's variable, and from govc's.

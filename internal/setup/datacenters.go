@@ -6,38 +6,27 @@ import (
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
-	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
 // chooseDatacenters returns the datacenters for the file, by the names that vCenter has for them.
-func (s *Setup) chooseDatacenters(ctx context.Context, session *vcenter.Session) ([]string, error) {
-	s.UI.Working("Looking for the nodes' VMs")
+func (s *Setup) chooseDatacenters(ctx context.Context) ([]string, error) {
+	var err error
 
-	inventory, err := session.Inventory(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	ofNodes, err := s.datacentersOfNodes(ctx, session, inventory)
-	if err != nil {
-		return nil, err
-	}
-
+	ofNodes := s.datacentersOfNodes()
 	if len(ofNodes) > 0 {
 		s.UI.Say("The cluster's nodes are in %s.", strings.Join(ofNodes, ", "))
 	}
 
 	given := s.Datacenters
 	if len(given) == 0 && len(ofNodes) == 0 {
-		given, err = s.askForDatacenters(ctx, inventory.DatacenterNames())
+		given, err = s.askForDatacenters(ctx, s.inventory.DatacenterNames())
 		if err != nil {
 			return nil, err
 		}
 	}
 
-	chosen, err := s.resolveDatacenters(inventory, given)
+	chosen, err := s.resolveDatacenters(given)
 	if err != nil {
 		return nil, err
 	}
@@ -53,33 +42,18 @@ func (s *Setup) chooseDatacenters(ctx context.Context, session *vcenter.Session)
 }
 
 // datacentersOfNodes names the datacenters that hold the nodes' VMs. Without the cluster, there are none.
-func (s *Setup) datacentersOfNodes(
-	ctx context.Context, session *vcenter.Session, inventory evidence.Inventory,
-) ([]string, error) {
-	if s.cluster == nil {
-		return nil, nil
-	}
-
-	nodes := s.cluster.Nodes.Value
-
-	vms, err := session.FindVMs(ctx, nodes)
-	if err != nil {
-		return nil, err
-	}
-
-	login := &evidence.Login{Inventory: evidence.Saw(inventory), VMs: evidence.Saw(vms)}
-
+func (s *Setup) datacentersOfNodes() []string {
 	var names []string
 
-	for _, m := range evidence.Machines(nodes, []*evidence.Login{login}) {
-		if m.VM != nil && inventory.DatacenterOf(m.VM) != "" {
-			names = append(names, inventory.DatacenterName(inventory.DatacenterOf(m.VM)))
+	for _, vm := range s.nodeVMs {
+		if datacenter := s.inventory.DatacenterOf(vm); datacenter != "" {
+			names = append(names, s.inventory.DatacenterName(datacenter))
 		}
 	}
 
 	slices.Sort(names)
 
-	return slices.Compact(names), nil
+	return slices.Compact(names)
 }
 
 // askForDatacenters does not ask if vCenter has only one.
@@ -99,17 +73,17 @@ func (s *Setup) askForDatacenters(ctx context.Context, existing []string) ([]str
 }
 
 // resolveDatacenters returns vCenter's own name for each datacenter that the user has given.
-func (s *Setup) resolveDatacenters(inventory evidence.Inventory, given []string) ([]string, error) {
+func (s *Setup) resolveDatacenters(given []string) ([]string, error) {
 	var names []string
 
 	for _, name := range given {
-		ref, found := inventory.FindDatacenter(name)
+		ref, found := s.inventory.FindDatacenter(name)
 		if !found {
 			return nil, problem.New("%s has no datacenter %q", s.vc.Server, name).
-				WithFix("use one of: %s", strings.Join(inventory.DatacenterNames(), ", "))
+				WithFix("use one of: %s", strings.Join(s.inventory.DatacenterNames(), ", "))
 		}
 
-		names = append(names, inventory.DatacenterName(ref))
+		names = append(names, s.inventory.DatacenterName(ref))
 	}
 
 	return names, nil

@@ -22,6 +22,8 @@ const (
 func comments() map[string]string {
 	return map[string]string{
 		"clusterID":              "Names this cluster's volumes in vCenter. Never change it.",
+		"topology":               "Tag categories. Volumes are bound to them, so never remove one.",
+		"bootstrap":              "For render --for capi and rancher.",
 		"vcenters[].datacenters": "Every datacenter that holds a node.",
 		"vcenters[].passwordEnv": "Export this variable before you install. This file is safe to commit.",
 		"vcenters[].thumbprint":  "Update this when vCenter's certificate is renewed.",

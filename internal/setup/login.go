@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
@@ -74,37 +77,96 @@ func supportedVersion(client *vcenter.Client) (profiles.VSphereVersion, error) {
 	return version, err
 }
 
-// login tries only once, since single sign-on locks an account after a few failures.
+// maxRejections is below the five failures after which single sign-on locks an account by default.
+const maxRejections = 3
+
+// login sends only what the user has just given or typed, and nothing twice.
 func (s *Setup) login(ctx context.Context, client *vcenter.Client) (*vcenter.Session, error) {
-	if err := s.needUsername(ctx); err != nil {
-		return nil, err
-	}
+	var rejected []config.Account
 
-	if err := s.needPassword(ctx); err != nil {
-		return nil, err
-	}
+	for {
+		account, err := s.needAccount(ctx, rejected)
+		if err != nil {
+			return nil, err
+		}
 
-	s.UI.Working("Logging in")
+		s.UI.Working("Logging in")
 
-	session, err := client.Login(ctx, config.Account{Username: s.Username, Password: s.Password})
-	rejected, isRejected := errors.AsType[*vcenter.LoginError](err)
+		session, err := client.Login(ctx, account)
+		rejection, isRejected := errors.AsType[*vcenter.LoginError](err)
+		rejected = append(rejected, account)
 
-	switch {
-	case !isRejected:
-		return session, err
-	case rejected.NoRole:
-		fix := doctor.FirstRoleFix(s.vc.Server, s.Username)
+		switch {
+		case !isRejected:
+			return session, err
+		case rejection.NoRole:
+			fix := doctor.FirstRoleFix(s.vc.Server, s.Username)
 
-		return nil, problem.Of(err).WithFix("%s", fix.Text(s.Systems.Invocation))
-	default:
-		return nil, problem.Of(err).WithFix("it was tried once, so check them and run init again")
+			return nil, problem.Of(err).WithFix("%s", fix.Text(s.Systems.Invocation))
+		case s.Prompter == nil:
+			return nil, problem.Of(err).WithFix("it was tried once, so check them and run init again")
+		case len(rejected) == maxRejections:
+			return nil, problem.Of(err).WithFix("more tries could lock the account, so check them and run init again, "+
+				"with your answers so far:\n  %s", s.answeredFlags())
+		}
+
+		if err := s.offerAnotherTry(ctx, problem.Of(err)); err != nil {
+			return nil, err
+		}
 	}
 }
+
+// offerAnotherTry keeps every answer but the password. The user's name may be corrected.
+func (s *Setup) offerAnotherTry(ctx context.Context, rejection *problem.Problem) (err error) {
+	s.UI.Warn("%s. Type them again, or press Ctrl-C; a few more failures may lock the account.", rejection.Cause)
+
+	if !s.isPasswordTyped {
+		s.UI.Warn("that password came from the environment; correct it there too, in %s", s.PasswordEnv)
+	}
+
+	s.Password = ""
+	s.Username, err = s.Prompter.Ask(ctx, usernameQuestion, s.Username)
+
+	return err
+}
+
+// answeredFlags returns the flags that spare the questions before the password.
+func (s *Setup) answeredFlags() string {
+	flags := []string{"--server", s.vc.Address(), "--username", s.Username}
+	if s.confirmedThumbprint != "" {
+		flags = append(flags, "--thumbprint", s.confirmedThumbprint)
+	}
+
+	return shellescape.QuoteCommand(flags)
+}
+
+// needAccount asks until it has a login that vCenter has not rejected.
+func (s *Setup) needAccount(ctx context.Context, rejected []config.Account) (config.Account, error) {
+	if err := s.needUsername(ctx); err != nil {
+		return config.Account{}, err
+	}
+
+	for {
+		if err := s.needPassword(ctx); err != nil {
+			return config.Account{}, err
+		}
+
+		account := config.Account{Username: s.Username, Password: s.Password}
+		if !slices.Contains(rejected, account) {
+			return account, nil
+		}
+
+		s.UI.Warn("vCenter has rejected this password, so it is not sent again")
+		s.Password = ""
+	}
+}
+
+const usernameQuestion = "user name (name@domain)"
 
 // needUsername asks until it has a name that the CSI driver accepts.
 func (s *Setup) needUsername(ctx context.Context) error {
 	for {
-		name, err := s.need(ctx, s.Username, "user name (name@domain)", "pass --username, or set GOVC_USERNAME")
+		name, err := s.need(ctx, s.Username, usernameQuestion, "pass --username, or set GOVC_USERNAME")
 		if err != nil {
 			return err
 		}
@@ -139,6 +201,7 @@ func (s *Setup) needPassword(ctx context.Context) error {
 		}
 
 		s.Password = password
+		s.isPasswordTyped = true
 	}
 
 	return nil

@@ -4,9 +4,12 @@ package setup
 import (
 	"context"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 )
 
 // Prompter asks the user.
@@ -32,12 +35,24 @@ type Setup struct {
 	Prompter Prompter
 
 	vc config.VCenter
+	// confirmedThumbprint is that of a certificate which the user has trusted on the terminal.
+	confirmedThumbprint string
+	isPasswordTyped     bool
+
 	// cluster is nil if it could not be read.
-	cluster *collect.Cluster
+	cluster   *collect.Cluster
+	inventory evidence.Inventory
+	// nodeVMs are those that were found.
+	nodeVMs []*evidence.VM
 }
 
 // Run returns a configuration without a password.
 func (s *Setup) Run(ctx context.Context) (*config.Config, error) {
+	if s.NewCluster != "" && !bootstrap.IsClusterName(s.NewCluster) {
+		return nil, problem.New("%q cannot be the name of a cluster", s.NewCluster).
+			WithFix("use at most 63 lower-case letters, digits and hyphens")
+	}
+
 	client, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -53,14 +68,24 @@ func (s *Setup) Run(ctx context.Context) (*config.Config, error) {
 		return nil, err
 	}
 
+	if err := s.readInventory(ctx, session); err != nil {
+		return nil, err
+	}
+
 	s.vc.Account = config.Account{Username: s.Username, PasswordEnv: s.PasswordEnv}
 
-	s.vc.Datacenters, err = s.chooseDatacenters(ctx, session)
+	s.vc.Datacenters, err = s.chooseDatacenters(ctx)
 	if err != nil {
 		return nil, err
 	}
 
 	cfg := &config.Config{VCenters: []config.VCenter{s.vc}}
+	cfg.Bootstrap.ClusterName = s.NewCluster
+
+	cfg.Topology, err = s.chooseTopology(ctx, session)
+	if err != nil {
+		return nil, err
+	}
 
 	cfg.StorageClasses, err = s.chooseStorageClasses(ctx, session)
 	if err != nil {
@@ -76,6 +101,10 @@ func (s *Setup) Run(ctx context.Context) (*config.Config, error) {
 
 // readCluster fails only if it is interrupted, since the file can be written without the cluster.
 func (s *Setup) readCluster(ctx context.Context) error {
+	if s.NewCluster != "" {
+		return nil
+	}
+
 	s.UI.Working("Reading the cluster")
 
 	cluster, err := s.Systems.InspectAll(ctx, []config.VCenter{s.vc})
@@ -92,24 +121,29 @@ func (s *Setup) readCluster(ctx context.Context) error {
 	return nil
 }
 
-// need returns a given answer, or asks until there is one. Without a terminal, it fails with the fix howToGive.
-func (s *Setup) need(ctx context.Context, given, question, howToGive string) (string, error) {
-	if given != "" {
-		return given, nil
+// readInventory finds the nodes' VMs too, if the cluster was read.
+func (s *Setup) readInventory(ctx context.Context, session *vcenter.Session) (err error) {
+	s.UI.Working("Reading vCenter's inventory")
+
+	s.inventory, err = session.Inventory(ctx)
+	if err != nil || s.cluster == nil {
+		return err
 	}
 
-	if s.Prompter == nil {
-		return "", cannotAsk(question).WithFix("%s", howToGive)
+	nodes := s.cluster.Nodes.Value
+
+	vms, err := session.FindVMs(ctx, nodes)
+	if err != nil {
+		return err
 	}
 
-	for {
-		answer, err := s.Prompter.Ask(ctx, question, "")
-		if err != nil || answer != "" {
-			return answer, err
+	login := &evidence.Login{Inventory: evidence.Saw(s.inventory), VMs: evidence.Saw(vms)}
+
+	for _, m := range evidence.Machines(nodes, []*evidence.Login{login}) {
+		if m.VM != nil {
+			s.nodeVMs = append(s.nodeVMs, m.VM)
 		}
 	}
-}
 
-func cannotAsk(question string) *problem.Problem {
-	return problem.New("there is no terminal on which to ask for the %s", question)
+	return nil
 }

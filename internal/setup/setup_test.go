@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
@@ -62,11 +63,15 @@ func TestGovcFillsInWhatTheFlagsLeaveOpen(t *testing.T) {
 	}
 }
 
-// user answers each question with the next of its lines, and ignores what it is told.
-type user struct{ lines []string }
+// user answers each question with the next of its lines, and keeps what it is told.
+type user struct {
+	lines []string
+	told  string
+}
 
-func (*user) Say(string, ...any)     {}
-func (*user) Warn(string, ...any)    {}
+func (u *user) Say(format string, args ...any)  { u.told += fmt.Sprintf(format, args...) + "\n" }
+func (u *user) Warn(format string, args ...any) { u.Say(format, args...) }
+
 func (*user) Working(string, ...any) {}
 func (*user) Context(_, _ string)    {}
 func (*user) VCenters([]string)      {}
@@ -92,7 +97,9 @@ func (u *user) Confirm(ctx context.Context, question string) (bool, error) {
 	return answer == "y", err
 }
 
-func TestADialogueWithoutACluster(t *testing.T) {
+func startVCenter(t *testing.T) *lab.VCenter {
+	t.Helper()
+
 	vc, err := lab.StartVCenter("8.0U3")
 	if err != nil {
 		t.Fatal(err)
@@ -100,8 +107,29 @@ func TestADialogueWithoutACluster(t *testing.T) {
 
 	t.Cleanup(vc.Close)
 
-	dir := t.TempDir()
-	u := &user{lines: []string{
+	return vc
+}
+
+// runWithoutCluster has a terminal only if the user has lines.
+func runWithoutCluster(t *testing.T, given Answers, u *user) (*config.Config, error) {
+	t.Helper()
+
+	access := kube.Access{Kubeconfig: filepath.Join(t.TempDir(), "missing"), Timeout: time.Minute}
+
+	s := &Setup{Answers: given, Systems: &collect.Systems{Access: access, Announcer: u}, UI: u}
+	s.PasswordEnv = "VSPHERE_PASSWORD"
+
+	if len(u.lines) > 0 {
+		s.Prompter = u
+	}
+
+	return s.Run(t.Context())
+}
+
+func TestADialogueWithoutACluster(t *testing.T) {
+	vc, dir := startVCenter(t), t.TempDir()
+
+	cfg, err := runWithoutCluster(t, Answers{}, &user{lines: []string{
 		"", fmt.Sprintf("127.0.0.1:%d", vc.Port()), // An empty answer gets the question again.
 		"y",
 		"no-domain", lab.Username,
@@ -109,17 +137,7 @@ func TestADialogueWithoutACluster(t *testing.T) {
 		"Lab Datacenter",
 		"99", "Gold",
 		"prod-1",
-	}}
-
-	access := kube.Access{Kubeconfig: filepath.Join(dir, "missing"), Timeout: time.Minute}
-	s := &Setup{
-		Answers:  Answers{PasswordEnv: "VSPHERE_PASSWORD"},
-		Systems:  &collect.Systems{Access: access, Announcer: u},
-		UI:       u,
-		Prompter: u,
-	}
-
-	cfg, err := s.Run(t.Context())
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -21,7 +20,7 @@ func (s *Setup) chooseStorageClasses(ctx context.Context, session *vcenter.Sessi
 		return nil, err
 	}
 
-	name := storageClassName(policy)
+	name := cmp.Or(asName(policy), "vsphere-csi")
 
 	return []config.StorageClass{{Name: name, StoragePolicy: policy, Default: s.mayBeDefault(name)}}, nil
 }
@@ -55,44 +54,21 @@ func (s *Setup) choosePolicy(ctx context.Context, session *vcenter.Session) (str
 	}
 }
 
-// askForPolicy shows a menu, and asks until the answer is a number or a name from it.
 func (s *Setup) askForPolicy(ctx context.Context, names []string) (string, error) {
-	const none = "0"
-
 	if len(names) == 0 {
 		return "", nil
 	}
 
-	s.UI.Say("Storage policies:\n  %s  none: any shared datastore", none)
+	s.showMenu("Storage policies", "any shared datastore", names)
 
-	for i, name := range names {
-		s.UI.Say("  %d  %s", i+1, name)
-	}
-
-	for {
-		answer, err := s.Prompter.Ask(ctx, "policy for the StorageClass", none)
-		if err != nil || answer == none {
-			return "", err
-		}
-
-		number, err := strconv.Atoi(answer)
-		if err == nil && number >= 1 && number <= len(names) {
-			return names[number-1], nil
-		}
-
-		if slices.Contains(names, answer) {
-			return answer, nil
-		}
-	}
+	return s.pick(ctx, "policy for the StorageClass", names)
 }
 
 var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// storageClassName turns a policy's name into one that Kubernetes accepts: "Gold (SSD)" becomes "gold-ssd".
-func storageClassName(policy string) string {
-	name := notInAName.ReplaceAllString(strings.ToLower(policy), "-")
-
-	return cmp.Or(strings.Trim(name, "-"), "vsphere-csi")
+// asName turns a text into a name that Kubernetes accepts: "Gold (SSD)" becomes "gold-ssd". It may be empty.
+func asName(text string) string {
+	return strings.Trim(notInAName.ReplaceAllString(strings.ToLower(text), "-"), "-")
 }
 
 // mayBeDefault reports whether the cluster was seen to have no default StorageClass of another name.

@@ -98,6 +98,7 @@ func (s *Setup) confirmCertificate(ctx context.Context, untrusted *vcenter.Certi
 	}
 
 	s.vc.Thumbprint = thumbprint
+	s.confirmedThumbprint = thumbprint
 
 	return nil
 }
@@ -116,11 +117,25 @@ func (s *Setup) chooseTrust(ctx context.Context, client *vcenter.Client) {
 func (s *Setup) preferCA(ctx context.Context, client *vcenter.Client) {
 	ca := client.FindCA(ctx)
 	if ca == "" {
+		s.UI.Say("Keeping the thumbprint, which ends with the next renewal of the certificate. %s", s.wayToCA(client))
+
 		return
 	}
 
 	s.vc.Trust = config.Trust{CA: ca}
 	s.UI.Say("Trusting its CA instead of the thumbprint, because that survives a renewal of the certificate.")
+}
+
+// wayToCA says what would let the drivers trust a CA instead.
+func (s *Setup) wayToCA(client *vcenter.Client) string {
+	names := client.Certificate.DNSNames
+
+	if client.Certificate.VerifyHostname(s.vc.Server) != nil && len(names) > 0 {
+		return fmt.Sprintf("A CA works only with a name that the certificate has, such as --server %s.",
+			names[0])
+	}
+
+	return "vCenter publishes no CA that verifies it; if you have one, pass --ca-file."
 }
 
 // passOnLocalTrust gives the drivers what they need for a certificate that only this machine's roots verify.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vapi/rest"
 	"github.com/vmware/govmomi/vapi/tags"
+	"github.com/vmware/govmomi/vim25/mo"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
@@ -17,11 +18,25 @@ import (
 // Tags are behind vCenter's REST API, which has its own session. The password has been accepted by then.
 func (s *Session) Tags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
 	return scanOnce(s, scanName("tags", wanted), func() (map[string]map[evidence.Ref]string, error) {
-		return s.scanTags(ctx, wanted)
+		return s.withTagging(ctx, func(manager *tags.Manager) (tagsByCategory, error) {
+			return readTags(ctx, manager, wanted)
+		})
 	})
 }
 
-func (s *Session) scanTags(ctx context.Context, wanted []string) (map[string]map[evidence.Ref]string, error) {
+// TagsOn returns, by category, the tag on each of some objects. Unlike Tags, it reads no tag of any other object.
+func (s *Session) TagsOn(ctx context.Context, objects []evidence.Ref) (map[string]map[evidence.Ref]string, error) {
+	return s.withTagging(ctx, func(manager *tags.Manager) (tagsByCategory, error) {
+		return readTagsOn(ctx, manager, objects)
+	})
+}
+
+type tagsByCategory = map[string]map[evidence.Ref]string
+
+// withTagging reads in a session of the tagging service.
+func (s *Session) withTagging(
+	ctx context.Context, read func(*tags.Manager) (tagsByCategory, error),
+) (tagsByCategory, error) {
 	client := rest.NewClient(s.vim)
 	client.Timeout = s.vim.Timeout
 
@@ -35,7 +50,7 @@ func (s *Session) scanTags(ctx context.Context, wanted []string) (map[string]map
 		_ = client.Logout(ctx) // as in Session.Close
 	}()
 
-	found, err := readTags(ctx, tags.NewManager(client), wanted)
+	found, err := read(tags.NewManager(client))
 	if err != nil {
 		return nil, fmt.Errorf("reading the tags: %w", err)
 	}
@@ -71,6 +86,38 @@ func readTags(ctx context.Context, manager *tags.Manager, wanted []string) (map[
 			for _, object := range objects {
 				found[category.Name][refOf(new(object.Reference()))] = tag.Name
 			}
+		}
+	}
+
+	return found, nil
+}
+
+func readTagsOn(ctx context.Context, manager *tags.Manager, objects []evidence.Ref) (tagsByCategory, error) {
+	var asked []mo.Reference
+	for _, object := range objects {
+		asked = append(asked, reference(object))
+	}
+
+	attached, err := manager.GetAttachedTagsOnObjects(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+
+	found, categoryNames := tagsByCategory{}, map[string]string{}
+
+	for _, object := range attached {
+		for _, tag := range object.Tags {
+			if categoryNames[tag.CategoryID] == "" {
+				category, err := manager.GetCategory(ctx, tag.CategoryID)
+				if err != nil {
+					return nil, err
+				}
+
+				categoryNames[tag.CategoryID] = category.Name
+				found[category.Name] = map[evidence.Ref]string{}
+			}
+
+			found[categoryNames[tag.CategoryID]][refOf(new(object.ObjectID.Reference()))] = tag.Name
 		}
 	}
 
