@@ -185,10 +185,10 @@ func deliverByRancher(e *env, dir string) {
 }
 
 // talosctl only reads and writes files here.
-func (e *env) talosctl(args ...string) result {
+func (e *env) talosctl(args ...string) {
 	e.Helper()
 
-	return e.exec(e.command(get(lab.Program("talosctl", "talosctl"))(e), args...)).exits(0)
+	e.exec(e.command(get(lab.Program("talosctl", "talosctl"))(e), args...)).exits(0)
 }
 
 // machineConfig has what we patch.
@@ -201,7 +201,8 @@ type machineConfig struct {
 
 // machineConfigs has talosctl generate those of a new cluster with some flags, and validate them.
 func (e *env) machineConfigs(flags ...string) (controlPlane, worker machineConfig) {
-	e.talosctl(slices.Concat([]string{"gen", "config", "lab", "https://127.0.0.1:1", "--force", "-o", "talos"}, flags)...)
+	generate := []string{"gen", "config", "lab", "https://127.0.0.1:1", "--force", "-o", "talos"}
+	e.talosctl(append(generate, flags...)...)
 
 	read := func(file string) machineConfig {
 		e.talosctl("validate", "--strict", "--mode", "cloud", "--config", file)

@@ -46,7 +46,7 @@ func TestHandOver(t *testing.T) {
 
 	r := e.refuses(
 		"install --adopt",
-		"1. Save the settings:", "vsphere-install import --from-cluster",
+		"1. Save the settings, unless they are from your own vsphere.yaml:", "vsphere-install import --from-cluster",
 		".yaml.skip",
 		"built-in cloud controller off",
 		"no downtime",

@@ -88,14 +88,17 @@ func Unwrap(name driver.Bootstrap, text []byte) render.Objects {
 // marked returns a copy in which the workloads and the Secrets name the system. Later commands tell by that who will
 // undo their changes.
 func marked(objects render.Objects, name driver.Bootstrap) render.Objects {
-	var all render.Objects
+	var (
+		all  render.Objects
+		mark = labels.Set{driver.BootstrapAnnotation: string(name)}
+	)
 
 	for _, object := range objects {
 		copied := render.Object{Unstructured: object.DeepCopy()}
 		all = append(all, copied)
 
 		if slices.Contains([]string{"DaemonSet", "Deployment", secretKind}, copied.GetKind()) {
-			copied.SetAnnotations(labels.Merge(copied.GetAnnotations(), labels.Set{driver.BootstrapAnnotation: string(name)}))
+			copied.SetAnnotations(labels.Merge(copied.GetAnnotations(), mark))
 		}
 	}
 

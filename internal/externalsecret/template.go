@@ -107,7 +107,7 @@ func asTemplate(segments []segment) string {
 
 	for _, s := range segments {
 		if s.pipeline != "" {
-			template.WriteString("{{ " + s.pipeline + " }}")
+			template.WriteString(action(s.pipeline))
 		} else {
 			template.WriteString(literal(s.text))
 		}
@@ -136,8 +136,10 @@ var special = regexp.MustCompile(`([{$\\]|[^\n -~])+`)
 
 // literal returns the template that gives a text.
 func literal(text string) string {
-	return special.ReplaceAllStringFunc(text, func(found string) string { return "{{ " + verbatim.Quote(found) + " }}" })
+	return special.ReplaceAllStringFunc(text, func(found string) string { return action(verbatim.Quote(found)) })
 }
+
+func action(pipeline string) string { return "{{ " + pipeline + " }}" }
 
 func literals(texts map[string]string) map[string]string {
 	templates := map[string]string{}

@@ -80,8 +80,11 @@ func refuseOperatorWorkload(w *driver.Workload) error {
 
 // managedBy returns the refusal that lists the instructions by which a manager lets go of what it manages.
 func managedBy(manager, managed string, instructions ...string) *problem.Problem {
+	save := instruction("Save the settings, unless they are from your own vsphere.yaml:",
+		"vsphere-install import --from-cluster > vsphere.yaml")
+
 	all := slices.Concat(
-		[]string{instruction("Save the settings:", "vsphere-install import --from-cluster > vsphere.yaml")},
+		[]string{save},
 		instructions,
 		[]string{instruction("Run:", adoptCommand)},
 	)

@@ -49,7 +49,7 @@ func leaveRancher(w *driver.Workload, cluster addonCluster) []string {
 func leaveTalos(w *driver.Workload) []string {
 	return []string{
 		instruction("Take the driver's manifests out of the machine config of every control-plane node."),
-		instruction("Before the next \"talosctl upgrade-k8s\", which would prune them, delete Talos' list of its objects:",
+		instruction(`Delete Talos' list of its objects, or the next "talosctl upgrade-k8s" prunes them:`,
 			shellCommand("kubectl", "-n", metav1.NamespaceSystem, "delete", "configmap", driver.TalosInventory,
 				"--ignore-not-found")),
 		removeMarkInstruction(kubectlOn(w, "annotate", driver.BootstrapAnnotation+"-", driver.InventoryAnnotation+"-")),

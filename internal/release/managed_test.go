@@ -35,7 +35,7 @@ func TestRefuseGitOpsWorkload(t *testing.T) {
 func TestRefuseOperatorWorkload(t *testing.T) {
 	const want = `the Drivers vsphere manages Deployment storage/controller, and would undo our changes; ` +
 		`to hand over, with no downtime:
-  1. Save the settings:
+  1. Save the settings, unless they are from your own vsphere.yaml:
        vsphere-install import --from-cluster > vsphere.yaml
   2. Stop the operator that acts on it, so that it cleans nothing up.
   3. Delete that object but not what it owns, with kubectl's --cascade=orphan.

@@ -13,7 +13,7 @@ func TestTheClusterIDStartsWithARecognisableName(t *testing.T) {
 		{given: "shop", context: "management", want: "shop"},
 		{annotation: "shop", context: "other", nodes: "a-1", want: "shop"},
 		{context: "shop-admin@Shop_EU", nodes: "a-1 a-2", want: "shop-eu"},
-		{context: "kubernetes-admin@kubernetes", nodes: "shop-eu-cp-1 shop-eu-w-1.example.com shop-eu", want: "shop-eu"},
+		{context: "kubernetes-admin@kubernetes", nodes: "shop-eu-cp-1 shop-eu-w-1.corp shop-eu", want: "shop-eu"},
 		{context: "default", nodes: "shop1 shop2", want: "k8s"},
 		{context: "default", nodes: "node-1 node-2", want: "k8s"},
 		{context: "生产", want: "k8s"},

@@ -32,8 +32,11 @@ func TestZonesOfANewCluster(t *testing.T) {
 		want                config.Topology
 		wantTold, wantError string
 	}{
-		"by default none": {lines: []string{"", "0", ""}, wantTold: "  2  k8s-zone: a, b\n  3  rack: r1 (hosts without"},
-		"zones alone":     {lines: []string{"2", "", "0", ""}, want: config.Topology{Zone: "k8s-zone"}},
+		"by default none": {
+			lines:    []string{"", "0", ""},
+			wantTold: "  2  k8s-zone: a, b\n  3  rack: r1 (hosts without",
+		},
+		"zones alone": {lines: []string{"2", "", "0", ""}, want: config.Topology{Zone: "k8s-zone"}},
 		"not one for both": {
 			lines: []string{"k8s-zone", "2", "1", "0", ""},
 			want:  config.Topology{Region: "k8s-region", Zone: "k8s-zone"},
