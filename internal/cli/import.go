@@ -15,11 +15,22 @@ func (a *app) importCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import [FILE…]",
 		Short: "Print a vsphere.yaml made from another installer's files, or from the cluster",
-		Long: `Prints a vsphere.yaml made from Rancher's values or HelmChartConfigs, the values of vsphere-tmm's,
-cormachogan's or upstream's chart, csi-vsphere.conf, vsphere.conf, or the Secrets and ConfigMaps that
-hold them. It lists the faults that it finds and the settings that it cannot carry over.`,
+		Long: `Prints a vsphere.yaml made from the live drivers, or from any mix of these files:
+
+  csi-vsphere.conf and vsphere.conf, also the in-tree provider's
+  manifests: Secrets, ConfigMaps, the drivers' workloads, StorageClasses and VolumeSnapshotClasses
+  the values of Rancher's, upstream's, vsphere-tmm's or cormachogan's chart
+  HelmChartConfigs, Flux's HelmReleases, Argo CD's Applications, and the Secrets that they take values from
+  Rancher's Cluster, Terraform's chart_values, RKE1's cluster.yml
+  Cluster API's resource sets, HelmChartProxies and machine files; Talos' and k0s' configs
+  kubespray's variables
+
+It prints no password. On standard error, it lists what it has read and skipped, the faults that it
+finds, and the settings that it cannot carry over. Prefer --from-cluster for a driver that runs: files
+do not show a cluster ID that Rancher has added, or that the driver has generated.`,
 		Example: `  vsphere-install import --from-cluster > vsphere.yaml
-  vsphere-install import csi-vsphere.conf vsphere.conf > vsphere.yaml
+  vsphere-install import csi-vsphere.conf vsphere.conf storageclass.yaml > vsphere.yaml
+  vsphere-install import inventory/prod/group_vars/all/*.yml > vsphere.yaml
   helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
 		RunE: func(c *cobra.Command, names []string) error {
 			hasFiles := len(names) > 0
@@ -48,7 +59,7 @@ func (a *app) importCluster(ctx context.Context) error {
 		return err
 	}
 
-	result, err := importer.Cluster(cluster)
+	result, err := importer.Cluster(ctx, cluster)
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,9 @@
 package importer
 
 import (
+	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,13 +18,13 @@ import (
 )
 
 // Cluster imports what the live drivers read, which is surer than the values that it was made from.
-func Cluster(cluster *collect.Cluster) (*Result, error) {
+func Cluster(ctx context.Context, cluster *collect.Cluster) (*Result, error) {
 	if len(cluster.Installed.Value) == 0 {
 		return nil, problem.New("the cluster has no vSphere driver to import from").
 			WithFix("start afresh with: vsphere-install init")
 	}
 
-	im := &importer{}
+	im := newImporter()
 	if generated := cluster.KeptIDs.Value.Generated; generated != nil {
 		im.generatedID = generated.ID
 	}
@@ -33,16 +33,19 @@ func Cluster(cluster *collect.Cluster) (*Result, error) {
 		im.addInstalled(installed, cluster.Configs[installed.Driver])
 	}
 
-	result, err := im.merge()
-	if err != nil {
+	if err := im.merge(); err != nil {
 		return nil, err
 	}
 
 	im.addPlacement(cluster)
-	im.addWorkloads(cluster)
-	im.addStorageClasses(cluster)
+	im.addLiveWorkloads(cluster)
 
-	return result, nil
+	if im.Config.Installs(driver.CSI) {
+		im.addLiveStorageClasses(cluster)
+		im.addLiveSnapshotClasses(ctx, cluster)
+	}
+
+	return im.finish()
 }
 
 // addInstalled takes a live driver's config, which is nil if the file does not exist.
@@ -62,7 +65,7 @@ func (im *importer) addInstalled(installed *evidence.Installed, conf *driverconf
 		return
 	}
 
-	im.addConf(name, installed.Driver, "config", conf)
+	im.addConf(name, installed.Driver, conf)
 
 	for _, faults := range []map[string]string{file.LoginFaults, file.CAFaults} {
 		for _, server := range slices.Sorted(maps.Keys(faults)) {
@@ -76,13 +79,11 @@ func (im *importer) addPlacement(cluster *collect.Cluster) {
 	cfg, f := im.Config, cluster.Facts("")
 	distribution, _ := profiles.FindDistribution(f.Distribution) // detection gives only known names
 
-	usual := map[driver.Name]string{driver.CPI: distribution.CPINamespace, driver.CSI: distribution.CSINamespace}
-
 	for _, name := range driver.All() {
 		switch installed := cluster.Driver(name); {
 		case installed == nil:
 			cfg.Section(name).Enabled = new(false)
-		case installed.Namespace != usual[name]:
+		case installed.Namespace != usualNamespace(distribution, name):
 			cfg.Section(name).Namespace = installed.Namespace
 		}
 	}
@@ -100,66 +101,16 @@ func (im *importer) addPlacement(cluster *collect.Cluster) {
 	}
 }
 
-func (im *importer) addWorkloads(cluster *collect.Cluster) {
-	cfg, cpi, csi := im.Config, cluster.Driver(driver.CPI), cluster.Driver(driver.CSI)
+func (im *importer) addLiveWorkloads(cluster *collect.Cluster) {
+	var workloads []*driver.Workload
 
-	var clients []vcenterClient
-
-	if w := cpi.Workload(driver.RoleCPI); w != nil {
-		im.addPod(w, &cfg.CPI.Pod)
-		clients = append(clients, vcenterClient{workload: w, pod: &cfg.CPI.Pod})
+	for _, installed := range cluster.Installed.Value {
+		workloads = append(workloads, installed.Workloads...)
 	}
 
-	if w := csi.Workload(driver.RoleController); w != nil {
-		im.addPod(w, &cfg.CSI.Controller.Pod)
-		clients = append(clients, vcenterClient{workload: w, pod: &cfg.CSI.Controller.Pod})
-	}
+	im.addWorkloads(workloads)
 
-	if w := csi.Workload(driver.RoleNode); w != nil {
-		im.addPod(w, &cfg.CSI.Node.Pod)
-		im.dropProxyVariables(w)
-	}
-
-	im.addProxy(clients)
-}
-
-// addPod carries over what a pod needs to reach vCenter and its images, and lists the other settings.
-func (im *importer) addPod(w *driver.Workload, pod *config.Pod) {
-	spec := w.Pod.Spec
-	pod.HostAliases, pod.NodeSelector = spec.HostAliases, ownSelector(spec.NodeSelector)
-
-	if w.Role == driver.RoleController && spec.DNSPolicy == corev1.DNSClusterFirst {
-		pod.DNSPolicy = string(spec.DNSPolicy)
-	}
-
-	for _, secret := range spec.ImagePullSecrets {
-		im.Config.Images.PullSecrets = appendNew(im.Config.Images.PullSecrets, secret.Name)
-	}
-
-	if host := kubeapi.RegistryOf(w.Main.Image); !kubeapi.IsPublicRegistry(host) {
-		im.drop(w.String(), "the registry "+host+"; set images.registry, and mirror what this prints: "+
-			"vsphere-install images")
-	}
-
-	if w.Foreign() {
-		im.drop(w.String(), "its images, arguments, resources, affinity and tolerations, for which our chart has its "+
-			"own; compare with: vsphere-install diff --adopt")
-	} else {
-		im.drop("our own install", "what the vsphere.yaml that made it says of images, pods and patches; prefer that "+
-			"file, or compare with: vsphere-install diff")
-	}
-}
-
-// ownSelector leaves out the labels that our charts select by themselves. It is nil if no other is left.
-func ownSelector(selector map[string]string) map[string]string {
-	own := maps.Clone(selector)
-	maps.DeleteFunc(own, func(key, _ string) bool {
-		return strings.HasPrefix(key, "node-role.kubernetes.io/") || key == corev1.LabelOSStable
-	})
-
-	if len(own) == 0 {
-		return nil
-	}
-
-	return own
+	// The installer chooses one controller for each control-plane node by itself, up to three.
+	controller := &im.Config.CSI.Controller
+	controller.Replicas = unless(min(cluster.Facts("").Cluster.ControlPlaneNodes, usualReplicas), controller.Replicas)
 }

@@ -1,92 +1,144 @@
 package importer
 
 import (
-	"path/filepath"
-	"regexp"
+	"encoding/pem"
+	"fmt"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
-	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// These patterns match the INI settings that only one of the drivers reads.
-var (
-	onlyCSI = regexp.MustCompile(
-		`(?i)cluster-id|cluster-distribution|topology-categories|migration-datastore-url|` +
-			`\[(NetPermissions|Snapshot|TopologyCategory)`)
-	onlyCPI = regexp.MustCompile(`(?i)secret-name|ip-family|soap-roundtrip|\[(Nodes|NSXT|LoadBalancer)`)
-)
-
-// Files imports files of any known format.
+// Files imports files of any known format. It fails only if none of them names a vCenter, or if they are of two
+// clusters.
 func Files(files []config.File) (*Result, error) {
-	im := &importer{}
+	im := newImporter()
 
 	for _, file := range files {
-		if err := im.addFile(file); err != nil {
-			return nil, err
-		}
+		im.addText(origin{file: file.Name}, file.Name, file.Data)
 	}
 
-	return im.merge()
+	im.addReleases()
+	im.addUnusedEntries()
+	im.addKubespray()
+	im.noteUnmetNeeds()
+
+	if err := im.merge(); err != nil {
+		return nil, err
+	}
+
+	im.addManifestWorkloads()
+	im.addManifestClasses()
+
+	return im.finish()
 }
 
-func (im *importer) addFile(file config.File) error {
-	data, err := yamlfile.Text(file.Name, file.Data)
+// addText adds a file of any format, which may lie inside another. fileName is what it is called there.
+func (im *importer) addText(at origin, fileName string, data []byte) {
+	decoded, err := yamlfile.Text(at.String(), data)
 	if err != nil {
-		return err
+		im.skipFor(at, err)
+
+		return
 	}
 
-	text := string(data)
-	if driverconf.IsINI(text) {
-		im.addConfText(file.Name, driverOfINI(file.Name, text), text)
+	text := string(decoded)
 
-		return nil
-	}
-
-	known, err := im.addYAML(file.Name, text, "")
-	if err != nil {
-		return err
-	}
-
-	if !known {
-		return problem.New("%s is in no format that import knows", file.Name).
-			WithFix("give a chart's values, a HelmChartConfig, csi-vsphere.conf, vsphere.conf, " +
-				"or the Secret or ConfigMap that holds one")
-	}
-
-	return nil
-}
-
-// addConfText adds the text of a driver's own config file.
-func (im *importer) addConfText(name string, d driver.Name, text string) {
-	parse := driverconf.ParseCSI
-	if d == driver.CPI {
-		parse = driverconf.ParseCPI
-	}
-
-	im.addConf(name, d, "config", parse(text))
-}
-
-// driverOfINI tells whose file this is. A short one may have nothing that only one driver reads, and then its
-// name decides.
-func driverOfINI(name, text string) driver.Name {
 	switch {
-	case onlyCSI.MatchString(text):
-		return driver.CSI
-	case onlyCPI.MatchString(text):
-		return driver.CPI
-	case isNamedForCSI(name):
-		return driver.CSI
+	case isINI(text):
+		im.addINI(at.String(), fileName, text)
+	case isCertificate(text):
+		im.addCertificate(at, fileName, text)
+	case isScript(fileName, text):
+		im.addScript(at, text)
 	default:
-		return driver.CPI
+		im.addYAML(at, fileName, text)
 	}
 }
 
-func isNamedForCSI(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
+// addEmbedded adds a file that an object holds as text. It opens equal texts only once, since YAML's aliases can
+// repeat one thousands of times at each level.
+func (im *importer) addEmbedded(at origin, fileName, text string) {
+	switch {
+	case strings.TrimSpace(text) == "", im.opened[text]:
+		return
+	case len(at.path) > maxNesting:
+		im.skipBecause(at, "it is nested more than %d levels deep; give it as a file of its own", maxNesting)
+	default:
+		im.opened[text] = true
+		im.addText(at, fileName, []byte(text))
+	}
+}
 
-	return strings.Contains(name, "csi") && !strings.Contains(name, "cpi")
+func (im *importer) addYAML(at origin, fileName, text string) {
+	documents, err := im.parseYAML(at, text)
+	if err != nil {
+		im.skipFor(at, err)
+
+		return
+	}
+
+	if len(documents) == 0 {
+		im.skipBecause(at, "it is empty, or all of it is commented out")
+	}
+
+	for i, document := range documents {
+		place := at
+
+		isUnnamedAmongOthers := len(documents) > 1 && !isObject(document)
+		if isUnnamedAmongOthers {
+			place = at.inside(fmt.Sprintf("document %d", i+1))
+		}
+
+		im.addDocument(place, fileName, yamlfile.Resolve(document))
+	}
+}
+
+// addDocument adds an object, a list of objects, or a document that has no kind.
+func (im *importer) addDocument(at origin, fileName string, root *yaml.Node) {
+	switch {
+	case isObject(root):
+		im.addObject(at, newTree(root))
+	case isListOfObjects(root):
+		for _, item := range root.Content {
+			im.addDocument(at, fileName, yamlfile.Resolve(item))
+		}
+	default:
+		im.addPlainDocument(at, fileName, newTree(root))
+	}
+}
+
+func isObject(root *yaml.Node) bool { return isKind(newTree(root).node("kind"), yaml.ScalarNode) }
+
+func isListOfObjects(root *yaml.Node) bool {
+	return root.Kind == yaml.SequenceNode && len(root.Content) > 0 && isObject(yamlfile.Resolve(root.Content[0]))
+}
+
+// addPlainDocument adds a document that has no kind. Unless it is a distribution's, it may be a chart's values.
+func (im *importer) addPlainDocument(at origin, fileName string, document *tree) {
+	switch {
+	case document.has("spec.rkeConfig", "rkeConfig"):
+		im.addRancherCluster(at, document)
+	case isRKE1(document):
+		im.addRKE1(at, document)
+	case document.has("cluster.inlineManifests"):
+		im.addTalos(at, document)
+	case document.has("write_files"):
+		im.addMachineFiles(at, document.items("write_files"))
+	case document.has("helm.chart", "helm.values"):
+		im.addFleetBundle(at, document)
+	case isKubespray(document):
+		im.kubespray = append(im.kubespray, &entry{at: at, values: kubesprayVariables(document)})
+	default:
+		im.entries = append(im.entries, &entry{at: at, key: fileName, values: document.root})
+	}
+}
+
+func isCertificate(text string) bool {
+	text = strings.TrimSpace(text)
+	block, _ := pem.Decode([]byte(text))
+
+	return strings.HasPrefix(text, "-----BEGIN CERTIFICATE-----") && block != nil
 }

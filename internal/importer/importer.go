@@ -1,47 +1,21 @@
-// Package importer makes a vsphere.yaml from other installers' values and from the drivers' own config
-// files. It tells formats apart by their content.
+// Package importer makes a vsphere.yaml from other installers' values, manifests and variables, and from the drivers'
+// own config files. It tells formats apart by their content.
+//
+// An import has three steps. It opens the files and all that they wrap, and keeps each driver's settings as a source.
+// It merges the sources. Then it adds what the workloads and the classes show, and checks the result.
 package importer
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
-
-// Result is an imported configuration, and all that the user must know about it.
-type Result struct {
-	Config *config.Config
-	// Read says what each source was taken for.
-	Read []string
-	// Faults are mistakes in the sources, and Conflicts where they disagree.
-	Faults, Conflicts []string
-	// Dropped lists the settings that were not carried over.
-	Dropped []string
-	// Variables are those that must hold the passwords.
-	Variables []string
-}
-
-// Notes returns all but the configuration, as text.
-func (r *Result) Notes() string {
-	return section("Read", r.Read) +
-		section("Faults", r.Faults) +
-		section("Disagreements", r.Conflicts) +
-		section("Not carried over", r.Dropped) +
-		section("Export the passwords as", r.Variables)
-}
-
-// section is empty if it has no lines.
-func section(title string, lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-
-	return fmt.Sprintf("%s:\n  %s\n", title, strings.Join(lines, "\n  "))
-}
 
 // source is one driver's settings from one place.
 type source struct {
@@ -50,33 +24,77 @@ type source struct {
 	cfg    *config.Config
 	// lost is true if the driver runs, but its config is gone.
 	lost bool
+	// inTree is true for the config of Kubernetes' own provider, which counts as the CPI's.
+	inTree bool
+	// ofRancher is true for the values of Rancher's charts, to which Rancher adds a cluster ID.
+	ofRancher bool
+	// templatedID is true if its cluster ID was left out, and a note says why.
+	templatedID bool
+	// ownConfig names the object from which a chart takes the driver's config, if it does not write one itself.
+	ownConfig string
 }
 
 // importer collects the sources, and then merges them into its Result.
 type importer struct {
 	Result
+	inputs
 
 	sources []source
-	// logins are the data of the CPI's Secrets.
-	logins []map[string][]byte
 	// generatedID is the content of the CSI driver's ConfigMap.
 	generatedID string
 	// rancherID is what Rancher has put into the values of a CPI. It gives the CSI driver the same.
 	rancherID string
-	// cas are the PEM files that came with a config.
-	cas []string
+	// images has the repository of each image that the sources show.
+	images map[imageKey]string
+	// passwords knows those of all sources, so that no other setting can carry one into the output.
+	passwords redact.Filter
+	// skips are what becomes Result.Skipped.
+	skips []skip
+}
+
+// inputs are the parts of the files that can be read only once all files are open, since they refer to one another.
+type inputs struct {
+	releases        []release
+	entries         []*entry
+	logins          []*loginSecret
+	cas             []*certificate
+	kubespray       []*entry
+	workloads       []*driver.Workload
+	storageClasses  []storagev1.StorageClass
+	snapshotClasses []snapshotv1.VolumeSnapshotClass
+	needs           []need
+	// stores has the kind and the name of each Secret and ConfigMap.
+	stores []string
+	// opened has the embedded texts that were read already.
+	opened map[string]bool
+}
+
+func newImporter() *importer {
+	return &importer{images: map[imageKey]string{}, inputs: inputs{opened: map[string]bool{}}}
 }
 
 // add keeps a driver's settings for the merge. format says what the source was taken for.
-func (im *importer) add(name string, d driver.Name, format string, cfg *config.Config) {
-	im.Read = append(im.Read, fmt.Sprintf("%s: %s %s", name, d.Title(), format))
-	im.sources = append(im.sources, source{name: name, driver: d, cfg: cfg})
+func (im *importer) add(s source, format string) {
+	im.noteRead(s.name, fmt.Sprintf("%s %s", s.driver.Title(), format))
+	im.sources = append(im.sources, s)
+}
+
+// addSettings keeps settings that are not a driver's config, such as a registry, and that say nothing of which
+// drivers there are.
+func (im *importer) addSettings(name, what string, cfg *config.Config) {
+	im.noteRead(name, what)
+	im.sources = append(im.sources, source{name: name, cfg: cfg})
 }
 
 // addConf is add for a driver's own config file.
-func (im *importer) addConf(name string, d driver.Name, format string, conf *driverconf.Conf) {
+func (im *importer) addConf(name string, d driver.Name, conf *driverconf.Conf) {
 	im.noteConf(name, conf)
-	im.add(name, d, format, &conf.Config)
+
+	for _, section := range conf.WithoutServer {
+		im.refuseKeyAsHost(name, &conf.Config, section)
+	}
+
+	im.add(source{name: name, driver: d, cfg: &conf.Config}, "config")
 }
 
 // noteConf notes what is wrong with a driver's config file, and what vsphere.yaml cannot say of it.
@@ -99,28 +117,4 @@ func (im *importer) noteConf(name string, conf *driverconf.Conf) {
 	for _, setting := range conf.Unsupported {
 		im.drop(name, setting)
 	}
-}
-
-// fault notes a mistake in the source of that name.
-func (im *importer) fault(name, format string, args ...any) {
-	im.Faults = appendNew(im.Faults, name+": "+fmt.Sprintf(format, args...))
-}
-
-// conflict notes that two sources disagree.
-func (im *importer) conflict(format string, args ...any) {
-	im.Conflicts = appendNew(im.Conflicts, fmt.Sprintf(format, args...))
-}
-
-// drop notes a setting that is not carried over from the source of that name.
-func (im *importer) drop(name, setting string) {
-	im.Dropped = appendNew(im.Dropped, name+": "+setting)
-}
-
-// appendNew appends an item unless the list has it already.
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-
-	return append(list, item)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 var update = flag.Bool("update", false, `rewrite the file "want" in each archive`)
@@ -62,11 +63,22 @@ func outcome(t *testing.T, sources []txtar.File, save func(string) string) strin
 		t.Fatal(err)
 	}
 
-	if _, err := config.Load([]config.File{{Name: "the result", Data: text}}, nil); err != nil {
-		t.Error(err)
-	}
+	requireLoadsOrSaysWhy(t, text, result)
 
 	return string(text) + result.Notes()
+}
+
+// requireLoadsOrSaysWhy checks that the notes name each key for which the other commands would refuse the file.
+func requireLoadsOrSaysWhy(t *testing.T, text []byte, result *Result) {
+	t.Helper()
+
+	_, err := config.Load([]config.File{{Name: "the result", Data: text}}, nil)
+
+	for _, p := range problem.ListOf(err) {
+		if p.Key == "" || !strings.Contains(result.Notes(), p.Key+": "+p.Cause) {
+			t.Errorf("the notes do not say: %v", p)
+		}
+	}
 }
 
 func TestImport(t *testing.T) {
@@ -128,6 +140,13 @@ func FuzzFiles(f *testing.F) {
 		if err != nil {
 			return
 		}
+
+		text, err := result.Config.YAML(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		requireLoadsOrSaysWhy(t, text, result)
 
 		for _, vc := range result.Config.VCenters {
 			cpiKeepsOne := vc.CPI != nil && vc.CPI.Password != ""

@@ -1,143 +1,106 @@
 package importer
 
 import (
-	"cmp"
-	"encoding/base64"
-	"fmt"
-	"maps"
-	"slices"
+	"errors"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// addYAML reports whether any document was known. hint is the driver, if something outside the text tells.
-func (im *importer) addYAML(name, text string, hint driver.Name) (known bool, err error) {
-	documents, err := yamlfile.Parse(name, []byte(text))
-	if err != nil {
-		return false, err
+// addObject adds a Kubernetes object by its kind, or names it as skipped.
+func (im *importer) addObject(around origin, object *tree) {
+	kind, name := object.takeText("kind"), object.takeText("metadata.name")
+	at := around.inside(strings.TrimSpace(kind + " " + name))
+
+	if strings.HasSuffix(kind, "List") && object.has("items") {
+		for _, item := range object.items("items") {
+			im.addObject(around, item)
+		}
+
+		return
 	}
 
-	return im.addDocuments(name, documents, hint)
+	read, isKnown := im.objectReaders()[kind]
+	if !isKnown {
+		im.skipUnknown(at)
+
+		return
+	}
+
+	read(at, object)
 }
 
-func (im *importer) addDocuments(name string, documents []*yaml.Node, hint driver.Name) (anyKnown bool, err error) {
-	for _, document := range documents {
-		known, err := im.addDocument(name, newTree(yamlfile.Resolve(document)), hint)
-		if err != nil {
-			return false, err
-		}
+// objectReaders has a reader for each kind that can hold our settings. Each one names what it skips.
+func (im *importer) objectReaders() map[string]func(origin, *tree) {
+	return map[string]func(origin, *tree){
+		"Secret":         im.addStore,
+		"ConfigMap":      im.addStore,
+		"ExternalSecret": im.addExternalSecret,
+		"SealedSecret":   im.skipEncrypted,
 
-		anyKnown = anyKnown || known
-	}
+		"Deployment":          im.addWorkloadObject,
+		"DaemonSet":           im.addWorkloadObject,
+		"StatefulSet":         im.addWorkloadObject,
+		"CSIDriver":           im.addCSIDriver,
+		"StorageClass":        im.addStorageClassObject,
+		"VolumeSnapshotClass": im.addSnapshotClassObject,
 
-	return anyKnown, nil
-}
+		"HelmChart":       im.addHelmChart,
+		"HelmChartConfig": im.addHelmChart,
+		"HelmRelease":     im.addFluxRelease,
+		"Application":     im.addArgoApplication,
+		"ApplicationSet":  im.addArgoApplication,
+		"HelmChartProxy":  im.addHelmChartProxy,
+		"Kustomization":   im.addKustomization,
+		"ClusterConfig":   im.addK0sConfig,
 
-// addDocument adds a Kubernetes object that holds a driver's settings or, if the document has no kind, its values.
-func (im *importer) addDocument(name string, document *tree, hint driver.Name) (known bool, err error) {
-	kind, objectName := document.takeText("kind"), document.takeText("metadata.name")
-	nameWithObject := fmt.Sprintf("%s (%s %s)", name, kind, objectName)
-
-	switch kind {
-	case "":
-		return im.addValues(name, document, hint), nil
-	case "List":
-		items := document.node("items")
-		if items == nil {
-			return false, nil
-		}
-
-		return im.addDocuments(name, items.Content, hint)
-	case "HelmChartConfig", "HelmChart":
-		values := document.takeText("spec.valuesContent")
-
-		return im.addYAML(nameWithObject, values, cmp.Or(driverOfChart(objectName), hint))
-	case "Secret", "ConfigMap":
-		data, err := dataOf(nameWithObject, kind, document)
-		if err != nil {
-			return false, err
-		}
-
-		return im.addData(nameWithObject, objectName, data), nil
-	default:
-		return false, nil
+		"Cluster":                  im.addClusterObject,
+		"ClusterResourceSet":       im.addResourceSet,
+		"ClusterConfiguration":     im.addKubeadmConfiguration,
+		"KubeadmConfig":            im.addBootstrapConfig,
+		"KubeadmConfigTemplate":    im.addBootstrapConfig,
+		"KubeadmControlPlane":      im.addBootstrapConfig,
+		"RKE2ControlPlane":         im.addBootstrapConfig,
+		"KubeInlineManifestConfig": im.addTalosManifest,
 	}
 }
 
-// driverOfChart returns the driver that a name such as "rancher-vsphere-csi" ends in, or "".
-func driverOfChart(name string) driver.Name {
-	for _, d := range driver.All() {
-		if strings.HasSuffix(name, string(d)) {
-			return d
-		}
-	}
-
-	return ""
+func (im *importer) skipEncrypted(at origin, _ *tree) {
+	im.skipBecause(at, "it is encrypted; give the Secret in plain text, or use --from-cluster")
 }
 
-// dataOf returns the entries of a Secret or a ConfigMap, decoded.
-func dataOf(name, kind string, object *tree) (map[string][]byte, error) {
-	data := map[string][]byte{}
+// decodeObject reads an object into its type of Kubernetes' API, and reports whether it could.
+func (im *importer) decodeObject(at origin, object *tree, into any) bool {
+	// Decoding first resolves the aliases, whose anchors may lie outside this object.
+	var plain any
 
-	for _, pair := range yamlfile.Pairs(object.node("data")) {
-		key, value := pair.Key.Value, pair.Value.Value
-		if kind != "Secret" {
-			data[key] = []byte(value)
+	decodeErr := object.root.Decode(&plain)
+	text, encodeErr := yaml.Marshal(plain)
 
-			continue
-		}
+	if errors.Join(decodeErr, encodeErr, kubeyaml.Unmarshal(text, into)) != nil {
+		// The error is left out, since it may quote a value.
+		im.skipBecause(at, "Kubernetes would not accept it; check it with: kubectl apply --dry-run=server")
 
-		decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(value))
-		if err != nil {
-			return nil, problem.New("the value of %s is not base64", key).
-				WithFix("if it is encrypted, decrypt it first").
-				At(problem.Place{Source: name}, "")
-		}
-
-		data[key] = decoded
+		return false
 	}
 
-	for _, pair := range yamlfile.Pairs(object.node("stringData")) {
-		data[pair.Key.Value] = []byte(pair.Value.Value)
-	}
-
-	return data, nil
+	return true
 }
 
-// addData adds the config files, logins and CAs of a Secret or a ConfigMap, and reports whether there were any.
-func (im *importer) addData(name, objectName string, data map[string][]byte) (known bool) {
-	if objectName == driver.ClusterIDConfigMap {
-		im.generatedID = string(data["clusterID"])
+// addCSIDriver carries over the one setting of that object for which there is a key.
+func (im *importer) addCSIDriver(at origin, object *tree) {
+	policy := object.takeText("spec.fsGroupPolicy")
 
-		return true
+	isDefault := policy == "" || policy == "ReadWriteOnceWithFSType"
+	if isDefault || object.takeText("metadata.name") != driver.CSIDriverName {
+		im.skipUnknown(at)
+
+		return
 	}
 
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		text := string(data[key])
-
-		switch {
-		case key == driver.CSIConfigKey:
-			im.addConfText(name, driver.CSI, text)
-		case key == "vsphere.conf", key == "vsphere.yaml":
-			im.addConfText(name, driver.CPI, text)
-		case driverconf.IsINI(text):
-			im.addConfText(name, driverOfINI(key, text), text)
-		case strings.HasSuffix(key, ".username"), strings.HasPrefix(key, "username_"):
-			im.logins = append(im.logins, data)
-		case strings.HasPrefix(text, "-----BEGIN CERTIFICATE-----"):
-			im.cas = appendNew(im.cas, text)
-		default:
-			continue
-		}
-
-		known = true
-	}
-
-	return known
+	im.addSettings(at.String(), "the CSI driver's fsGroupPolicy", &config.Config{CSI: config.CSI{FSGroupPolicy: policy}})
 }

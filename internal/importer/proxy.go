@@ -11,7 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
-// vcenterClient is a live workload that talks to vCenter, and the settings that are to replace it.
+// vcenterClient is a workload that talks to vCenter, and the settings that are to replace it.
 type vcenterClient struct {
 	workload *driver.Workload
 	pod      *config.Pod

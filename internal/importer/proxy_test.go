@@ -67,7 +67,7 @@ func TestLiveProxyVariables(t *testing.T) {
 			addLiveDriver(cluster, driver.RoleCPI, c.cpi)
 			addLiveDriver(cluster, driver.RoleController, c.csi)
 
-			result, err := Cluster(cluster)
+			result, err := Cluster(t.Context(), cluster)
 			if err != nil {
 				t.Fatal(err)
 			}

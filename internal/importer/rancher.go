@@ -2,10 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -21,20 +17,39 @@ const (
 	rancherTemplate = "vCenter.configSecret.configTemplate"
 )
 
-// addRancher reads the values of Rancher's charts. Where a key is not set, it takes the charts' default.
-func (im *importer) addRancher(name string, values *tree, hint driver.Name) {
-	d := cmp.Or(hint, driverOfRancherValues(name, values))
+func isRancherValues(values *tree, chart chartName) bool {
+	hasVCenter := values.section("vCenter").has(
+		"host", "datacenters", "clusterId", "insecureFlag", "configSecret", "credentialsSecret", "cloudConfig")
+	hasOwnKeys := values.has("csiController.csiResizer", "csiNode.prefixPath", "cloudControllerManager.repository")
 
-	var cfg *config.Config
-	if d == driver.CSI {
-		cfg = im.readRancherCSI(name, values)
+	return hasVCenter || hasOwnKeys || chart.isRanchers()
+}
+
+// addRancher reads the values of Rancher's charts. Where a key is not set, it takes the charts' default.
+func (im *importer) addRancher(name string, values *tree, chart chartName) {
+	s := source{name: name, driver: cmp.Or(chart.driver(), driverOfRancherValues(name, values)), ofRancher: true}
+
+	if s.driver == driver.CSI {
+		s.cfg = im.readRancherCSI(name, values)
+		s.ownConfig = describeOwn("Secret", s.cfg.CSI.ExistingSecret)
 	} else {
-		cfg = im.readRancherCPI(name, values)
+		s.cfg = im.readRancherCPI(name, values)
+		s.ownConfig = describeOwn("ConfigMap", readRancherObject(values, "vCenter.cloudConfig", "vsphere-cloud-config"))
 	}
 
-	cfg.Images.Registry = values.takeText("global.cattle.systemDefaultRegistry", "global.systemDefaultRegistry")
+	s.cfg.Images.Registry = values.takeText("global.cattle.systemDefaultRegistry", "global.systemDefaultRegistry")
+	s.cfg.Images.PullSecrets = takePullSecrets(values, "global.imagePullSecrets")
 
-	im.add(name, d, "values for Rancher's chart", cfg)
+	im.add(s, "values for Rancher's chart")
+}
+
+// describeOwn names the user's own object, or is "" if there is none.
+func describeOwn(kind, name string) string {
+	if name == "" {
+		return ""
+	}
+
+	return "the " + kind + " " + name
 }
 
 func driverOfRancherValues(name string, values *tree) driver.Name {
@@ -46,8 +61,9 @@ func driverOfRancherValues(name string, values *tree) driver.Name {
 	return driver.CPI
 }
 
-func readRancherVCenter(values *tree) config.VCenter {
-	return config.VCenter{
+// readRancherVCenters returns the chart's one vCenter, or none for values that leave it to another file.
+func readRancherVCenters(values *tree) []config.VCenter {
+	vc := config.VCenter{
 		Server:      values.takeText("vCenter.host"),
 		Port:        parsePort(values.takeText("vCenter.port")),
 		Datacenters: driverconf.SplitList(values.takeText("vCenter.datacenters")),
@@ -55,15 +71,21 @@ func readRancherVCenter(values *tree) config.VCenter {
 			Username: values.takeText("vCenter.username"),
 			Password: values.takeText("vCenter.password"),
 		},
-		Trust: config.Trust{Insecure: ptr.Deref(values.takeBool("vCenter.insecureFlag"), true)},
+		Trust: config.Trust{Insecure: values.takeSwitch("vCenter.insecureFlag", true)},
 	}
+
+	if !values.has("vCenter.host", "vCenter.datacenters", "vCenter.username") {
+		return nil
+	}
+
+	return []config.VCenter{vc}
 }
 
-// readRancherSecret returns the name of a Secret that the user provides, or "" if the chart generates it.
-func readRancherSecret(values *tree, section, defaultName string) string {
+// readRancherObject returns the name of an object that the user provides, or "" if the chart generates it.
+func readRancherObject(values *tree, section, defaultName string) string {
 	name := values.takeText(section + ".name")
 
-	isGenerated := ptr.Deref(values.takeBool(section+".generate"), true)
+	isGenerated := values.takeSwitch(section+".generate", true)
 	if isGenerated {
 		return ""
 	}
@@ -74,21 +96,22 @@ func readRancherSecret(values *tree, section, defaultName string) string {
 func (im *importer) readRancherCPI(name string, values *tree) *config.Config {
 	im.rancherID = cmp.Or(im.rancherID, values.takeText(rancherCattleID))
 
-	cfg := &config.Config{VCenters: []config.VCenter{readRancherVCenter(values)}}
-	cfg.CPI.ExistingSecret = readRancherSecret(values, "vCenter.credentialsSecret", "vsphere-cpi-creds")
+	cfg := &config.Config{VCenters: readRancherVCenters(values)}
+	cfg.CPI.ExistingSecret = readRancherObject(values, "vCenter.credentialsSecret", "vsphere-cpi-creds")
 	cfg.CPI.IPFamilies = driverconf.IPFamilies(values.takeText("global.ipFamily"))
+	cfg.CPI.Pod = takeRancherPod(values.section("cloudControllerManager"))
 
 	topology := config.Topology{
 		Region: cmp.Or(values.takeText("vCenter.labels.region"), "k8s-region"),
 		Zone:   cmp.Or(values.takeText("vCenter.labels.zone"), "k8s-zone"),
 	}
 
-	usesTopology := ptr.Deref(values.takeBool("vCenter.labels.generate"), false)
+	usesTopology := values.takeSwitch("vCenter.labels.generate", false)
 	if usesTopology {
 		cfg.Topology = topology
 	}
 
-	usesNodes := ptr.Deref(values.takeBool("nodesEnable"), false)
+	usesNodes := values.takeSwitch("nodesEnable", false)
 	if usesNodes {
 		cfg.CPI.Nodes = im.readNodes(name, values, "nodes")
 	}
@@ -100,18 +123,18 @@ func (im *importer) readRancherCSI(name string, values *tree) *config.Config {
 	cfg := im.readRancherCSIConf(name, values)
 	im.noteRancherClusterID(name, values, cfg.ClusterID)
 
-	cfg.CSI.ExistingSecret = readRancherSecret(values, "vCenter.configSecret", driver.CSI.SecretName())
+	cfg.CSI.ExistingSecret = readRancherObject(values, "vCenter.configSecret", driver.CSI.SecretName())
 	cfg.CSI.Resizer.Enabled = onlyIfOff(values.takeBool("csiController.csiResizer.enabled"))
-	cfg.CSI.Windows.Enabled = ptr.Deref(values.takeBool("csiWindowsSupport.enabled"), false)
+	cfg.CSI.Controller = im.readRancherController(name, values.section("csiController"))
+	cfg.CSI.Node = im.readRancherNode(name, values.section("csiNode"))
+	cfg.CSI.KubeletDir = kubeletDirBelow(values.takeText("csiNode.prefixPath"))
+	cfg.Images.PullPolicy = values.takeText("csiController.image.imagePullPolicy", "csiNode.image.imagePullPolicy")
 
-	prefix := values.takeText("csiNode.prefixPath")
-	if prefix != "" {
-		cfg.CSI.KubeletDir = strings.TrimSuffix(prefix, "/") + "/var/lib/kubelet"
-	}
+	readRancherFeatures(values, &cfg.CSI)
 
 	storageClass := readRancherStorageClass(values)
 
-	hasStorageClass := ptr.Deref(values.takeBool("storageClass.enabled"), true)
+	hasStorageClass := values.takeSwitch("storageClass.enabled", true)
 	if hasStorageClass {
 		cfg.StorageClasses = []config.StorageClass{storageClass}
 	} else {
@@ -128,7 +151,7 @@ func (im *importer) readRancherCSIConf(name string, values *tree) *config.Config
 
 	cfg := &config.Config{
 		ClusterID: clusterID,
-		VCenters:  []config.VCenter{readRancherVCenter(values)},
+		VCenters:  readRancherVCenters(values),
 		Topology:  config.Topology{Categories: driverconf.SplitList(categories)},
 	}
 
@@ -169,42 +192,10 @@ func (im *importer) noteRancherClusterID(name string, values *tree, chosen strin
 func readRancherStorageClass(values *tree) config.StorageClass {
 	return config.StorageClass{
 		Name:                 cmp.Or(values.takeText("storageClass.name"), "vsphere-csi-sc"),
-		Default:              ptr.Deref(values.takeBool("storageClass.isDefault"), true),
+		Default:              values.takeSwitch("storageClass.isDefault", true),
 		StoragePolicy:        values.takeText("storageClass.storagePolicyName"),
 		DatastoreURL:         values.takeText("storageClass.datastoreURL"),
 		ReclaimPolicy:        values.takeText("storageClass.reclaimPolicy"),
 		AllowVolumeExpansion: values.takeBool("storageClass.allowVolumeExpansion"),
 	}
-}
-
-var (
-	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	templateValue  = regexp.MustCompile(`\.Values\.(vCenter\.\w+)`)
-)
-
-// fillInTemplate replaces each action by the value that it names, or by nothing. It never runs the template.
-func fillInTemplate(template string, values *tree, clusterID string) string {
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-	return templateAction.ReplaceAllStringFunc(template, func(action string) string {
-		match := templateValue.FindStringSubmatch(action)
-
-		isCondition := strings.HasPrefix(strings.TrimLeft(action, "{- "), "if ")
-		if match == nil || isCondition {
-			return ""
-		}
-
-		key := match[1]
-
-		value := values.takeText(key)
-		if key == rancherOwnID && strings.Contains(action, "cattle") {
-			value = clusterID
-		}
-
-		if strings.Contains(action, "quote") {
-			return `"` + escaper.Replace(value) + `"`
-		}
-
-		return escaper.Replace(value)
-	})
 }

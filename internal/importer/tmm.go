@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
@@ -15,37 +14,41 @@ import (
 // tmmConfig starts the paths of the driver's config in the values of vsphere-tmm's charts.
 const tmmConfig = "global.config."
 
-// addTMM reads vsphere-tmm's charts, whose values are the drivers' config files as YAML.
-func (im *importer) addTMM(name string, values *tree, vcenters *yaml.Node) {
-	global := values.subtree(values.node(tmmConfig + "global"))
+func isTMMValues(values *tree, chart chartName) bool {
+	hasOwnKeys := values.has("vSphereCPI") ||
+		values.section("global.config").has("storageclass", "existingSecret", "existingConfig", "global.cluster-id")
+	isNamedSo := chart.isOf(driver.CSI) && values.has("controller", "node")
 
+	return hasOwnKeys || isNamedSo || holdsVCenterSections(values, tmmConfig+"vcenter")
+}
+
+// addTMM reads vsphere-tmm's charts, whose values are the drivers' config files as YAML.
+func (im *importer) addTMM(name string, values *tree, chart chartName) {
 	cfg := &config.Config{
-		ClusterID: global.takeText("cluster-id"),
+		ClusterID: values.takeText(tmmConfig + "global.cluster-id"),
 		Topology: config.Topology{
 			Region:     values.takeText(tmmConfig + "labels.region"),
 			Zone:       values.takeText(tmmConfig + "labels.zone"),
 			Categories: driverconf.SplitList(values.takeText(tmmConfig + "labels.topology-categories")),
 		},
+		Images: config.Images{
+			Registry:    unlessPublic(values.takeText("global.imageRegistry")),
+			PullSecrets: takePullSecrets(values, "global.imagePullSecrets"),
+		},
 	}
+	s := source{name: name, driver: cmp.Or(chart.driver(), driverOfTMMValues(values)), cfg: cfg}
 
-	for _, entry := range yamlfile.Pairs(vcenters) {
-		section := tmmVCenter{name: entry.Key.Value, own: values.subtree(entry.Value), global: global}
-		cfg.VCenters = append(cfg.VCenters, section.read())
+	im.readTMMVCenters(s, values)
 
-		families := driverconf.IPFamilies(section.takeText("ipFamily"))
-		if families != nil {
-			cfg.CPI.IPFamilies = families
-		}
-	}
-
-	d := driverOfTMMValues(values)
-	if d == driver.CSI {
-		im.readTMMCSI(name, values, cfg)
+	if s.driver == driver.CPI {
+		im.readTMMCPI(name, values, values.section("vSphereCPI"), cfg)
+		s.ownConfig = readTMMExistingConfig(values)
 	} else {
-		cfg.CPI.Nodes = im.readNodes(name, values, tmmConfig+"nodes")
+		im.readTMMCSI(name, values, cfg)
+		s.ownConfig = describeOwn("Secret", cfg.CSI.ExistingSecret)
 	}
 
-	im.add(name, d, "values for vsphere-tmm's chart", cfg)
+	im.add(s, "values for vsphere-tmm's chart")
 }
 
 func driverOfTMMValues(values *tree) driver.Name {
@@ -54,8 +57,10 @@ func driverOfTMMValues(values *tree) driver.Name {
 		tmmConfig+"global.insecure-flag",
 		tmmConfig+"storageclass",
 		tmmConfig+"netconfig",
+		tmmConfig+"existingSecret",
 		"controller",
 		"node",
+		"vsphere-cpi",
 	)
 	if hasCSIKeys {
 		return driver.CSI
@@ -64,38 +69,53 @@ func driverOfTMMValues(values *tree) driver.Name {
 	return driver.CPI
 }
 
-// tmmVCenter is one vCenter's section, and the global one that holds its defaults.
-type tmmVCenter struct {
-	name        string
-	own, global *tree
-}
-
-func (v tmmVCenter) takeText(keys ...string) string {
-	return cmp.Or(v.own.takeText(keys...), v.global.takeText(keys...))
-}
-
-func (v tmmVCenter) takeBool(keys ...string) *bool {
-	return cmp.Or(v.own.takeBool(keys...), v.global.takeBool(keys...))
-}
-
-func (v tmmVCenter) read() config.VCenter {
-	trust := config.Trust{Thumbprint: v.takeText("thumbprint"), CAFile: v.takeText("ca-file", "caFile")}
-
-	// The charts' default is insecure, which beats a thumbprint. But one that is given was meant to count.
-	insecureByDefault := trust == config.Trust{}
-
-	isInsecure := ptr.Deref(v.takeBool("insecure-flag", "insecureFlag"), insecureByDefault)
-	if isInsecure {
-		trust = config.Trust{Insecure: true}
+// readTMMVCenters adds the vCenters to a source. The CSI chart takes a section's name for its host, and only that
+// chart is insecure by default.
+func (im *importer) readTMMVCenters(s source, values *tree) {
+	if !holdsVCenterSections(values, tmmConfig+"vcenter") {
+		return
 	}
 
-	return config.VCenter{
-		Server:      cmp.Or(v.own.takeText("server"), v.name),
-		Port:        parsePort(v.takeText("port")),
-		Datacenters: driverconf.SplitList(v.takeText("datacenters")),
-		Account:     config.Account{Username: v.takeText("user"), Password: v.takeText("password")},
-		Trust:       trust,
+	trust := verifiedByDefault
+	if s.driver == driver.CSI {
+		trust = insecureByDefault
 	}
+
+	global := values.section(tmmConfig + "global")
+
+	for _, entry := range yamlfile.Pairs(values.node(tmmConfig + "vcenter")) {
+		section := vcenterSection{name: entry.Key.Value, own: values.subtree(entry.Value), global: global}
+		s.cfg.VCenters = append(s.cfg.VCenters, section.read(trust))
+
+		if s.driver == driver.CPI && !section.own.has("server") {
+			im.refuseKeyAsHost(s.name, s.cfg, section.name)
+		}
+
+		families := driverconf.IPFamilies(section.takeText("ipFamily"))
+		if families != nil {
+			s.cfg.CPI.IPFamilies = families
+		}
+	}
+}
+
+// readTMMExistingConfig names the object from which the CPI chart takes its config, or is "" if it writes one.
+func readTMMExistingConfig(values *tree) string {
+	existing := values.section(tmmConfig + "existingConfig")
+	kind, name := cmp.Or(existing.takeText("type"), "Secret"), cmp.Or(existing.takeText("name"), "vsphere-cpi")
+
+	if !existing.takeSwitch("enabled", false) {
+		return ""
+	}
+
+	return describeOwn(kind, name)
+}
+
+// readTMMCPI adds the settings of the CPI chart, which may be a subchart. workload is its section vSphereCPI.
+func (im *importer) readTMMCPI(name string, values, workload *tree, cfg *config.Config) {
+	cfg.CPI.Nodes = im.readNodes(name, values, tmmConfig+"nodes")
+	cfg.CPI.Pod = takeControlPlanePod(workload)
+
+	im.readTMMImage(cpiImage, workload, cfg)
 }
 
 // readTMMCSI adds the settings that only the CSI chart has.
@@ -108,15 +128,26 @@ func (im *importer) readTMMCSI(name string, values *tree, cfg *config.Config) {
 	cfg.StorageClasses = im.readTMMStorageClass(name, values)
 	cfg.CSI.ExistingSecret = values.takeText(tmmConfig + "existingSecret")
 	cfg.CSI.FileVolumes.NetPermissions = readTMMNetPermissions(values)
+
+	if len(cfg.StorageClasses) == 0 {
+		cfg.CSI.BuiltinClass.Enabled = new(false)
+	}
+
+	if values.takeSwitch("vsphere-cpi.enabled", false) {
+		im.readTMMCPI(name, values, values.section("vsphere-cpi.vSphereCPI"), cfg)
+	}
+
+	im.readTMMWorkloads(name, values, cfg)
+	readTMMFeatures(values, &cfg.CSI)
 }
 
 // readTMMStorageClass returns the chart's one StorageClass, or none if it is not enabled.
 func (im *importer) readTMMStorageClass(name string, values *tree) []config.StorageClass {
-	section := values.subtree(values.node(tmmConfig + "storageclass"))
+	section := values.section(tmmConfig + "storageclass")
 
 	storageClass := config.StorageClass{
 		Name:                 cmp.Or(section.takeText("name"), "vsphere-csi"),
-		Default:              ptr.Deref(section.takeBool("default"), false),
+		Default:              section.takeSwitch("default", false),
 		StoragePolicy:        section.takeText("storagepolicyname"),
 		DatastoreURL:         section.takeText("datastoreurl"),
 		ReclaimPolicy:        section.takeText("reclaimpolicy", "reclaimPolicy"),
@@ -129,7 +160,7 @@ func (im *importer) readTMMStorageClass(name string, values *tree) []config.Stor
 		storageClass.VolumeBindingMode = "WaitForFirstConsumer"
 	}
 
-	isEnabled := ptr.Deref(section.takeBool("enabled"), false)
+	isEnabled := section.takeSwitch("enabled", false)
 	if !isEnabled {
 		return nil
 	}
@@ -154,7 +185,7 @@ func readTMMNetPermissions(values *tree) []config.NetPermission {
 		permissions = append(permissions, config.NetPermission{
 			IPs:         cmp.Or(section.takeText("ips"), "*"),
 			Permissions: section.takeText("permissions"),
-			RootSquash:  ptr.Deref(section.takeBool("rootsquash"), false),
+			RootSquash:  section.takeSwitch("rootsquash", false),
 		})
 	}
 

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/utils/ptr"
 
+	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 )
@@ -25,17 +27,31 @@ type tree struct {
 
 func newTree(root *yaml.Node) *tree { return &tree{root: root, taken: map[*yaml.Node]bool{}} }
 
+// section returns the part of the document at a path. It is empty if there is none.
+func (t *tree) section(paths ...string) *tree { return t.subtree(t.node(paths...)) }
+
+// items returns the parts of a list.
+func (t *tree) items(paths ...string) []*tree {
+	list := t.node(paths...)
+	if !isKind(list, yaml.SequenceNode) {
+		return nil
+	}
+
+	var items []*tree
+	for _, item := range list.Content {
+		items = append(items, t.subtree(yamlfile.Resolve(item)))
+	}
+
+	return items
+}
+
 // subtree returns a part of the document. What is taken from it is taken from the whole.
 func (t *tree) subtree(root *yaml.Node) *tree { return &tree{root: root, taken: t.taken} }
 
 // node returns a value without taking it, or nil if it is not set.
 func (t *tree) node(paths ...string) *yaml.Node {
 	for _, path := range paths {
-		node := t.root
-		for key := range strings.SplitSeq(path, ".") {
-			node = childOf(node, key)
-		}
-
+		node := t.written(path)
 		if node != nil && !isEmpty(node) {
 			return node
 		}
@@ -43,6 +59,18 @@ func (t *tree) node(paths ...string) *yaml.Node {
 
 	return nil
 }
+
+// written is node, but it also returns a value that is empty, with which a user turns a chart's default off.
+func (t *tree) written(path string) *yaml.Node {
+	node := t.root
+	for key := range strings.SplitSeq(path, ".") {
+		node = childOf(node, key)
+	}
+
+	return node
+}
+
+func isKind(node *yaml.Node, kind yaml.Kind) bool { return node != nil && node.Kind == kind }
 
 // childOf returns the value of a key, or nil. Of two equal keys the last counts, as it does for Helm.
 func childOf(mapping *yaml.Node, key string) *yaml.Node {
@@ -92,11 +120,39 @@ func (t *tree) takeBool(paths ...string) *bool {
 	return &value
 }
 
+// takeSwitch takes a boolean that has a default.
+func (t *tree) takeSwitch(path string, byDefault bool) bool {
+	return ptr.Deref(t.takeBool(path), byDefault)
+}
+
+// takeNumber takes a whole number. Any other value is left over, and gives 0.
+func (t *tree) takeNumber(path string) int { return takeAs[int](t, path) }
+
+// takeAs takes a value of one of our types or Kubernetes', read as vsphere.yaml would be. One that does not fit the
+// type is left over, and gives the zero value.
+func takeAs[T any](t *tree, paths ...string) T {
+	var none, decoded T
+
+	node := t.node(paths...)
+	if node == nil {
+		return none
+	}
+
+	value, problems := schema.Of[T](config.Formats()).Read(node, schema.Source{})
+	if len(problems) > 0 || value.Decode(&decoded) != nil {
+		return none
+	}
+
+	t.take(paths...)
+
+	return decoded
+}
+
 // leftovers lists the paths of the values that were not taken.
 func (t *tree) leftovers() []string { return t.leftoversBelow(t.root, "") }
 
 func (t *tree) leftoversBelow(node *yaml.Node, path string) []string {
-	if t.taken[node] || isEmpty(node) {
+	if node == nil || t.taken[node] || isEmpty(node) {
 		return nil
 	}
 
@@ -109,7 +165,8 @@ func (t *tree) leftoversBelow(node *yaml.Node, path string) []string {
 		paths = append(paths, t.leftoversBelow(pair.Value, schema.Join(path, pair.Key.Value))...)
 	}
 
-	if len(paths) > maxListedPaths && !t.isPartlyTaken(node) {
+	isLongSection := path != "" && len(paths) > maxListedPaths
+	if isLongSection && !t.isPartlyTaken(node) {
 		return []string{path + ".*"}
 	}
 

@@ -2,7 +2,9 @@ package importer
 
 import (
 	"cmp"
+	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -10,37 +12,96 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
 
-// addSingleVCenter reads upstream's CPI chart and cormachogan's CSI chart, which differ in a few keys.
-func (im *importer) addSingleVCenter(name string, values *tree) {
-	setting := func(key string) string { return values.takeText("config."+key, "global.config."+key) }
+// hasSingleVCenter reports whether values have the form that upstream's CPI chart and cormachogan's CSI chart share.
+func hasSingleVCenter(values *tree) bool {
+	return slices.ContainsFunc([]string{"config", "global.config"}, func(path string) bool {
+		section := values.section(path)
 
-	// This switch only tells the chart to write a config, so it is not worth listing as left over.
-	setting("enabled")
+		return isKind(section.node("vcenter"), yaml.ScalarNode) &&
+			section.has("enabled", "username", "datacenter", "clusterId", "secret")
+	})
+}
 
-	vc := config.VCenter{
+// singleVCenter reads the vCenter of those two charts. setting takes a key from config or global.config.
+func singleVCenter(setting func(key string) string) []config.VCenter {
+	if setting("vcenter") == "" {
+		return nil
+	}
+
+	return []config.VCenter{{
 		Server:      setting("vcenter"),
 		Datacenters: driverconf.SplitList(setting("datacenter")),
 		Account:     config.Account{Username: setting("username"), Password: setting("password")},
+		Trust:       config.Trust{Insecure: true},
+	}}
+}
+
+func isUpstreamValues(values *tree, chart chartName) bool {
+	isNamedSo := chart.isOf(driver.CPI) && values.has("config", "global.config", "daemonset")
+
+	return isNamedSo || hasSingleVCenter(values)
+}
+
+// addUpstream reads the values of upstream's CPI chart, in which global.config wins over config.
+func (im *importer) addUpstream(name string, values *tree) {
+	paths := func(key string) []string { return []string{"global.config." + key, "config." + key} }
+	setting := func(key string) string { return values.takeText(paths(key)...) }
+
+	cfg := &config.Config{VCenters: singleVCenter(setting)}
+	s := source{name: name, driver: driver.CPI, cfg: cfg}
+
+	trust := config.Trust{Thumbprint: setting("thumbprint"), CAFile: setting("caFile")}
+	if len(cfg.VCenters) > 0 && trust != (config.Trust{}) {
+		cfg.VCenters[0].Trust = trust
 	}
-	cfg := &config.Config{ClusterID: setting("clusterId")}
 
-	d, format := driver.CSI, "values for cormachogan's chart"
-	if cfg.ClusterID == "" {
-		d, format = driver.CPI, "values for upstream's chart"
+	secretName := cmp.Or(setting("secret.name"), driver.CPI.SecretName())
+	if !ptr.Deref(values.takeBool(paths("secret.create")...), true) {
+		cfg.CPI.ExistingSecret = secretName
+	}
 
-		vc.Trust = config.Trust{Thumbprint: setting("thumbprint"), CAFile: setting("caFile")}
+	if ptr.Deref(values.takeBool(paths("enabled")...), false) {
+		cfg.Topology = im.readUpstreamTopology(name, values)
+	} else {
 		cfg.Topology = config.Topology{Region: setting("region"), Zone: setting("zone")}
-
-		secretName := setting("secret.name")
-
-		createsSecret := values.takeBool("config.secret.create", "global.config.secret.create")
-		if !ptr.Deref(createsSecret, true) {
-			cfg.CPI.ExistingSecret = cmp.Or(secretName, d.SecretName())
-		}
+		s.ownConfig = "the ConfigMap cloud-config"
 	}
 
-	vc.Insecure = vc.Trust == config.Trust{}
-	cfg.VCenters = []config.VCenter{vc}
+	cfg.CPI.Nodes = im.readNodes(name, values, "config.nodes")
+	fillUnset(&cfg.CPI.Nodes, im.readNodes(name, values, "global.config.nodes"))
 
-	im.add(name, d, format, cfg)
+	im.readUpstreamDaemonSet(values.section("daemonset"), cfg)
+	im.add(s, "values for upstream's chart")
+}
+
+// readUpstreamTopology applies the chart's tag categories, which only an empty value turns off.
+func (im *importer) readUpstreamTopology(name string, values *tree) config.Topology {
+	category := func(key string) string {
+		if values.written("config."+key) == nil && !values.has("global.config."+key) {
+			im.fault(name, "the chart uses the tag categories k8s-region and k8s-zone unless they are set to \"\"; "+
+				"remove topology if vCenter has no such tags")
+
+			return "k8s-" + key
+		}
+
+		return values.takeText("global.config."+key, "config."+key)
+	}
+
+	topology := config.Topology{Region: category("region"), Zone: category("zone")}
+
+	// The CPI uses a region and a zone only together.
+	if topology.Region == "" || topology.Zone == "" {
+		return config.Topology{}
+	}
+
+	return topology
+}
+
+func (im *importer) readUpstreamDaemonSet(daemonSet *tree, cfg *config.Config) {
+	cfg.CPI.Pod = takeControlPlanePod(daemonSet)
+	cfg.CPI.LogLevel = takeAs[*int](daemonSet, "cmdline.logging")
+	cfg.CPI.ExtraArgs = takeFlags(daemonSet, "cmdline.additionalParams")
+	cfg.Images.PullPolicy = daemonSet.takeText("pullPolicy")
+
+	im.addImage(cpiImage, daemonSet.takeText("image"))
 }

@@ -8,71 +8,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
-
-// cleanVCenter brings a source's vCenter into the form of vsphere.yaml, and reports whether it is usable at all.
-func (im *importer) cleanVCenter(s source, vc config.VCenter) (cleaned config.VCenter, isUsable bool) {
-	server, port, err := config.SplitServer(strings.TrimSpace(vc.Server))
-	if err != nil {
-		im.fault(s.name, "it has no usable vCenter host")
-
-		return config.VCenter{}, false
-	}
-
-	vc.Server = server
-	vc.Port = omitDefaultPort(cmp.Or(vc.Port, port))
-	vc.Trust = im.cleanTrust(s, vc.Trust)
-
-	if s.driver == driver.CPI && vc.Password == "" {
-		vc.Account = cmp.Or(im.loginFromSecrets(server), vc.Account)
-	}
-
-	if s.driver == driver.CSI && vc.Username != "" && !driver.AcceptsUser(vc.Username) {
-		im.fault(s.name, "the user %q has no valid domain, and CSI exits at start on that from %s; "+
-			"write it as name@domain", vc.Username, driver.CSIValidatesUser)
-	}
-
-	return vc, true
-}
-
-// loginFromSecrets returns the first login that the CPI's Secrets have for a server, or an empty one.
-func (im *importer) loginFromSecrets(server string) config.Account {
-	for _, data := range im.logins {
-		if account, found := driverconf.SecretLogin(data, server); found {
-			return account
-		}
-	}
-
-	return config.Account{}
-}
-
-// cleanTrust spells a thumbprint as the drivers do, and replaces a path inside the container by the CAs at hand.
-func (im *importer) cleanTrust(s source, trust config.Trust) config.Trust {
-	if trust.Thumbprint != "" {
-		cleaned, err := config.CleanThumbprint(trust.Thumbprint)
-		if err != nil || cleaned != trust.Thumbprint {
-			im.fault(s.name, "the thumbprint is not upper-case pairs joined by colons, so the driver never matches it")
-		}
-
-		trust.Thumbprint = cleaned
-	}
-
-	if trust.CAFile == "" {
-		return trust
-	}
-
-	trust.CA = strings.Join(im.cas, "")
-	if trust.CA == "" {
-		im.drop(s.name, "the CA file "+trust.CAFile+", which is inside the container; set caFile to your copy")
-	} else {
-		trust.Thumbprint = ""
-	}
-
-	trust.CAFile = ""
-
-	return trust
-}
 
 // mergeVCenter adds a source's vCenter, or joins it with the one of that name.
 func (im *importer) mergeVCenter(s source, other config.VCenter) {

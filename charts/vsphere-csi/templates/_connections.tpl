@@ -44,7 +44,9 @@ It refuses what would stop the driver from connecting, or be ignored by it. Take
   {{- if not $id -}}
     {{- include "vsphere.refuse" (dict "root" . "key" "clusterID"
           "cause" "it is missing"
-          "fix" "write a name that no other cluster on this vCenter has, such as prod-1, and never change it") -}}
+          "fix" (print "keep the ID that this cluster's volumes have, which vsphere-install import --from-cluster "
+                       "reads; only a cluster that has never had the driver takes a new name, "
+                       "unique in its vCenter")) -}}
   {{- else if gt (len $id) 64 -}}
     {{- include "vsphere.refuse" (dict "root" . "key" "clusterID"
           "cause" (printf "it has %d bytes, and the driver exits on more than 64" (len $id))

@@ -19,6 +19,8 @@ type Conf struct {
 	Config config.Config
 	// Secrets holds, by server, the Secret in which the CPI looks for a login.
 	Secrets map[string]SecretRef
+	// WithoutServer lists the sections of a YAML file that have no server, and whose name stands in for it in Config.
+	WithoutServer []string
 	// Unsupported lists the settings for which vsphere.yaml has no key.
 	Unsupported []string
 	// Ignored lists the keys that the driver passes over silently, though they look as if they worked.

@@ -83,7 +83,8 @@ func ParseCPINode(root *yaml.Node) *Conf {
 		}
 	}
 
-	c.Flaws = cpiServerFlaws(logins)
+	c.WithoutServer = sectionsWithoutServer(logins)
+	c.Flaws = cpiServerFlaws(c.WithoutServer)
 	c.addVCenters(global, logins)
 	c.Flaws = append(c.Flaws, c.cpiLoginFlaws()...)
 

@@ -113,14 +113,18 @@ func (c *Conf) cpiLoginFlaws() []Flaw {
 }
 
 // cpiServerFlaws is for YAML, in which the name of a vCenter's section does not stand in for its server.
-func cpiServerFlaws(sections map[string]Login) []Flaw {
+func cpiServerFlaws(withoutServer []string) []Flaw {
 	var flaws []Flaw
 
-	for _, name := range slices.Sorted(maps.Keys(sections)) {
-		if sections[name].Server == "" {
-			flaws = append(flaws, flaw("server is empty or missing under vcenter.%s", name))
-		}
+	for _, name := range withoutServer {
+		flaws = append(flaws, flaw("server is empty or missing under vcenter.%s", name))
 	}
 
 	return flaws
+}
+
+func sectionsWithoutServer(sections map[string]Login) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(sections)), func(name string) bool {
+		return sections[name].Server != ""
+	})
 }

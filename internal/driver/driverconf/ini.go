@@ -70,7 +70,7 @@ func IsINI(text string) bool {
 func parseINI(text string) (*Conf, iniFile) {
 	c := &Conf{}
 
-	file, err := readINI(text)
+	file, err := readINI[iniFile](text)
 
 	fatal := gcfg.FatalOnly(err)
 	if fatal != nil {
@@ -78,7 +78,7 @@ func parseINI(text string) (*Conf, iniFile) {
 		c.Fault = errors.New(strings.TrimSpace(quotedText.ReplaceAllString(fatal.Error(), "")))
 
 		for _, repair := range repairsOf(text) {
-			repaired, repairErr := readINI(repair.text)
+			repaired, repairErr := readINI[iniFile](repair.text)
 			if gcfg.FatalOnly(repairErr) == nil {
 				file, err = repaired, repairErr
 				c.Folded = repair.onlyUnfolds
@@ -103,7 +103,7 @@ func parseINI(text string) (*Conf, iniFile) {
 }
 
 // readINI parses as the drivers do. Its error may hold only warnings, which are about unknown settings.
-func readINI(text string) (file iniFile, err error) {
+func readINI[File any](text string) (file File, err error) {
 	// gcfg panics on a few malformed escapes.
 	defer func() {
 		cause := recover()

@@ -1,0 +1,87 @@
+package importer
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+)
+
+// These patterns match the INI settings that only one of the three readers has.
+var (
+	onlyCSI = regexp.MustCompile(
+		`(?i)cluster-id|cluster-distribution|topology-categories|migration-datastore-url|` +
+			`\[(NetPermissions|Snapshot|TopologyCategory)`)
+	onlyCPI    = regexp.MustCompile(`(?i)ip-family|\[(Nodes|NSXT|LoadBalancer)`)
+	onlyInTree = regexp.MustCompile(`(?i)\[Workspace\]|working-dir|scsicontrollertype`)
+	// neverCSI matches what the CPI and the in-tree provider share.
+	neverCSI = regexp.MustCompile(`(?i)secret-name|soap-roundtrip`)
+)
+
+var (
+	iniComment = regexp.MustCompile(`(?m)^\s*[#;].*$`)
+	// iniHost matches the name of a vCenter's section, also where a template has made it unreadable for the drivers.
+	iniHost = regexp.MustCompile(`(?im)^\s*\[VirtualCenter\s+(.*)\]`)
+)
+
+// isINI reports whether a text is a vSphere config in INI, or a template of one.
+func isINI(text string) bool { return driverconf.IsINI(withoutActionLines(text)) }
+
+// addINI adds the config of a driver or of the in-tree provider. A short one may have nothing that tells which, and
+// then its name decides.
+func (im *importer) addINI(name, fileName, text string) {
+	settings := iniComment.ReplaceAllString(text, "")
+
+	switch {
+	case onlyCSI.MatchString(settings):
+		im.addConfText(name, driver.CSI, text)
+	case onlyCPI.MatchString(settings):
+		im.addConfText(name, driver.CPI, text)
+	case isNamedForCSI(fileName) && !neverCSI.MatchString(settings):
+		im.addConfText(name, driver.CSI, text)
+	case onlyInTree.MatchString(settings):
+		im.addInTreeText(name, text)
+	default:
+		im.addConfText(name, driver.CPI, text)
+	}
+}
+
+// addConfText adds the text of a driver's own config file.
+func (im *importer) addConfText(name string, d driver.Name, text string) {
+	parse := driverconf.ParseCSI
+	if d == driver.CPI {
+		parse = driverconf.ParseCPI
+	}
+
+	conf := parse(im.fillableINI(name, text))
+	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
+		return
+	}
+
+	im.addConf(name, d, conf)
+}
+
+// fillableINI returns a config without the lines that only steer a template.
+func (im *importer) fillableINI(name, text string) string {
+	stripped := withoutActionLines(text)
+	if stripped != text {
+		im.noteTemplateLogic(name)
+	}
+
+	return stripped
+}
+
+// refuseTemplatedSection reports whether a placeholder stands for the host in a file that could not be parsed.
+func (im *importer) refuseTemplatedSection(name, text string) (refused bool) {
+	match := iniHost.FindStringSubmatch(text)
+
+	return match != nil && im.refusePlaceholderAsHost(name, strings.Trim(match[1], `" `))
+}
+
+func isNamedForCSI(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+
+	return strings.Contains(name, "csi") && !strings.Contains(name, "cpi")
+}

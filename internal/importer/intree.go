@@ -1,0 +1,100 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/vsphere-install/vsphere-install/internal/config"
+	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
+	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
+)
+
+// addInTreeText adds the in-tree provider's vsphere.conf.
+func (im *importer) addInTreeText(name, text string) {
+	conf := driverconf.ParseInTree(im.fillableINI(name, text))
+	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
+		return
+	}
+
+	im.noteConf(name, &conf.Conf)
+	im.addInTree(name, &conf.Config, conf.DefaultDatastore)
+}
+
+// addRKE1Provider adds RKE1's vsphereCloudProvider, which is vsphere.conf as YAML.
+func (im *importer) addRKE1Provider(name string, provider *tree) {
+	global, workspace := provider.section("global"), provider.section("workspace")
+
+	var sections []vcenterSection
+	for _, entry := range yamlfile.Pairs(provider.node("virtual_center", "virtualCenter")) {
+		sections = append(sections, vcenterSection{name: entry.Key.Value, own: provider.subtree(entry.Value)})
+	}
+
+	server := cmp.Or(global.takeText("server"), workspace.takeText("server"))
+	if len(sections) == 0 {
+		sections = append(sections, vcenterSection{name: server, own: provider.subtree(nil)})
+	}
+
+	cfg := &config.Config{}
+	datacenter := cmp.Or(global.takeText("datacenter"), workspace.takeText("datacenter"))
+
+	for _, section := range sections {
+		section.global = global
+
+		vc := section.read(verifiedByDefault)
+		if len(vc.Datacenters) == 0 {
+			vc.Datacenters = driverconf.SplitList(datacenter)
+		}
+
+		cfg.VCenters = append(cfg.VCenters, vc)
+	}
+
+	datastore := provider.takeText("workspace.default-datastore", "workspace.default_datastore", "global.datastore")
+
+	im.addInTree(name, cfg, datastore)
+	im.dropLeftovers(name, provider)
+}
+
+// addInTree keeps the in-tree provider's settings for both drivers, and says what that change means.
+func (im *importer) addInTree(name string, cfg *config.Config, defaultDatastore string) {
+	im.noteRead(name, "the config of the in-tree provider")
+	im.sources = append(im.sources, source{name: name, driver: driver.CPI, cfg: cfg, inTree: true})
+
+	im.noteMigration("Kubernetes hands in-tree volumes to the CSI driver from %s, so the file installs both drivers; "+
+		"the PVs stay as they are, and no data moves", driver.KubernetesMigrates)
+	im.noteMigration("the driver registers their disks as first-class disks, which an uninstall does not undo; " +
+		"run vsphere-install doctor first, and drain no node until it finds every PV registered (docs/migration.md)")
+	im.noteMigration("the CPI takes over once the kubelets and the controller manager have --cloud-provider=external; "+
+		"before Kubernetes %s, turn on the gate CSIMigrationvSphere first", driver.KubernetesMigrates)
+
+	if defaultDatastore != "" {
+		im.noteMigration("the driver does not read the default datastore %q; "+
+			"to keep new volumes there, set csi.migration.datastoreURL to its URL", defaultDatastore)
+	}
+
+	if len(cfg.VCenters) > 1 {
+		im.noteMigration("the driver serves in-tree volumes only with a single vCenter, and %s has %d",
+			name, len(cfg.VCenters))
+	}
+
+	cfg.Topology = migratedTopology(cfg.Topology)
+}
+
+// migratedTopology gives the nodes the labels into which Kubernetes translates the zone and the region of an in-tree
+// PV. Without them, its pod could not be scheduled.
+func migratedTopology(inTree config.Topology) config.Topology {
+	if inTree.Region == "" || inTree.Zone == "" {
+		return config.Topology{}
+	}
+
+	inTree.Labels = map[string]string{
+		inTree.Region: "topology.csi.vmware.com/region",
+		inTree.Zone:   "topology.csi.vmware.com/zone",
+	}
+
+	return inTree
+}
+
+func (im *importer) noteMigration(format string, args ...any) {
+	im.Migration = appendNew(im.Migration, fmt.Sprintf(format, args...))
+}
