@@ -33,10 +33,19 @@ func (im *importer) trimPlacement(key string, role driver.Role, pod *config.Pod)
 		return isOwnLabel(r.Key) || excludesControlPlane(r)
 	})
 
-	// What only repeats the charts' choice still has to stand beside a setting that lifts that choice.
-	if !hasOwnSelector && !hasOwnAffinity {
+	// What only requires the control plane still has to stand beside a setting that lifts the charts' requirement.
+	switch {
+	case hasOwnAffinity:
+		return
+	case !hasOwnSelector:
 		pod.NodeSelector, pod.Affinity = nil, nil
+	case !requiresNodes(pod.Affinity):
+		pod.Affinity = nil
 	}
+}
+
+func requiresNodes(affinity *corev1.Affinity) bool {
+	return affinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil
 }
 
 // builtInTolerations returns the keys of the taints that our chart tolerates for the CPI or the controller.
@@ -62,7 +71,7 @@ func ownTolerations(role driver.Role, tolerations []corev1.Toleration) []corev1.
 		return nil
 	}
 
-	return slices.DeleteFunc(slices.Clone(tolerations), func(t corev1.Toleration) bool {
+	return withoutItems(tolerations, func(t corev1.Toleration) bool {
 		return slices.Contains(builtInTolerations(role), t.Key)
 	})
 }

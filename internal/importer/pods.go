@@ -76,7 +76,7 @@ func (im *importer) trimPod(key string, role driver.Role, pod *config.Pod, ours 
 
 	pod.PodAnnotations = im.withoutSecrets(key+".podAnnotations", pod.PodAnnotations)
 	pod.ExtraArgs = im.argsWithoutSecrets(key+".extraArgs", pod.ExtraArgs)
-	pod.Env = slices.DeleteFunc(pod.Env, func(v corev1.EnvVar) bool { return im.dropSecret(key+".env", v.Name, v.Value) })
+	pod.Env = withoutItems(pod.Env, func(v corev1.EnvVar) bool { return im.dropSecret(key+".env", v.Name, v.Value) })
 }
 
 func (im *importer) ownDNSPolicy(key string, role driver.Role, policy string) string {

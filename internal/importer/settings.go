@@ -125,7 +125,7 @@ func takePullSecrets(values *tree, paths ...string) []string {
 
 	values.take(paths...)
 
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return withoutItems(names, func(name string) bool { return name == "" })
 }
 
 // takeFlags takes a section of flags' names and values as a container's arguments.
@@ -159,6 +159,16 @@ func without[V any](entries map[string]V, isUnwanted func(key string, value V) b
 	kept := maps.Clone(entries)
 	maps.DeleteFunc(kept, isUnwanted)
 
+	if len(kept) == 0 {
+		return nil
+	}
+
+	return kept
+}
+
+// withoutItems is without for a list.
+func withoutItems[T any](items []T, isUnwanted func(T) bool) []T {
+	kept := slices.DeleteFunc(slices.Clone(items), isUnwanted)
 	if len(kept) == 0 {
 		return nil
 	}

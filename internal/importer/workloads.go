@@ -115,6 +115,11 @@ func (im *importer) addWorkload(w *driver.Workload, settings config.Config) {
 		im.Config.Images.PullSecrets = appendNew(im.Config.Images.PullSecrets, secret.Name)
 	}
 
+	// Upstream's manifest has Always for some containers, which is no choice of the user's.
+	if policy := w.Main.ImagePullPolicy; policy == corev1.PullNever || !w.Foreign() {
+		im.Config.Images.PullPolicy = cmp.Or(im.Config.Images.PullPolicy, string(policy))
+	}
+
 	if w.Foreign() {
 		im.drop(w.String(), "its image tags, arguments, variables, labels and security context, for which our chart "+
 			"has its own; compare with: vsphere-install diff --adopt")
