@@ -56,8 +56,8 @@ func (im *importer) doWithoutCSISource() {
 	default:
 		im.Config.CSI.Enabled = new(false)
 
-		im.Read = append(im.Read, "no CSI source: csi.enabled is false; for a new driver, remove that and set "+
-			"clusterID; for one that runs, use --from-cluster")
+		im.Read = append(im.Read, "no CSI source: csi.enabled is false; if a CSI driver has ever run here, use "+
+			"--from-cluster, which keeps its cluster ID; to add a first one, remove that key")
 	}
 }
 

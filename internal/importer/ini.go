@@ -43,8 +43,12 @@ func (im *importer) addINI(name, fileName, text string) {
 		im.addConfText(name, driver.CSI, text)
 	case onlyInTree.MatchString(settings):
 		im.addInTreeText(name, text)
+	case neverCSI.MatchString(settings), isNamedForCPI(fileName):
+		im.addConfText(name, driver.CPI, text)
 	default:
 		im.addConfText(name, driver.CPI, text)
+		im.noteRead(name, "nothing in it tells the drivers apart; if it is the CSI driver's, name it "+
+			driver.CSIConfigKey)
 	}
 }
 
@@ -78,6 +82,12 @@ func (im *importer) refuseTemplatedSection(name, text string) (refused bool) {
 	match := iniHost.FindStringSubmatch(text)
 
 	return match != nil && im.refusePlaceholderAsHost(name, strings.Trim(match[1], `" `))
+}
+
+func isNamedForCPI(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+
+	return name == "vsphere.conf" || strings.Contains(name, "cpi")
 }
 
 func isNamedForCSI(path string) bool {
