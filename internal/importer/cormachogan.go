@@ -47,6 +47,11 @@ func (im *importer) addCormachogan(name string, values *tree) {
 
 	im.readCormachoganImages(values)
 	im.add(source{name: name, driver: driver.CSI, cfg: cfg}, "values for cormachogan's chart")
+
+	// The chart can bring upstream's CPI chart, which reads the same global.config. These keys are only for that.
+	if values.section("global.config").has("thumbprint", "caFile", "region", "zone") {
+		im.addUpstream(name, values)
+	}
 }
 
 func (im *importer) readCormachoganImages(values *tree) {

@@ -68,7 +68,7 @@ func (im *importer) bundleFor(caFile string) string {
 func (im *importer) skipUnusedCredentials() {
 	for _, secret := range im.logins {
 		if !secret.used {
-			im.skipBecause(secret.at, "it has logins, but no CPI config that was given takes its login from there")
+			im.skipBecause(secret.at, "it has no login that a CPI config among the files asks for")
 		}
 	}
 

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -213,14 +214,49 @@ func (im *importer) addK0sConfig(at origin, object *tree) {
 	}
 }
 
+// addFleetObject reads a HelmOp or a Bundle of Rancher Fleet, whose spec has the keys of a fleet.yaml.
+func (im *importer) addFleetObject(at origin, object *tree) {
+	spec := object.section("spec")
+	resources := spec.items("resources")
+
+	if spec.has("helm.chart", "helm.values") {
+		im.addFleetBundle(at, spec)
+	} else if len(resources) == 0 {
+		im.skipUnknown(at)
+	}
+
+	for i, resource := range resources {
+		name := cmp.Or(resource.takeText("name"), fmt.Sprintf("resource %d", i+1))
+
+		if content := contentOf(resource); content != "" {
+			im.addEmbedded(at.inside(name), name, content)
+		} else {
+			im.skipUnknown(at.inside(name))
+		}
+	}
+}
+
 // addFleetBundle reads the fleet.yaml of Rancher Fleet.
 func (im *importer) addFleetBundle(at origin, bundle *tree) {
 	r := release{
 		at:        at,
 		chart:     bundle.takeText("helm.chart"),
-		name:      cmp.Or(bundle.takeText("helm.releaseName"), at.file),
+		name:      cmp.Or(bundle.takeText("helm.releaseName"), at.String()),
 		namespace: bundle.takeText("namespace", "defaultNamespace"),
-		layers:    append([]layer{im.inlineLayer(at, bundle, "helm.values")}, fileLayers(bundle, "helm.valuesFiles")...),
+	}
+
+	r.layers = append([]layer{im.inlineLayer(at, bundle, "helm.values")}, fileLayers(bundle, "helm.valuesFiles")...)
+
+	// Each of these is the template of one top-level key's value.
+	for _, template := range yamlfile.Pairs(bundle.node("helm.templateValues")) {
+		values, err := im.parseValues(at, template.Value.Value)
+		if err != nil {
+			im.skipFor(at.inside(template.Key.Value), err)
+		}
+
+		if values != nil {
+			r.layers = append(r.layers, layer{values: mappingOf(template.Key, values)})
+		}
 	}
 
 	if bundle.has("targetCustomizations") && r.mayBeOurs() {

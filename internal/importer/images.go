@@ -77,9 +77,18 @@ func (im *importer) addImage(key imageKey, image string) {
 	}
 }
 
-// isPublic reports whether a repository is where upstream or Rancher publish, or where upstream tests.
+// isPublic reports whether a repository is a publisher's, and not a site's mirror. Vendors publish their own builds,
+// under tags that are not ours.
 func isPublic(repository string) bool {
-	return kubeapi.IsPublicRegistry(kubeapi.RegistryOf(repository)) || strings.Contains(repository, "/k8s-staging-")
+	vendors := []string{
+		"public.ecr.aws", "projects.registry.vmware.com", "projects.packages.broadcom.com", "registry.redhat.io",
+		"registry.suse.com", "rocks.canonical.com",
+	}
+
+	host := kubeapi.RegistryOf(repository)
+	isUpstreamsTestBuild := strings.Contains(repository, "/k8s-staging-")
+
+	return kubeapi.IsPublicRegistry(host) || slices.Contains(vendors, host) || isUpstreamsTestBuild
 }
 
 // unlessPublic returns a registry, or "" if it is upstream's own.

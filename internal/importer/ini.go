@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
@@ -54,12 +56,7 @@ func (im *importer) addINI(name, fileName, text string) {
 
 // addConfText adds the text of a driver's own config file.
 func (im *importer) addConfText(name string, d driver.Name, text string) {
-	parse := driverconf.ParseCSI
-	if d == driver.CPI {
-		parse = driverconf.ParseCPI
-	}
-
-	conf := parse(im.fillableINI(name, text))
+	conf := im.parseConf(name, d, im.withoutLogic(name, text))
 	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
 		return
 	}
@@ -67,8 +64,24 @@ func (im *importer) addConfText(name string, d driver.Name, text string) {
 	im.addConf(name, d, conf)
 }
 
-// fillableINI returns a config without the lines that only steer a template.
-func (im *importer) fillableINI(name, text string) string {
+// parseConf reads a config as its driver does, except that placeholders in YAML stay text.
+func (im *importer) parseConf(name string, d driver.Name, text string) *driverconf.Conf {
+	if d == driver.CSI {
+		return driverconf.ParseCSI(text)
+	}
+
+	if !driverconf.IsINI(text) && anyExpression.MatchString(text) {
+		template, _ := im.parseValues(origin{file: name}, text) // The driver's parser reports any fault below.
+		if isKind(template, yaml.MappingNode) {
+			return driverconf.ParseCPINode(template)
+		}
+	}
+
+	return driverconf.ParseCPI(text)
+}
+
+// withoutLogic returns a config without the lines that only steer a template.
+func (im *importer) withoutLogic(name, text string) string {
 	stripped := withoutActionLines(text)
 	if stripped != text {
 		im.noteTemplateLogic(name)

@@ -12,7 +12,7 @@ import (
 
 // addInTreeText adds the in-tree provider's vsphere.conf.
 func (im *importer) addInTreeText(name, text string) {
-	conf := driverconf.ParseInTree(im.fillableINI(name, text))
+	conf := driverconf.ParseInTree(im.withoutLogic(name, text))
 	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
 		return
 	}

@@ -56,6 +56,8 @@ func (im *importer) objectReaders() map[string]func(origin, *tree) {
 		"ApplicationSet":  im.addArgoApplication,
 		"HelmChartProxy":  im.addHelmChartProxy,
 		"Kustomization":   im.addKustomization,
+		"HelmOp":          im.addFleetObject,
+		"Bundle":          im.addFleetObject,
 		"ClusterConfig":   im.addK0sConfig,
 
 		"Cluster":                  im.addClusterObject,

@@ -176,6 +176,11 @@ func (im *importer) assign(at origin, settings []config.Setting) *yaml.Node {
 	return &values
 }
 
+// mappingOf returns a mapping of keys and their values, in turn.
+func mappingOf(keysAndValues ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Content: keysAndValues}
+}
+
 // mergeValues lays over on top of base as Helm does: sections merge, and all else replaces. It changes neither.
 func mergeValues(base, over *yaml.Node) *yaml.Node {
 	if over == nil {
@@ -191,7 +196,7 @@ func mergeValues(base, over *yaml.Node) *yaml.Node {
 		overriding[pair.Key.Value] = pair.Value
 	}
 
-	merged := &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map"}
+	merged := mappingOf()
 
 	for _, pair := range yamlfile.Pairs(base) {
 		merged.Content = append(merged.Content, pair.Key, mergeValues(pair.Value, overriding[pair.Key.Value]))

@@ -70,7 +70,7 @@ func (im *importer) step(format string, args ...any) {
 	im.Steps = appendNew(im.Steps, fmt.Sprintf(format, args...))
 }
 
-// skip is a line of Result.Skipped: either a whole sentence, or the parts of one place that have nothing for us.
+// skip is a line of Result.Skipped: either a whole sentence, or the parts of one place that are unknown.
 type skip struct {
 	sentence string
 	place    string
@@ -90,7 +90,7 @@ func (im *importer) skipFor(at origin, err error) {
 	im.skips = append(im.skips, skip{sentence: placed.Error()})
 }
 
-// skipUnknown names a file or an object that has nothing for us. The objects of one place share a line, since a
+// skipUnknown names a file or an object that is unknown. The objects of one place share a line, since a
 // driver's manifest has dozens.
 func (im *importer) skipUnknown(at origin) {
 	if len(at.path) == 0 {
@@ -118,7 +118,7 @@ func (im *importer) skippedLines() []string {
 	for _, s := range im.skips {
 		line := s.sentence
 		if line == "" {
-			line = s.place + ": nothing to import in " + strings.Join(s.parts, ", ")
+			line = s.place + ": import does not read " + strings.Join(s.parts, ", ")
 		}
 
 		lines = appendNew(lines, line)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,12 +18,12 @@ const expression = `\{\{.*?\}\}|\$\{[^}\n]*\}`
 var (
 	anyExpression = regexp.MustCompile(expression)
 	// actionLine matches a line that only steers a template, such as "{{- if .enabled }}" or "{% endif %}".
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*((\{\{[^{}\n]*\}\}|\{%.*%\}|%\{.*\}|\{#.*#\})[ \t]*)+$`)
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*((\{\{[^{}\n]*\}\}|\{%.*%\}|%\{.*\}|\$\{-.*\}|\{#.*#\})[ \t]*)+$`)
 	// placeholder also matches what people and other tools leave to be filled in, and what sops has encrypted.
 	placeholder = regexp.MustCompile(
 		expression + `|<[^<>\n]+>|#\{[^}\n]*\}|^\$\(?[A-Za-z_]\w*\)?|^__\w+__$|^%\w+%$|^ENC\[`)
-	// shoutedName matches a placeholder such as VCENTER_IP, which would otherwise pass for a host name.
-	shoutedName = regexp.MustCompile(`^[A-Z]+(_[A-Z]+)+$`)
+	// variableName matches a placeholder such as VCENTER_IP or var.vcenter, which would pass for a host name.
+	variableName = regexp.MustCompile(`^([A-Z]+(_[A-Z]+)+|var\.[\w.]+)$`)
 )
 
 func withoutActionLines(text string) string { return actionLine.ReplaceAllString(text, "") }
@@ -33,7 +34,7 @@ func (im *importer) noteTemplateLogic(name string) {
 
 // refusePlaceholderAsHost reports whether a vCenter's host is yet to be filled in, and notes that.
 func (im *importer) refusePlaceholderAsHost(name, host string) (refused bool) {
-	found := placeholder.FindString(host) + shoutedName.FindString(host)
+	found := cmp.Or(placeholder.FindString(host), variableName.FindString(host))
 	if found == "" {
 		return false
 	}

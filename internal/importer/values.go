@@ -156,11 +156,11 @@ func (im *importer) addMapOfCharts(at origin, values *tree) {
 	}
 
 	// Helm gives the globals to every subchart.
-	globals := &yaml.Node{Kind: yaml.MappingNode}
+	globals := mappingOf()
 
 	for _, pair := range yamlfile.Pairs(charts) {
 		if pair.Key.Value == "global" {
-			globals.Content = []*yaml.Node{pair.Key, pair.Value}
+			globals = mappingOf(pair.Key, pair.Value)
 		}
 	}
 
