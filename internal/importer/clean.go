@@ -25,15 +25,18 @@ func (im *importer) cleanSource(s *source) {
 
 	s.cfg.VCenters = usable
 
-	id := im.cleanText(s.name, "cluster ID", s.cfg.ClusterID, "do not make one up, but write the one that it stands for")
+	const fix = "do not make one up, but write the one that it stands for"
+
+	id := im.cleanText(s.name, "cluster ID", s.cfg.ClusterID, fix)
 	s.cfg.ClusterID, s.templatedID = id, id != s.cfg.ClusterID
 }
 
 // cleanVCenter brings a source's vCenter into the form of vsphere.yaml, and reports whether it is usable at all.
 func (im *importer) cleanVCenter(s source, vc config.VCenter) (cleaned config.VCenter, isUsable bool) {
-	im.passwords.Add(vc.Password)
+	im.rememberPassword(vc.Password)
 
-	if im.refusePlaceholderAsHost(s.name, vc.Server) {
+	isRefused := im.refusePlaceholderAsHost(s.name, vc.Server)
+	if isRefused {
 		return config.VCenter{}, false
 	}
 
@@ -81,7 +84,7 @@ func (im *importer) cleanAccount(s source, vc config.VCenter) config.Account {
 	account := vc.Account
 	if s.driver == driver.CPI && account.Password == "" {
 		account = cmp.Or(im.loginFromSecrets(vc.Server), account)
-		im.passwords.Add(account.Password)
+		im.rememberPassword(account.Password)
 	}
 
 	account.Username = im.cleanText(s.name, "user", account.Username, "write the real one")

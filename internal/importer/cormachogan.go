@@ -24,13 +24,17 @@ func (im *importer) addCormachogan(name string, values *tree) {
 	// This switch only tells the chart to write a config, so it is not worth listing as left over.
 	setting("enabled")
 
-	cfg := &config.Config{ClusterID: cmp.Or(setting("clusterId"), cormachoganClusterID), VCenters: singleVCenter(setting)}
+	cfg := &config.Config{
+		ClusterID: cmp.Or(setting("clusterId"), cormachoganClusterID),
+		VCenters:  singleVCenter(setting),
+	}
 	im.noteDefaultClusterID(name, cfg.ClusterID, cormachoganClusterID)
 
 	cfg.CSI.Resizer.Enabled = onlyIfOff(values.takeBool("csiResizer.enabled"))
 	cfg.Images.PullSecrets = takePullSecrets(values, "imagePullSecrets")
 
-	if values.takeSwitch("netconfig.enabled", false) {
+	hasNetPermissions := values.takeSwitch("netconfig.enabled", false)
+	if hasNetPermissions {
 		cfg.CSI.FileVolumes.NetPermissions = []config.NetPermission{{
 			IPs:         cmp.Or(values.takeText("netconfig.ips"), "*"),
 			Permissions: values.takeText("netconfig.permissions"),
@@ -50,7 +54,7 @@ func (im *importer) addCormachogan(name string, values *tree) {
 
 	// The chart can bring upstream's CPI chart, which reads the same global.config. These keys are only for that.
 	if values.section("global.config").has("thumbprint", "caFile", "region", "zone") {
-		im.addUpstream(name, values)
+		im.addUpstream(name+" (the CPI subchart)", values)
 	}
 }
 

@@ -55,7 +55,9 @@ func (im *importer) bundleFor(caFile string) string {
 	var texts []string
 
 	for _, ca := range im.cas {
-		if hasThatName(ca) || !anyHasThatName {
+		// A tls.crt is some server's own certificate, such as a webhook's.
+		standsIn := !anyHasThatName && ca.fileName != "tls.crt"
+		if hasThatName(ca) || standsIn {
 			ca.used = true
 			texts = appendNew(texts, ca.text)
 		}

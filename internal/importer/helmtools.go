@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,11 +16,11 @@ import (
 func (im *importer) addHelmChart(at origin, object *tree) {
 	r := release{
 		at:        at,
-		chart:     object.takeText("spec.chart"),
-		name:      object.takeText("metadata.name"),
-		namespace: object.takeText("spec.targetNamespace"),
+		chart:     object.text("spec.chart"),
+		name:      object.text("metadata.name"),
+		namespace: object.text("spec.targetNamespace"),
 		layers:    im.helmChartLayers(at, object),
-		helmKind:  object.takeText("kind"),
+		helmKind:  object.text("kind"),
 	}
 
 	i := slices.IndexFunc(im.releases, r.completes)
@@ -50,7 +49,7 @@ func (im *importer) helmChartLayers(at origin, object *tree) []layer {
 
 	for _, secret := range object.items("spec.valuesSecrets") {
 		for _, key := range secret.items("keys") {
-			from := reference{kind: "Secret", name: secret.takeText("name"), key: key.root.Value}
+			from := reference{kind: "Secret", name: secret.text("name"), key: key.root.Value}
 			layers = append(layers, layer{from: &from})
 		}
 	}
@@ -79,10 +78,10 @@ func (im *importer) addFluxRelease(at origin, object *tree) {
 
 	for _, item := range object.items("spec.valuesFrom") {
 		from := reference{
-			kind:       item.takeText("kind"),
-			name:       item.takeText("name"),
-			key:        cmp.Or(item.takeText("valuesKey"), "values.yaml"),
-			targetPath: item.takeText("targetPath"),
+			kind:       item.text("kind"),
+			name:       item.text("name"),
+			key:        cmp.Or(item.text("valuesKey"), "values.yaml"),
+			targetPath: item.text("targetPath"),
 		}
 
 		if from.targetPath == "" {
@@ -94,9 +93,9 @@ func (im *importer) addFluxRelease(at origin, object *tree) {
 
 	r := release{
 		at:        at,
-		chart:     object.takeText("spec.chart.spec.chart", "spec.chartRef.name", "spec.chart.name"),
-		name:      object.takeText("metadata.name"),
-		namespace: object.takeText("spec.targetNamespace", "metadata.namespace"),
+		chart:     object.text("spec.chart.spec.chart", "spec.chartRef.name", "spec.chart.name"),
+		name:      object.text("metadata.name"),
+		namespace: object.text("spec.targetNamespace", "metadata.namespace"),
 		layers:    slices.Concat(files, []layer{im.inlineLayer(at, object, "spec.values")}, singleValues),
 	}
 
@@ -125,14 +124,14 @@ func (im *importer) addArgoApplication(at origin, object *tree) {
 	for _, s := range sources {
 		r := release{
 			at:        at,
-			chart:     s.takeText("chart", "path"),
-			name:      cmp.Or(s.takeText("helm.releaseName"), object.takeText("metadata.name")),
-			namespace: spec.takeText("destination.namespace"),
+			chart:     s.text("chart", "path"),
+			name:      cmp.Or(s.text("helm.releaseName"), object.text("metadata.name")),
+			namespace: spec.text("destination.namespace"),
 		}
 
 		// The Application's name says nothing of one chart among several.
 		if len(sources) > 1 {
-			r.at, r.name = at.inside(r.chart), s.takeText("helm.releaseName")
+			r.at, r.name = at.inside(r.chart), s.text("helm.releaseName")
 		}
 
 		im.addArgoSource(r, s)
@@ -148,7 +147,7 @@ func (im *importer) addArgoSource(r release, source *tree) {
 
 	var settings []config.Setting
 	for _, parameter := range source.items("helm.parameters") {
-		settings = append(settings, settingOf(parameter.takeText("name"), parameter.takeText("value")))
+		settings = append(settings, settingOf(parameter.text("name"), parameter.text("value")))
 	}
 
 	// Argo CD ignores values where there is a valuesObject.
@@ -162,9 +161,9 @@ func (im *importer) addArgoSource(r release, source *tree) {
 func (im *importer) addHelmChartProxy(at origin, object *tree) {
 	im.addRelease(release{
 		at:        at,
-		chart:     object.takeText("spec.chartName"),
-		name:      object.takeText("spec.releaseName", "metadata.name"),
-		namespace: object.takeText("spec.namespace"),
+		chart:     object.text("spec.chartName"),
+		name:      object.text("spec.releaseName", "metadata.name"),
+		namespace: object.text("spec.namespace"),
 		layers:    []layer{im.inlineLayer(at, object, "spec.valuesTemplate")},
 	})
 }
@@ -179,13 +178,13 @@ func (im *importer) addKustomization(at origin, object *tree) {
 
 	for _, chart := range charts {
 		r := release{
-			at:        at.inside(chart.takeText("name")),
-			chart:     chart.takeText("name"),
-			namespace: cmp.Or(object.takeText("namespace"), chart.takeText("namespace")),
+			at:        at.inside(chart.text("name")),
+			chart:     chart.text("name"),
+			namespace: cmp.Or(object.text("namespace"), chart.text("namespace")),
 		}
 
 		if chart.has("valuesFile") {
-			r.layers = []layer{{from: &reference{key: chart.takeText("valuesFile")}}}
+			r.layers = []layer{{from: &reference{key: chart.text("valuesFile")}}}
 		}
 
 		r.layers = append(r.layers, im.inlineLayer(r.at, chart, "valuesInline"))
@@ -202,66 +201,14 @@ func (im *importer) addK0sConfig(at origin, object *tree) {
 	}
 
 	for _, chart := range charts {
-		place := at.inside(chart.takeText("name"))
+		place := at.inside(chart.text("name"))
 
 		im.addRelease(release{
 			at:        place,
-			chart:     chart.takeText("chartname"),
-			name:      chart.takeText("name"),
-			namespace: chart.takeText("namespace"),
+			chart:     chart.text("chartname"),
+			name:      chart.text("name"),
+			namespace: chart.text("namespace"),
 			layers:    []layer{im.inlineLayer(place, chart, "values")},
 		})
 	}
-}
-
-// addFleetObject reads a HelmOp or a Bundle of Rancher Fleet, whose spec has the keys of a fleet.yaml.
-func (im *importer) addFleetObject(at origin, object *tree) {
-	spec := object.section("spec")
-	resources := spec.items("resources")
-
-	if spec.has("helm.chart", "helm.values") {
-		im.addFleetBundle(at, spec)
-	} else if len(resources) == 0 {
-		im.skipUnknown(at)
-	}
-
-	for i, resource := range resources {
-		name := cmp.Or(resource.takeText("name"), fmt.Sprintf("resource %d", i+1))
-
-		if content := contentOf(resource); content != "" {
-			im.addEmbedded(at.inside(name), name, content)
-		} else {
-			im.skipUnknown(at.inside(name))
-		}
-	}
-}
-
-// addFleetBundle reads the fleet.yaml of Rancher Fleet.
-func (im *importer) addFleetBundle(at origin, bundle *tree) {
-	r := release{
-		at:        at,
-		chart:     bundle.takeText("helm.chart"),
-		name:      cmp.Or(bundle.takeText("helm.releaseName"), at.String()),
-		namespace: bundle.takeText("namespace", "defaultNamespace"),
-	}
-
-	r.layers = append([]layer{im.inlineLayer(at, bundle, "helm.values")}, fileLayers(bundle, "helm.valuesFiles")...)
-
-	// Each of these is the template of one top-level key's value.
-	for _, template := range yamlfile.Pairs(bundle.node("helm.templateValues")) {
-		values, err := im.parseValues(at, template.Value.Value)
-		if err != nil {
-			im.skipFor(at.inside(template.Key.Value), err)
-		}
-
-		if values != nil {
-			r.layers = append(r.layers, layer{values: mappingOf(template.Key, values)})
-		}
-	}
-
-	if bundle.has("targetCustomizations") && r.mayBeOurs() {
-		im.drop(at.String(), "targetCustomizations, which hold the values of single clusters")
-	}
-
-	im.addRelease(r)
 }

@@ -24,8 +24,8 @@ var (
 
 var (
 	iniComment = regexp.MustCompile(`(?m)^\s*[#;].*$`)
-	// iniHost matches the name of a vCenter's section, also where a template has made it unreadable for the drivers.
-	iniHost = regexp.MustCompile(`(?im)^\s*\[VirtualCenter\s+(.*)\]`)
+	// iniHost matches the head of a vCenter's section, also where a template has made it unreadable for the drivers.
+	iniHost = regexp.MustCompile(`(?im)^\s*\[VirtualCenter\s+.*\]`)
 )
 
 // isINI reports whether a text is a vSphere config in INI, or a template of one.
@@ -57,7 +57,9 @@ func (im *importer) addINI(name, fileName, text string) {
 // addConfText adds the text of a driver's own config file.
 func (im *importer) addConfText(name string, d driver.Name, text string) {
 	conf := im.parseConf(name, d, im.withoutLogic(name, text))
-	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
+	if host := templatedHost(text); host != "" && len(conf.Config.VCenters) == 0 {
+		im.refusePlaceholderAsHost(name, host)
+
 		return
 	}
 
@@ -90,11 +92,9 @@ func (im *importer) withoutLogic(name, text string) string {
 	return stripped
 }
 
-// refuseTemplatedSection reports whether a placeholder stands for the host in a file that could not be parsed.
-func (im *importer) refuseTemplatedSection(name, text string) (refused bool) {
-	match := iniHost.FindStringSubmatch(text)
-
-	return match != nil && im.refusePlaceholderAsHost(name, strings.Trim(match[1], `" `))
+// templatedHost returns the placeholder in the name of a vCenter's section, or "". It needs no parser.
+func templatedHost(text string) string {
+	return placeholder.FindString(iniHost.FindString(text))
 }
 
 func isNamedForCPI(path string) bool {

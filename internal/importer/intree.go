@@ -1,11 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/driver/driverconf"
 )
@@ -13,46 +11,14 @@ import (
 // addInTreeText adds the in-tree provider's vsphere.conf.
 func (im *importer) addInTreeText(name, text string) {
 	conf := driverconf.ParseInTree(im.withoutLogic(name, text))
-	if len(conf.Config.VCenters) == 0 && im.refuseTemplatedSection(name, text) {
+	if host := templatedHost(text); host != "" && len(conf.Config.VCenters) == 0 {
+		im.refusePlaceholderAsHost(name, host)
+
 		return
 	}
 
 	im.noteConf(name, &conf.Conf)
 	im.addInTree(name, &conf.Config, conf.DefaultDatastore)
-}
-
-// addRKE1Provider adds RKE1's vsphereCloudProvider, which is vsphere.conf as YAML.
-func (im *importer) addRKE1Provider(name string, provider *tree) {
-	global, workspace := provider.section("global"), provider.section("workspace")
-
-	var sections []vcenterSection
-	for _, entry := range yamlfile.Pairs(provider.node("virtual_center", "virtualCenter")) {
-		sections = append(sections, vcenterSection{name: entry.Key.Value, own: provider.subtree(entry.Value)})
-	}
-
-	server := cmp.Or(global.takeText("server"), workspace.takeText("server"))
-	if len(sections) == 0 {
-		sections = append(sections, vcenterSection{name: server, own: provider.subtree(nil)})
-	}
-
-	cfg := &config.Config{}
-	datacenter := cmp.Or(global.takeText("datacenter"), workspace.takeText("datacenter"))
-
-	for _, section := range sections {
-		section.global = global
-
-		vc := section.read(verifiedByDefault)
-		if len(vc.Datacenters) == 0 {
-			vc.Datacenters = driverconf.SplitList(datacenter)
-		}
-
-		cfg.VCenters = append(cfg.VCenters, vc)
-	}
-
-	datastore := provider.takeText("workspace.default-datastore", "workspace.default_datastore", "global.datastore")
-
-	im.addInTree(name, cfg, datastore)
-	im.dropLeftovers(name, provider)
 }
 
 // addInTree keeps the in-tree provider's settings for both drivers, and says what that change means.

@@ -41,8 +41,8 @@ func isKubespray(document *tree) bool {
 // variables are kubespray's, from all files together.
 type variables struct{ *tree }
 
-// text takes a variable, and fills in the others that it names.
-func (v variables) text(name string) string {
+// takeFilledIn takes a variable, and fills in the others that it names.
+func (v variables) takeFilledIn(name string) string {
 	return jinjaVariable.ReplaceAllStringFunc(v.takeText(name), func(expression string) string {
 		return cmp.Or(v.takeText(jinjaVariable.FindStringSubmatch(expression)[1]), expression)
 	})
@@ -50,17 +50,20 @@ func (v variables) text(name string) string {
 
 // vcenter takes the variables of a vCenter, whose names differ only in their prefix between the providers.
 func (v variables) vcenter(prefix string, byDefault defaultTrust) config.VCenter {
-	isInsecure, err := schema.ParseBool(v.text(prefix + "insecure"))
+	isInsecure, err := schema.ParseBool(v.takeFilledIn(prefix + "insecure"))
 	if err != nil {
 		isInsecure = byDefault == insecureByDefault
 	}
 
 	return config.VCenter{
-		Server:      v.text(prefix + "vcenter_ip"),
-		Port:        parsePort(v.text(prefix + "vcenter_port")),
-		Datacenters: driverconf.SplitList(v.text(prefix + "datacenter")),
-		Account:     config.Account{Username: v.text(prefix + "user"), Password: v.text(prefix + "password")},
-		Trust:       config.Trust{Insecure: isInsecure},
+		Server:      v.takeFilledIn(prefix + "vcenter_ip"),
+		Port:        parsePort(v.takeFilledIn(prefix + "vcenter_port")),
+		Datacenters: driverconf.SplitList(v.takeFilledIn(prefix + "datacenter")),
+		Account: config.Account{
+			Username: v.takeFilledIn(prefix + "user"),
+			Password: v.takeFilledIn(prefix + "password"),
+		},
+		Trust: config.Trust{Insecure: isInsecure},
 	}
 }
 
@@ -102,19 +105,22 @@ func (im *importer) addKubespray() {
 
 func kubesprayImages(vars variables) config.Images {
 	return config.Images{
-		Registry:   unlessPublic(vars.text("kube_image_repo")),
-		PullPolicy: vars.text("k8s_image_pull_policy"),
+		Registry:   unlessPublic(vars.takeFilledIn("kube_image_repo")),
+		PullPolicy: vars.takeFilledIn("k8s_image_pull_policy"),
 	}
 }
 
 func (im *importer) addKubesprayInTree(name string, vars variables) {
 	cfg := &config.Config{
 		VCenters: []config.VCenter{vars.vcenter("vsphere_", verifiedByDefault)},
-		Topology: config.Topology{Region: vars.text("vsphere_region_category"), Zone: vars.text("vsphere_zone_category")},
-		Images:   kubesprayImages(vars),
+		Topology: config.Topology{
+			Region: vars.takeFilledIn("vsphere_region_category"),
+			Zone:   vars.takeFilledIn("vsphere_zone_category"),
+		},
+		Images: kubesprayImages(vars),
 	}
 
-	im.addInTree(name, cfg, vars.text("vsphere_datastore"))
+	im.addInTree(name, cfg, vars.takeFilledIn("vsphere_datastore"))
 }
 
 func (im *importer) addKubesprayCPI(name string, vars variables) {
@@ -128,19 +134,20 @@ func (im *importer) addKubesprayCPI(name string, vars variables) {
 }
 
 func (im *importer) addKubesprayCSI(name string, vars variables) {
-	if !vars.takeSwitch("vsphere_csi_enabled", false) {
+	isEnabled := vars.takeSwitch("vsphere_csi_enabled", false)
+	if !isEnabled {
 		im.noteRead(name, "vsphere_csi_enabled is not true, so kubespray installs no CSI driver")
 
 		return
 	}
 
 	cfg := &config.Config{
-		ClusterID: cmp.Or(vars.text("external_vsphere_kubernetes_cluster_id"), kubesprayClusterID),
+		ClusterID: cmp.Or(vars.takeFilledIn("external_vsphere_kubernetes_cluster_id"), kubesprayClusterID),
 		VCenters:  []config.VCenter{vars.vcenter("external_vsphere_", insecureByDefault)},
 	}
 	im.noteDefaultClusterID(name, cfg.ClusterID, kubesprayClusterID)
 
-	cfg.CSI.Namespace = cmp.Or(vars.text("vsphere_csi_namespace"), "kube-system")
+	cfg.CSI.Namespace = cmp.Or(vars.takeFilledIn("vsphere_csi_namespace"), "kube-system")
 	cfg.CSI.Snapshots.Enabled = onlyIfOff(vars.takeBool("vsphere_csi_block_volume_snapshot"))
 	cfg.CSI.Controller = im.readKubesprayController(name, vars)
 
@@ -165,7 +172,8 @@ func (im *importer) readKubesprayController(name string, vars variables) config.
 		"vsphere_csi_liveness_probe_controller_resources",
 	)
 
-	if vars.takeSwitch("vsphere_csi_aggressive_node_drain", false) {
+	evictsEarly := vars.takeSwitch("vsphere_csi_aggressive_node_drain", false)
+	if evictsEarly {
 		controller.Tolerations = []corev1.Toleration{
 			evictionAfter(corev1.TaintNodeNotReady, vars.takeNumber("vsphere_csi_aggressive_node_not_ready_timeout")),
 			evictionAfter(corev1.TaintNodeUnreachable,

@@ -13,7 +13,7 @@ import (
 
 // addObject adds a Kubernetes object by its kind, or names it as skipped.
 func (im *importer) addObject(around origin, object *tree) {
-	kind, name := object.takeText("kind"), object.takeText("metadata.name")
+	kind, name := object.text("kind"), object.text("metadata.name")
 	at := around.inside(strings.TrimSpace(kind + " " + name))
 
 	if strings.HasSuffix(kind, "List") && object.has("items") {
@@ -83,7 +83,8 @@ func (im *importer) decodeObject(at origin, object *tree, into any) bool {
 	decodeErr := object.root.Decode(&plain)
 	text, encodeErr := yaml.Marshal(plain)
 
-	if errors.Join(decodeErr, encodeErr, kubeyaml.Unmarshal(text, into)) != nil {
+	err := errors.Join(decodeErr, encodeErr, kubeyaml.Unmarshal(text, into))
+	if err != nil {
 		// The error is left out, since it may quote a value.
 		im.skipBecause(at, "Kubernetes would not accept it; check it with: kubectl apply --dry-run=server")
 
@@ -95,14 +96,15 @@ func (im *importer) decodeObject(at origin, object *tree, into any) bool {
 
 // addCSIDriver carries over the one setting of that object for which there is a key.
 func (im *importer) addCSIDriver(at origin, object *tree) {
-	policy := object.takeText("spec.fsGroupPolicy")
+	policy := object.text("spec.fsGroupPolicy")
 
 	isDefault := policy == "" || policy == "ReadWriteOnceWithFSType"
-	if isDefault || object.takeText("metadata.name") != driver.CSIDriverName {
+	if isDefault || object.text("metadata.name") != driver.CSIDriverName {
 		im.skipUnknown(at)
 
 		return
 	}
 
-	im.addSettings(at.String(), "the CSI driver's fsGroupPolicy", &config.Config{CSI: config.CSI{FSGroupPolicy: policy}})
+	cfg := &config.Config{CSI: config.CSI{FSGroupPolicy: policy}}
+	im.addSettings(at.String(), "the CSI driver's fsGroupPolicy", cfg)
 }

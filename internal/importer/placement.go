@@ -154,7 +154,9 @@ func (im *importer) dropLabelsThatCPISets(key string, pod *config.Pod) {
 // isSetByCPI includes the CSI driver's labels, since its node plugin waits for the CPI.
 func isSetByCPI(label string) bool {
 	domain, _, _ := strings.Cut(label, "/")
-	topologyDomains := []string{"topology.kubernetes.io", "failure-domain.beta.kubernetes.io", "topology.csi.vmware.com"}
+	topologyDomains := []string{
+		"topology.kubernetes.io", "failure-domain.beta.kubernetes.io", "topology.csi.vmware.com",
+	}
 
 	return slices.Contains(topologyDomains, domain) ||
 		label == corev1.LabelInstanceTypeStable ||

@@ -4,22 +4,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"regexp"
-	"slices"
-	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/vsphere-install/vsphere-install/charts"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
-	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
-// chartDefaults returns the default values of both our charts.
-func chartDefaults() (*config.Config, error) {
+// chartDefaults returns the default values of both our charts. They are shared, and must not be changed.
+var chartDefaults = sync.OnceValues(loadChartDefaults)
+
+func loadChartDefaults() (*config.Config, error) {
 	defaults := &config.Config{}
 
 	for _, name := range []string{charts.CPI, charts.CSI} {
@@ -93,46 +91,4 @@ func (im *importer) ownDNSPolicy(key string, role driver.Role, policy string) st
 	}
 
 	return policy
-}
-
-// secretName matches the variables, flags and annotations whose value is a secret, or a hash of one.
-var secretName = regexp.MustCompile(`(?i)passw|pwd|token|credential|checksum|(secret|access|api)[-_]?key`)
-
-// dropSecret reports whether a value may be or hold a secret, and then notes that it is left out.
-func (im *importer) dropSecret(where, name, value string) (isSecret bool) {
-	hasProxyLogin := isProxyVariable(name) && redact.WithoutLogin(value) != value
-	looksSecret := secretName.MatchString(name) || hasProxyLogin || im.passwords.Text(value) != value
-
-	if value == "" || !looksSecret {
-		return false
-	}
-
-	im.drop(where, name+", since it may hold a secret")
-
-	return true
-}
-
-func (im *importer) withoutSecrets(where string, entries map[string]string) map[string]string {
-	var secrets []string
-
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if im.dropSecret(where, name, entries[name]) {
-			secrets = append(secrets, name)
-		}
-	}
-
-	return without(entries, func(name, _ string) bool { return slices.Contains(secrets, name) })
-}
-
-// argsWithoutSecrets drops all of a container's arguments if one may hold a secret, since a flag and its value may be
-// two of them.
-func (im *importer) argsWithoutSecrets(where string, args []string) []string {
-	line := strings.Join(args, " ")
-	if secretName.MatchString(line) || im.passwords.Text(line) != line {
-		im.drop(where, "all of them, since one may hold a secret")
-
-		return nil
-	}
-
-	return args
 }

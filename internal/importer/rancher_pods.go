@@ -69,12 +69,16 @@ func readRancherFeatures(values *tree, csi *config.CSI) {
 	})
 
 	csi.Windows.Enabled = values.takeSwitch("csiWindowsSupport.enabled", false)
-	if prefix := values.takeText("csiNode.prefixPathWindows"); prefix != "" {
+
+	prefix := values.takeText("csiNode.prefixPathWindows")
+	if prefix != "" {
 		csi.Windows.KubeletDir = strings.TrimRight(prefix, `\`) + `\var\lib\kubelet`
 	}
 
 	volumes := unless(defaultVolumesPerNode, values.takeNumber("csiNode.maxVolumesPerNode"))
-	if values.takeSwitch("maxPvscsiTargetsPerVm.enabled", false) {
+
+	allowsMoreVolumes := values.takeSwitch("maxPvscsiTargetsPerVm.enabled", false)
+	if allowsMoreVolumes {
 		csi.MaxVolumesPerNode = volumes
 	}
 
@@ -84,7 +88,7 @@ func readRancherFeatures(values *tree, csi *config.CSI) {
 		"improvedVolumeTopology", "useCsinodeId", "listVolumes", "cnsmgrSuspendCreateVolume", "topology",
 		"topologyPreferentialDatastores", "multiVcenterCsiTopology", "csiInternalGeneratedClusterId",
 	} {
-		if newTree(values.root).takeSwitch(feature+".enabled", false) {
+		if values.isOn(feature + ".enabled") {
 			values.take(feature + ".enabled")
 		}
 	}

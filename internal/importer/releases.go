@@ -162,14 +162,15 @@ func (im *importer) assign(at origin, settings []config.Setting) *yaml.Node {
 	assigned := map[string]any{}
 
 	for i, setting := range settings {
-		if strvals.ParseIntoString(setting.Assignment, assigned) != nil {
+		err := strvals.ParseIntoString(setting.Assignment, assigned)
+		if err != nil {
 			// Helm's error is left out, since it quotes the value.
 			im.fault(at.String(), "Helm cannot read its parameter number %d", i+1)
 		}
 	}
 
 	var values yaml.Node
-	if values.Encode(assigned) != nil {
+	if err := values.Encode(assigned); err != nil {
 		return nil
 	}
 

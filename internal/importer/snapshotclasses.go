@@ -14,14 +14,16 @@ import (
 )
 
 func (im *importer) addSnapshotClassObject(at origin, object *tree) {
-	if object.takeText("driver") != driver.CSIDriverName {
+	if object.text("driver") != driver.CSIDriverName {
 		im.skipBecause(at, "it is of another driver")
 
 		return
 	}
 
 	var class snapshotv1.VolumeSnapshotClass
-	if im.decodeObject(at, object, &class) {
+
+	isValid := im.decodeObject(at, object, &class)
+	if isValid {
 		im.noteRead(at.String(), "a VolumeSnapshotClass of the CSI driver")
 		im.snapshotClasses = append(im.snapshotClasses, class)
 	}

@@ -23,16 +23,17 @@ const fsTypeParameter = "csi.storage.k8s.io/fstype"
 func (im *importer) addStorageClassObject(at origin, object *tree) {
 	var class storagev1.StorageClass
 
-	switch object.takeText("provisioner") {
+	switch object.text("provisioner") {
 	case driver.CSIDriverName:
-		if im.decodeObject(at, object, &class) {
+		isValid := im.decodeObject(at, object, &class)
+		if isValid {
 			im.noteRead(at.String(), "a StorageClass of the CSI driver")
 			im.storageClasses = append(im.storageClasses, class)
 		}
 	case driver.InTreeProvisioner:
 		im.noteRead(at.String(), "a StorageClass of the in-tree provider")
 		im.noteMigration("the StorageClass %s stays as it is, and the CSI driver serves it (docs/migration.md)",
-			object.takeText("metadata.name"))
+			object.text("metadata.name"))
 	default:
 		im.skipBecause(at, "it is of another provisioner")
 	}
@@ -117,7 +118,7 @@ func (im *importer) keepStorageClass(name string, class config.StorageClass) {
 		class.Default = false
 	}
 
-	im.Config.StorageClasses = append(kept, class)
+	im.Config.StorageClasses = append(im.Config.StorageClasses, class)
 }
 
 // otherParameters lists those for which vsphere.yaml has no key, or that are empty.

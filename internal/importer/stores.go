@@ -46,7 +46,7 @@ var (
 
 // addStore adds a Secret or a ConfigMap.
 func (im *importer) addStore(at origin, object *tree) {
-	s := store{at: at, kind: object.takeText("kind"), name: object.takeText("metadata.name")}
+	s := store{at: at, kind: object.text("kind"), name: object.text("metadata.name")}
 	im.stores = append(im.stores, s.kind+" "+s.name)
 
 	if object.has("sops") {
@@ -78,7 +78,7 @@ func (im *importer) addExternalSecret(at origin, object *tree) {
 		return
 	}
 
-	im.addData(store{at: at, kind: "Secret", name: object.takeText("spec.target.name", "metadata.name"), data: data})
+	im.addData(store{at: at, kind: "Secret", name: object.text("spec.target.name", "metadata.name"), data: data})
 }
 
 func textsOf(mapping *yaml.Node) map[string][]byte {
@@ -140,7 +140,7 @@ func (im *importer) addKey(s store, key string) {
 		im.addINI(s.at.String(), key, text)
 	case key == "vsphere.conf", key == "vsphere.yaml":
 		im.addConfText(s.at.String(), driver.CPI, text)
-	case isCertificate(text) && key != "tls.crt":
+	case isCertificate(text):
 		im.addCertificate(s.at.inside(key), key, text)
 	case holdsObjects.MatchString(text):
 		im.addEmbedded(s.at.inside(key), key, text)
@@ -170,4 +170,20 @@ func (im *importer) valuesOf(e *entry) (*yaml.Node, error) {
 	}
 
 	return im.parseValues(e.at, e.text)
+}
+
+// need is a Secret or a ConfigMap that an object refers to, and that may hold a driver's settings.
+type need struct {
+	at         origin
+	kind, name string
+}
+
+// noteUnmetNeeds names the objects that are referred to, but were not given.
+func (im *importer) noteUnmetNeeds() {
+	for _, n := range im.needs {
+		if !slices.Contains(im.stores, n.kind+" "+n.name) {
+			im.fault(n.at.String(), "its %s %s is not among the files; give it too if it is a vSphere driver's",
+				n.kind, n.name)
+		}
+	}
 }

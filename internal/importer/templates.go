@@ -79,7 +79,9 @@ func (im *importer) parseYAML(at origin, text string) ([]*yaml.Node, error) {
 
 // hasBareExpression finds a "{{ name }}" without quotes, which YAML reads as a mapping whose key is a mapping.
 func hasBareExpression(node *yaml.Node) bool {
-	hasMappingAsKey := node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode
+	hasMappingAsKey := node.Kind == yaml.MappingNode &&
+		len(node.Content) > 0 &&
+		node.Content[0].Kind == yaml.MappingNode
 
 	return hasMappingAsKey || slices.ContainsFunc(node.Content, hasBareExpression)
 }

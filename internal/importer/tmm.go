@@ -14,6 +14,19 @@ import (
 // tmmConfig starts the paths of the driver's config in the values of vsphere-tmm's charts.
 const tmmConfig = "global.config."
 
+// withTMMConfigMoved returns the values of the charts' first versions with their config where it is today. It returns
+// any other values as they are.
+func withTMMConfigMoved(values *tree) *tree {
+	if !holdsVCenterSections(values, "config.vcenter") {
+		return values
+	}
+
+	key := func(name string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: name} }
+	moved := mappingOf(key("global"), mappingOf(key("config"), values.node("config")))
+
+	return newTree(mergeValues(yamlfile.Without(values.root, "config"), moved))
+}
+
 func isTMMValues(values *tree, chart chartName) bool {
 	hasOwnKeys := values.has("vSphereCPI") ||
 		values.section("global.config").has("storageclass", "existingSecret", "existingConfig", "global.cluster-id")
@@ -103,7 +116,8 @@ func readTMMExistingConfig(values *tree) string {
 	existing := values.section(tmmConfig + "existingConfig")
 	kind, name := cmp.Or(existing.takeText("type"), "Secret"), cmp.Or(existing.takeText("name"), "vsphere-cpi")
 
-	if !existing.takeSwitch("enabled", false) {
+	isEnabled := existing.takeSwitch("enabled", false)
+	if !isEnabled {
 		return ""
 	}
 
@@ -133,7 +147,8 @@ func (im *importer) readTMMCSI(name string, values *tree, cfg *config.Config) {
 		cfg.CSI.BuiltinClass.Enabled = new(false)
 	}
 
-	if values.takeSwitch("vsphere-cpi.enabled", false) {
+	hasCPISubchart := values.takeSwitch("vsphere-cpi.enabled", false)
+	if hasCPISubchart {
 		im.readTMMCPI(name, values, values.section("vsphere-cpi.vSphereCPI"), cfg)
 	}
 

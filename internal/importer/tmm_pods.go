@@ -22,7 +22,8 @@ func (im *importer) readTMMWorkloads(name string, values *tree, cfg *config.Conf
 	cfg.CSI.Node.Pod = takePod(node)
 	cfg.CSI.Node.SidecarResources = im.takeResources(name, node, "registrar.resources", "livenessprobe.resources")
 
-	if values.takeText("global.logLevel") == "DEVELOPMENT" {
+	logLevel := values.takeText("global.logLevel")
+	if logLevel == "DEVELOPMENT" {
 		cfg.CSI.Controller.LogLevel, cfg.CSI.Node.LogLevel = new(debugLogLevel), new(debugLogLevel)
 	}
 
@@ -55,7 +56,8 @@ func readTMMFeatures(values *tree, csi *config.CSI) {
 		csi.Snapshots.Enabled = onlyIfOff(&isOn)
 	}
 
-	if values.takeSwitch("snapshot.controller.enabled", false) {
+	hasSnapshotController := values.takeSwitch("snapshot.controller.enabled", false)
+	if hasSnapshotController {
 		csi.Snapshots.Controller.Enabled = new(true)
 	}
 
@@ -63,7 +65,9 @@ func readTMMFeatures(values *tree, csi *config.CSI) {
 	csi.MaxVolumesPerNode = unless(defaultVolumesPerNode, values.takeNumber("node.maxVolumesPerNode"))
 
 	monitor := values.section("metrics.serviceMonitor")
-	if values.takeSwitch("metrics.enabled", false) && monitor.takeSwitch("enabled", false) {
+
+	hasMonitor := values.takeSwitch("metrics.enabled", false) && monitor.takeSwitch("enabled", false)
+	if hasMonitor {
 		csi.ServiceMonitor = config.ServiceMonitor{
 			Enabled:  true,
 			Interval: cmp.Or(monitor.takeText("interval"), "60s"),

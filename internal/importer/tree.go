@@ -100,14 +100,28 @@ func (t *tree) take(paths ...string) *yaml.Node {
 	return t.node(paths...)
 }
 
-// takeText takes a value as it was typed, a list joined by commas.
-func (t *tree) takeText(paths ...string) string {
-	node := t.take(paths...)
+// text returns a value as it was typed, a list joined by commas, without taking it.
+func (t *tree) text(paths ...string) string {
+	node := t.node(paths...)
 	if node == nil {
 		return ""
 	}
 
 	return yamlfile.Joined(node)
+}
+
+// isOn reports whether a boolean is true, without taking it.
+func (t *tree) isOn(path string) bool {
+	value, _ := schema.ParseBool(t.text(path))
+
+	return value
+}
+
+// takeText is text, and marks the value as carried over.
+func (t *tree) takeText(paths ...string) string {
+	t.take(paths...)
+
+	return t.text(paths...)
 }
 
 // takeBool takes a boolean. It returns nil if that is not set.
@@ -139,7 +153,11 @@ func takeAs[T any](t *tree, paths ...string) T {
 	}
 
 	value, problems := schema.Of[T](config.Formats()).Read(node, schema.Source{})
-	if len(problems) > 0 || value.Decode(&decoded) != nil {
+	if len(problems) > 0 {
+		return none
+	}
+
+	if err := value.Decode(&decoded); err != nil {
 		return none
 	}
 

@@ -24,12 +24,13 @@ func hasSingleVCenter(values *tree) bool {
 
 // singleVCenter reads the vCenter of those two charts. setting takes a key from config or global.config.
 func singleVCenter(setting func(key string) string) []config.VCenter {
-	if setting("vcenter") == "" {
+	server := setting("vcenter")
+	if server == "" {
 		return nil
 	}
 
 	return []config.VCenter{{
-		Server:      setting("vcenter"),
+		Server:      server,
 		Datacenters: driverconf.SplitList(setting("datacenter")),
 		Account:     config.Account{Username: setting("username"), Password: setting("password")},
 		Trust:       config.Trust{Insecure: true},
@@ -56,11 +57,14 @@ func (im *importer) addUpstream(name string, values *tree) {
 	}
 
 	secretName := cmp.Or(setting("secret.name"), driver.CPI.SecretName())
-	if !ptr.Deref(values.takeBool(paths("secret.create")...), true) {
+
+	createsSecret := ptr.Deref(values.takeBool(paths("secret.create")...), true)
+	if !createsSecret {
 		cfg.CPI.ExistingSecret = secretName
 	}
 
-	if ptr.Deref(values.takeBool(paths("enabled")...), false) {
+	writesConfig := ptr.Deref(values.takeBool(paths("enabled")...), false)
+	if writesConfig {
 		cfg.Topology = im.readUpstreamTopology(name, values)
 	} else {
 		cfg.Topology = config.Topology{Region: setting("region"), Zone: setting("zone")}

@@ -58,6 +58,7 @@ func (c chartName) isRanchers() bool { return strings.HasPrefix(string(c), "ranc
 // keys which no other has, or if the chart's name says so.
 func (im *importer) addValues(at origin, values *tree, chart chartName) {
 	name := at.String()
+	values = withTMMConfigMoved(values)
 
 	switch {
 	case isOurOwn(values):
@@ -123,8 +124,9 @@ func isCPIConfig(document *tree) bool {
 		return holdsVCenterSections(document, "vcenter")
 	}
 
-	return document.has("global.server") &&
-		document.has("global.datacenters", "global.insecureFlag", "global.secretName", "global.thumbprint")
+	global := document.section("global")
+
+	return global.has("server") && global.has("user", "datacenters", "insecureFlag", "secretName", "thumbprint")
 }
 
 // holdsVCenterSections reports whether each entry under a path is a section, as it is for a vCenter. One may be empty,

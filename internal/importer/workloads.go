@@ -22,7 +22,9 @@ const (
 func (im *importer) addWorkloadObject(at origin, object *tree) {
 	// The three kinds agree in all that is read here.
 	var deployment appsv1.Deployment
-	if !im.decodeObject(at, object, &deployment) {
+
+	isValid := im.decodeObject(at, object, &deployment)
+	if !isValid {
 		return
 	}
 
