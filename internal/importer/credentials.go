@@ -76,7 +76,7 @@ func (im *importer) skipUnusedCredentials() {
 
 	for _, ca := range im.cas {
 		if !ca.used {
-			im.skipBecause(ca.at, "it is a certificate, but no config that was given verifies vCenter with a CA file")
+			im.skipBecause(ca.at, "it is a certificate that no config among the files asks for")
 		}
 	}
 }
