@@ -81,7 +81,8 @@ bench: tools ## the figures of docs/performance.md
 
 fuzz: ## each fuzzer for FUZZTIME, by default 20s
 	for target in config:Load facts:Load driver/driverconf:Parse importer:Files; do \
-		go test ./internal/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(or $(FUZZTIME),20s) || exit; done
+		go test ./internal/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzzminimizetime 5x \
+			-fuzztime $(or $(FUZZTIME),20s) || exit; done
 
 clean:
 	rm -rf bin dist .lab
