@@ -71,7 +71,8 @@ func (v *VCenter) AddDisk(d OldDisk) error {
 		return nil
 	}
 
-	file := filepath.Join(datastore.Summary.Url, d.file())
+	// Summary.Url is a directory only after ServeVolumes. Before that it would be taken for a relative path.
+	file := filepath.Join(datastore.Info.GetDatastoreInfo().Url, d.file())
 
 	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, nil, 0o644))
 }
