@@ -111,6 +111,7 @@ func (v *VCenter) intercept(ctx *simulator.Context, method *simulator.Method) (m
 	case "HasUserPrivilegeOnEntities",
 		"FetchUserPrivilegeOnEntities",
 		"RetrieveAllPermissions",
+		"RetrieveEntityPermissions",
 		"SetEntityPermissions":
 		method.This.Value = replaced
 		return &authorization{ManagedObjectReference: method.This, v: v}, nil

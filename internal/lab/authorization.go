@@ -75,6 +75,37 @@ func (a *authorization) RetrieveAllPermissions(ctx *simulator.Context, _ *types.
 	return &methods.RetrieveAllPermissionsBody{Res: response}
 }
 
+func (a *authorization) RetrieveEntityPermissions(request *types.RetrieveEntityPermissions) soap.HasFault {
+	a.v.mu.Lock()
+	defer a.v.mu.Unlock()
+
+	entity := a.v.wholeOf(request.Entity)
+
+	response := &types.RetrieveEntityPermissionsResponse{Returnval: slices.Clone(a.v.permissions[entity])}
+	if request.Inherited {
+		response.Returnval = append(response.Returnval, a.v.propagatedTo(entity)...)
+	}
+
+	return &methods.RetrieveEntityPermissionsBody{Res: response}
+}
+
+// propagatedTo lists the propagating permissions above an object. The caller holds v.mu.
+func (v *VCenter) propagatedTo(entity types.ManagedObjectReference) []types.Permission {
+	var inherited []types.Permission
+
+	for _, parent := range v.parents(entity) {
+		for _, permission := range v.permissions[parent] {
+			if permission.Propagate {
+				inherited = append(inherited, permission)
+			}
+		}
+
+		inherited = append(inherited, v.propagatedTo(parent)...)
+	}
+
+	return inherited
+}
+
 func (a *authorization) SetEntityPermissions(
 	ctx *simulator.Context,
 	request *types.SetEntityPermissions,

@@ -60,6 +60,11 @@ func (v *VCenter) nameInventory() {
 	v.host(1).Datastore = []types.ManagedObjectReference{shared.Self}
 }
 
+// Rename gives any object of the inventory another name.
+func (v *VCenter) Rename(ref types.ManagedObjectReference, name string) {
+	editObject(v, lookUp[mo.Entity](v, ref), func(entity mo.Entity) { entity.Entity().Name = name })
+}
+
 // SetHostVersion sets the vSphere version of a host.
 func (v *VCenter) SetHostVersion(i int, name string) {
 	reported, _ := buildOf(name)
