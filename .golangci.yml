@@ -66,6 +66,8 @@ linters:
             - "**/internal/problem/**"
             - "**/internal/volumes/**"
             - "**/internal/upgrade/**"
+            - "**/internal/roles/**"
+            - "**/internal/script/**"
             - "!$test"
           deny:
             - {pkg: k8s.io/client-go, desc: a pure package has no client}

@@ -18,6 +18,11 @@ import (
 	_ "github.com/vmware/govmomi/cli/device"
 	_ "github.com/vmware/govmomi/cli/disk"
 	_ "github.com/vmware/govmomi/cli/disk/snapshot"
+	_ "github.com/vmware/govmomi/cli/env"
+	_ "github.com/vmware/govmomi/cli/object"
+	_ "github.com/vmware/govmomi/cli/permissions"
+	_ "github.com/vmware/govmomi/cli/role"
+	_ "github.com/vmware/govmomi/cli/vm"
 	_ "github.com/vmware/govmomi/cli/volume"
 	"k8s.io/klog/v2"
 

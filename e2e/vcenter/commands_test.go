@@ -11,6 +11,19 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/lab"
 )
 
+// allowTasks gives a VM what the simulator's tasks need.
+func (s *site) allowTasks(name string) {
+	datastore := s.vc.PlacesOf(name).Datastore
+
+	s.vc.EditVM(name, func(vm *mo.VirtualMachine) {
+		vm.Datastore = append(vm.Datastore, datastore)
+		vm.Layout, vm.LayoutEx = &types.VirtualMachineFileLayout{}, &types.VirtualMachineFileLayoutEx{}
+		vm.Storage = &types.VirtualMachineStorageInfo{}
+		vm.Summary.Guest = &types.VirtualMachineGuestSummary{}
+		vm.Summary.Storage = &types.VirtualMachineStorageSummary{}
+	})
+}
+
 // The commands run through a shell as they are printed, with govc's own code, on a vCenter with two datacenters.
 func TestTheCommandsForAVMRunAsPasted(t *testing.T) {
 	for id, test := range map[string]struct {
@@ -27,17 +40,10 @@ func TestTheCommandsForAVMRunAsPasted(t *testing.T) {
 	} {
 		t.Run(id, func(t *testing.T) {
 			s := newSite(t)
-			at := s.addNode("worker-1", 0)
+			s.addNode("worker-1", 0)
 			s.expect(s.check(id), doctor.Pass)
 
-			// The simulator's tasks need these.
-			s.vc.EditVM("worker-1", func(vm *mo.VirtualMachine) {
-				vm.Datastore = append(vm.Datastore, at.Datastore)
-				vm.Layout, vm.LayoutEx = &types.VirtualMachineFileLayout{}, &types.VirtualMachineFileLayoutEx{}
-				vm.Storage = &types.VirtualMachineStorageInfo{}
-				vm.Summary.Guest = &types.VirtualMachineGuestSummary{}
-				vm.Summary.Storage = &types.VirtualMachineStorageSummary{}
-			})
+			s.allowTasks("worker-1")
 
 			s.lostBy(lab.Username, fmt.Sprintf("dc='%s' vm=%s\n%s", lab.Datacenter, lab.UUID("worker-1"), test.fault))
 

@@ -49,6 +49,11 @@ func (s *site) lostBy(username, commands string) []string {
 		s.Fatalf("%s\nfailed with %v: %s", commands, err, output)
 	}
 
+	return s.lostSince(before, username)
+}
+
+// lostSince lists the privileges that an account had before and lacks now.
+func (s *site) lostSince(before map[types.ManagedObjectReference][]string, username string) []string {
 	var lost []string
 	for object, after := range s.vc.Privileges(username) {
 		for _, privilege := range before[object] {

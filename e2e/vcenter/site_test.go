@@ -96,13 +96,20 @@ func (s *site) addNode(name string, host int) lab.Places {
 	return s.vc.PlacesOf(name)
 }
 
-// plan renders the settings.
-func (s *site) plan() collect.Request {
+func (s *site) config() *config.Config {
 	s.Helper()
+
 	cfg, err := config.Load([]config.File{{Name: "vsphere.yaml", Data: []byte(s.settings)}}, nil)
 	s.must(err)
 
-	withPasswords, err := cfg.ReadPasswords(func(string) string { return lab.Password })
+	return cfg
+}
+
+// plan renders the settings.
+func (s *site) plan() collect.Request {
+	s.Helper()
+
+	withPasswords, err := s.config().ReadPasswords(func(string) string { return lab.Password })
 	s.must(err)
 
 	versions := facts.Facts{VSphereVersion: s.vc.Version(), KubeVersion: "1.34"}

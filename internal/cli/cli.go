@@ -106,7 +106,7 @@ Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or f
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().BoolVar(&a.flags.debug, "debug", false, "log each request to the cluster, without bodies")
 
-	addGroup(root, "Set up:", a.initCommand(), a.importCommand(), a.detectCommand())
+	addGroup(root, "Set up:", a.initCommand(), a.importCommand(), a.rolesCommand(), a.detectCommand())
 	addGroup(root, "Install:", a.installCommand(), a.renderCommand(), a.diffCommand())
 	addGroup(root, "Operate:",
 		a.statusCommand(), a.verifyCommand(), a.doctorCommand(), a.volumesCommand(),

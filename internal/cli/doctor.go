@@ -41,6 +41,7 @@ With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2 i
   vsphere-install doctor --fail-on unknown -o json
   vsphere-install doctor --save evidence.json   # to attach to a ticket
   vsphere-install doctor --from evidence.json -v
+  vsphere-install doctor -o script > fix.sh     # the commands of all findings
   vsphere-install doctor --fix
   vsphere-install doctor --to-kube next
   vsphere-install doctor --all-contexts --to-vsphere 9.0`,
@@ -61,7 +62,7 @@ With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2 i
 
 	return withFlags(c,
 		a.flags.addConfig, a.flags.addVersions, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addSkipChecks,
-		a.flags.addTarget("plan"), a.flags.addOutputWith(formatJUnit, formatPrometheus))
+		a.flags.addTarget("plan"), a.flags.addOutputWith(formatJUnit, formatPrometheus, formatScript))
 }
 
 func (x *examiner) run(ctx context.Context) error {
@@ -114,6 +115,8 @@ func (x *examiner) validate() error {
 		return problem.New("--from reads evidence that is already saved").WithFix("leave out --save")
 	case x.fix && x.flags.target.IsSet():
 		return problem.New("planning an upgrade writes nothing").WithFix("leave out --fix")
+	case x.flags.output == formatScript && x.flags.target.IsSet():
+		return problem.New("an upgrade has steps that no script can take").WithFix("leave out -o script")
 	case x.flags.isFleet() && isForOneCluster:
 		return problem.New("--fix, --from and --save are for one cluster").
 			WithFix("run doctor on it alone, with --kube-context")
@@ -157,6 +160,8 @@ func (x *examiner) printReport(report doctor.Report, unread error) error {
 		x.ui.print(reportText(findingsText{palette: x.ui.palette}, report))
 
 		return nil
+	case x.flags.output == formatScript:
+		return x.printScript(report, []examined{{name: report.Cluster.Context, report: report, err: unread}})
 	case x.isUnattended():
 		return x.printUnattended([]examined{{name: report.Cluster.Context, report: report, err: unread}})
 	default:

@@ -25,7 +25,7 @@ func (x *examiner) examineFleet(ctx context.Context) error {
 	across := doctor.Report{Checks: report.Checks}
 	hasFound := x.fails(across) || report.Any(func(d *fleet.Diagnosis) bool { return x.fails(d.Report) })
 
-	if !x.isUnattended() {
+	if !x.isUnattended() && x.flags.output != formatScript {
 		return cmp.Or(printFleet(x.app, report, x.fleetText(report)), foundIf(hasFound))
 	}
 
@@ -34,16 +34,21 @@ func (x *examiner) examineFleet(ctx context.Context) error {
 		all = append(all, examined{name: o.Name, report: ptr.Deref(o.Value, fleet.Diagnosis{}).Report, err: o.Err})
 	}
 
+	warnOf(x.app, report)
+
+	if x.flags.output == formatScript {
+		return cmp.Or(x.printScript(merged(report), all), failuresOf(report), foundIf(hasFound))
+	}
+
 	if len(across.Checks) > 0 {
 		all = append(all, examined{report: across, isFleet: true})
 	}
 
-	warnOf(x.app, report)
-
 	return cmp.Or(x.printUnattended(all), failuresOf(report), foundIf(hasFound))
 }
 
-func (x *examiner) fleetText(report fleet.Report[fleet.Diagnosis]) string {
+// merged has the findings of all clusters, and those across them.
+func merged(report fleet.Report[fleet.Diagnosis]) doctor.Report {
 	reports := map[string]doctor.Report{"": {Checks: report.Checks}}
 
 	for _, o := range report.Clusters {
@@ -52,7 +57,11 @@ func (x *examiner) fleetText(report fleet.Report[fleet.Diagnosis]) string {
 		}
 	}
 
-	findings := x.findingsText().of(doctor.Merge(reports))
+	return doctor.Merge(reports)
+}
+
+func (x *examiner) fleetText(report fleet.Report[fleet.Diagnosis]) string {
+	findings := x.findingsText().of(merged(report))
 	header := []string{"KUBERNETES", "VSPHERE", "CPI", "CSI"}
 
 	if x.flags.target.IsSet() {

@@ -25,6 +25,7 @@ const (
 	formatJUnit      = "junit"
 	formatCSV        = "csv"
 	formatPrometheus = "prometheus"
+	formatScript     = "script"
 )
 
 func formats() []string { return []string{formatText, formatJSON, formatYAML} }

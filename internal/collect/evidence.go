@@ -95,14 +95,11 @@ func (s *Systems) newCollector(cluster *Cluster, request Request) *collector {
 func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Request) (*evidence.Evidence, error) {
 	c := s.newCollector(cluster, request)
 
-	for _, name := range driver.All() {
-		if err := c.addDriver(ctx, name); err != nil {
-			return nil, err
-		}
+	err := c.addDriversAndLogins(ctx)
+	if err != nil {
+		return nil, err
 	}
 
-	c.result.Cluster = c.trim.cluster(cluster.Cluster)
-	c.addLogins()
 	c.addInTree()
 
 	// Of all that is read from vCenter, only what is asked about volumes depends on the reads of the cluster.
@@ -121,6 +118,37 @@ func (s *Systems) Evidence(ctx context.Context, cluster *Cluster, request Reques
 	reads.Wait()
 
 	return c.result, context.Cause(ctx)
+}
+
+// OfflineEvidence has only what the settings say. It contacts nothing, and why is the gap of every other part.
+func (s *Systems) OfflineEvidence(ctx context.Context, request Request, why *evidence.Gap) (*evidence.Evidence, error) {
+	c := s.newCollector(&Cluster{Cluster: evidence.Unreachable(why)}, request)
+
+	err := c.addDriversAndLogins(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, login := range c.result.Logins {
+		login.About.Failure, login.Session.Failure = why, why
+		missVCenter(login, why)
+	}
+
+	return c.result, nil
+}
+
+func (c *collector) addDriversAndLogins(ctx context.Context) error {
+	for _, name := range driver.All() {
+		err := c.addDriver(ctx, name)
+		if err != nil {
+			return err
+		}
+	}
+
+	c.result.Cluster = c.trim.cluster(c.cluster.Cluster)
+	c.addLogins()
+
+	return nil
 }
 
 // trustKey matches the keys for trust in the drivers' own config files.

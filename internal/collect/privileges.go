@@ -21,7 +21,9 @@ func readPrivileges(ctx context.Context, session *vcenter.Session, login *eviden
 
 	var needed []string
 	for _, role := range driver.VCenterRoles() {
-		needed = append(needed, role.Privileges...)
+		if !role.IsBuiltIn() {
+			needed = append(needed, role.Privileges...)
+		}
 	}
 
 	login.Privileges = evidence.Read(session.Privileges(ctx, securedObjects(login), needed))

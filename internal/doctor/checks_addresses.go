@@ -75,7 +75,7 @@ func checkAddress(r *recorder, m evidence.Machine, cpi *evidence.Driver) {
 		r.cannotTell("with network names or two IP families, " +
 			"the CPI's choice among a VM's addresses cannot be foretold").
 			advise("Compare them here:").
-			run(kubectl("get", "nodes", "-o", "wide"))
+			run(kubectlRead("get", "nodes", "-o", "wide"))
 	}
 }
 

@@ -163,7 +163,7 @@ func (v *view) explainExpansion(r *recorder, pvc boundPVC) *Finding {
 	case !ptr.Deref(class.AllowVolumeExpansion, false):
 		return r.fail(about, "its StorageClass %s does not allow expansion", className).
 			advise("Allow it:").
-			run(kubectl("patch", "storageclass", className, "-p", `{"allowVolumeExpansion":true}`))
+			run(kubectl("patch", "storageclass", className, "-p", `{"allowVolumeExpansion":true}`).marked(harmless))
 	case !v.Cluster.Driver(driver.CSI).Workload(driver.RoleController).HasSidecar("resizer"):
 		return r.fail(about, "it waits for csi-resizer, which does not run").
 			advise("Remove csi.resizer.enabled if it is set, and install again:").
@@ -177,7 +177,7 @@ func (v *view) explainExpansion(r *recorder, pvc boundPVC) *Finding {
 	case v.hasSnapshots(pvc.pv):
 		return r.fail(about, "its volume has snapshots, and cannot expand until they are gone").
 			advise("Delete them. They are among these:").
-			run(kubectl("-n", pvc.Namespace, "get", "volumesnapshots"))
+			run(kubectlRead("-n", pvc.Namespace, "get", "volumesnapshots"))
 	default:
 		return nil
 	}
@@ -225,7 +225,7 @@ func checkFilesystemResizes(v *view, r *recorder) {
 		if pvc.hasCondition(corev1.PersistentVolumeClaimFileSystemResizePending) && r.sees(v.Cluster.API.Gap()) {
 			r.warn(pvc.subject(), "%s", "its filesystem has yet to expand"+v.fateOfPendingResize(pvc.pv)).
 				advise("Start a pod that mounts it, and wait until this shows the new size:").
-				run(kubectl("-n", pvc.Namespace, "get", "pvc", pvc.Name))
+				run(kubectlRead("-n", pvc.Namespace, "get", "pvc", pvc.Name))
 		}
 	}
 

@@ -165,7 +165,7 @@ func (v *view) checkAllRegistered(r *recorder, m migration) {
 		"disk that is not at its PV's volumePath. Its log names that disk.")
 
 	if syncer, runs := v.sidecar("syncer"); runs {
-		f.run(kubectl("-n", controller.Namespace, "logs", strings.ToLower(controller.Kind)+"/"+controller.Name,
+		f.run(kubectlRead("-n", controller.Namespace, "logs", strings.ToLower(controller.Kind)+"/"+controller.Name,
 			"-c", syncer.Name))
 	}
 }

@@ -230,7 +230,7 @@ func checkLogs(v *view, r *recorder) {
 			r.add(v.statusOfFailedContact(w), workloadSubject(w), "its last attempt to connect to vCenter failed").
 				stopping(driver.CPI).
 				advise("Its log has the whole error:").
-				run(kubectl("-n", w.Namespace, "logs", log.Pod)).
+				run(kubectlRead("-n", w.Namespace, "logs", log.Pod)).
 				addSymptom(shorten(sourceOf(log.Log) + failure))
 		}
 	}

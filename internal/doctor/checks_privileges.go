@@ -1,11 +1,11 @@
 package doctor
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/roles"
 )
 
 func privilegesCheck() Check {
@@ -17,7 +17,7 @@ func privilegesCheck() Check {
 		Cause: "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read the " +
 			"hosts. The driver passes over such a datastore silently.",
 		Fix: remedy("Run the govc commands that doctor prints, which keep the rights that the account has. " +
-			"The roles are at the top of this page."),
+			"For a new account, vsphere-install roles prints a whole script."),
 		Stage: Advises,
 		needs: driver.CSI,
 		run:   checkPrivileges,
@@ -48,21 +48,11 @@ func checkPrivileges(v *view, r *recorder) {
 		}
 	}
 
-	named := datastoreURLs(v.storageClasses(r))
+	demand := roles.DemandOf(v.storageClasses(r))
 
 	for _, z := range v.zonesOf(r, machines) {
-		checkDatastorePrivileges(r, z, named)
-	}
-}
-
-// checkDatastorePrivileges requires one usable datastore in a zone, and each that a StorageClass names.
-func checkDatastorePrivileges(r *recorder, z *zone, namedURLs []string) {
-	role := driver.DatastoreRole()
-	hasUsable := slices.ContainsFunc(z.shared, func(ref evidence.Ref) bool { return z.login.HasRole(ref, role) })
-
-	for _, ref := range z.shared {
-		if !hasUsable || slices.Contains(namedURLs, z.inventory().Entities[ref].URL) {
-			requireRole(r, z.login, entitySubject("datastore", z.login, ref), ref, role)
+		for _, ref := range demand.Among(z.shared, z.inventory(), z.login) {
+			requireRole(r, z.login, entitySubject("datastore", z.login, ref), ref, driver.DatastoreRole())
 		}
 	}
 }

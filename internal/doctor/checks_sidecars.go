@@ -177,7 +177,7 @@ func (v *view) snapshotSupport() Remedy {
 		one := present[0].Object
 
 		return remedy("Do not add another. Find out why this one is not up:",
-			kubectl("-n", one.Namespace, "describe", strings.ToLower(one.Kind), one.Name))
+			kubectlRead("-n", one.Namespace, "describe", strings.ToLower(one.Kind), one.Name))
 	}
 
 	return remedy("To get the CRDs and the controller, "+driver.HowToGetSnapshots(v.Distribution().Name)+".").

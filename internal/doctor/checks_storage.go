@@ -84,15 +84,6 @@ func naming(classes []storagev1.StorageClass, parameter string) []storagev1.Stor
 	})
 }
 
-func datastoreURLs(classes []storagev1.StorageClass) []string {
-	var urls []string
-	for _, class := range naming(classes, evidence.DatastoreURLParameter) {
-		urls = append(urls, evidence.Parameter(class, evidence.DatastoreURLParameter))
-	}
-
-	return urls
-}
-
 // sharedDatastores are those that the nodes of some zone share.
 type sharedDatastores struct {
 	namesByURL map[string]string

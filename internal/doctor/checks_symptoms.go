@@ -63,7 +63,7 @@ func checkPods(v *view, r *recorder) {
 
 func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) {
 	failed := podsOf(w, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodFailed })
-	readEvents := remedy("Its events say why:", kubectl("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
+	readEvents := remedy("Its events say why:", kubectlRead("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
 
 	switch pods := w.Running.Pods.Value; {
 	case len(pods) == 0 && w.Desired > 0:
@@ -76,7 +76,7 @@ func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) 
 		r.fail(workloadSubject(w), "all its pods are on nodes that are not Ready").
 			of(w.Role.Driver()).
 			advise("Bring one back, beginning with:").
-			run(kubectl("describe", "node", pods[0].Spec.NodeName))
+			run(kubectlRead("describe", "node", pods[0].Spec.NodeName))
 	case len(pods) < w.Desired:
 		r.warn(workloadSubject(w), "it has only %d of its %d pods", len(pods), w.Desired).
 			of(w.Role.Driver()).
@@ -96,9 +96,9 @@ func (v *view) reportPod(r *recorder, w *evidence.Workload, pod *corev1.Pod) {
 
 	if hasRestarted {
 		f.advise("The log of its previous run has the cause:").
-			run(kubectl("-n", pod.Namespace, "logs", pod.Name, "--all-containers", "--previous", "--ignore-errors"))
+			run(kubectlRead("-n", pod.Namespace, "logs", pod.Name, "--all-containers", "--previous", "--ignore-errors"))
 	} else {
-		f.advise("Its events say more:").run(kubectl("-n", pod.Namespace, "describe", "pod", pod.Name))
+		f.advise("Its events say more:").run(kubectlRead("-n", pod.Namespace, "describe", "pod", pod.Name))
 	}
 
 	v.explainCrash(f, w, pod)
@@ -134,7 +134,7 @@ func checkWaitingNodes(v *view, r *recorder) {
 			r.warn(nodeSubject(node.Name), "it is tainted and waiting for the CPI to initialize it").
 				of(driver.CPI).
 				advise("If that takes more than a minute, read the CPI's log:").
-				run(kubectl("-n", cpi.Namespace, "logs", strings.ToLower(cpi.Kind)+"/"+cpi.Name))
+				run(kubectlRead("-n", cpi.Namespace, "logs", strings.ToLower(cpi.Kind)+"/"+cpi.Name))
 		}
 	}
 }

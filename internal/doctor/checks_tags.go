@@ -57,7 +57,7 @@ func checkTopologyTags(v *view, r *recorder) {
 // checkTaggedObjects looks for a node's tag on an object in which the CSI driver cannot look for hosts.
 func (v *view) checkTaggedObjects(r *recorder, categories []string) {
 	withHosts := []string{
-		evidence.TypeDatacenter, "Folder", evidence.TypeCluster, evidence.TypeStandalone, evidence.TypeHost,
+		evidence.TypeDatacenter, evidence.TypeFolder, evidence.TypeCluster, evidence.TypeStandalone, evidence.TypeHost,
 	}
 
 	for _, login := range v.LoginsOf(driver.CSI) {
@@ -66,7 +66,7 @@ func (v *view) checkTaggedObjects(r *recorder, categories []string) {
 
 			for _, ref := range slices.Sorted(maps.Keys(tags)) {
 				isOfNode := func(m evidence.Machine) bool {
-					return m.VM != nil && m.Login == login && hostTag(m, category) == tags[ref]
+					return m.VM != nil && m.Login == login && m.HostTag(category) == tags[ref]
 				}
 
 				if !slices.Contains(withHosts, ref.Type()) && slices.ContainsFunc(v.machinesOf[driver.CSI], isOfNode) {
@@ -75,7 +75,7 @@ func (v *view) checkTaggedObjects(r *recorder, categories []string) {
 						of(driver.CSI).
 						advise("Unless something else needs it there, detach it with govc, logged in to %s:",
 							login.VCenter.Server).
-						run(govc("tags.detach", "-c", category, tags[ref], string(ref)))
+						run(govc(login.VCenter.Address(), "tags.detach", "-c", category, tags[ref], string(ref)))
 				}
 			}
 		}
@@ -85,7 +85,7 @@ func (v *view) checkTaggedObjects(r *recorder, categories []string) {
 func checkTags(r *recorder, m evidence.Machine, d *evidence.Driver) {
 	r.judged()
 
-	if _, found := tagsOf(m, d); found {
+	if _, found := m.Tags(d); found {
 		return
 	}
 
@@ -107,8 +107,8 @@ func checkTags(r *recorder, m evidence.Machine, d *evidence.Driver) {
 				stoppingIf(d.Name, liveNeedsIt).
 				advise("Correct the name, or remove topology. Or create it, with govc logged in to %s:",
 					login.VCenter.Server).
-				run(govc("tags.category.create", category))
-		case hostTag(m, category) == "":
+				run(govc(login.VCenter.Address(), "tags.category.create", category))
+		case m.HostTag(category) == "":
 			reportUntagged(r, m, d, category).stoppingIf(d.Name, liveNeedsIt)
 		}
 	}
@@ -123,7 +123,7 @@ func reportUntagged(r *recorder, m evidence.Machine, d *evidence.Driver, categor
 	}
 
 	note := ""
-	if tagIn(m.Login, slices.Concat(tagChains(m, d.Name)...), category) != "" {
+	if m.Login.NearestTag(slices.Concat(m.TagChains(d.Name)...), category) != "" {
 		note = "; one on the VM, its folder or its pool counts only if region and zone are both in that chain"
 	}
 
@@ -133,54 +133,5 @@ func reportUntagged(r *recorder, m evidence.Machine, d *evidence.Driver, categor
 
 	return f.advise("Attach one of the category's tags to %s, or to its cluster or datacenter. "+
 		"This lists the tags:", host).
-		run(govc("tags.ls", "-c", category))
-}
-
-// tagsOf returns the tag of each category that a driver finds for a machine. All must be in one chain.
-func tagsOf(m evidence.Machine, d *evidence.Driver) ([]string, bool) {
-	for _, chain := range tagChains(m, d.Name) {
-		var tags []string
-		for _, category := range d.Categories() {
-			tags = append(tags, tagIn(m.Login, chain, category))
-		}
-
-		if !slices.Contains(tags, "") {
-			return tags, true
-		}
-	}
-
-	return nil, false
-}
-
-// tagChains lists where a driver looks for tags, in its order.
-func tagChains(m evidence.Machine, name driver.Name) [][]evidence.Ref {
-	host := upwardsFrom(m.Login, m.VM.Host)
-	if name == driver.CSI {
-		return [][]evidence.Ref{host}
-	}
-
-	folders := append([]evidence.Ref{m.VM.Ref}, upwardsFrom(m.Login, m.VM.Folder)...)
-
-	return [][]evidence.Ref{host, upwardsFrom(m.Login, m.VM.Pool), folders}
-}
-
-// upwardsFrom lists an object and all above it.
-func upwardsFrom(login *evidence.Login, ref evidence.Ref) []evidence.Ref {
-	return append(login.Inventory.Value.Ancestry(ref), login.Inventory.Value.Root)
-}
-
-// tagIn returns the nearest tag of a category, or "".
-func tagIn(login *evidence.Login, chain []evidence.Ref, category string) string {
-	for _, place := range chain {
-		if tag := login.Tags.Value[category][place]; tag != "" {
-			return tag
-		}
-	}
-
-	return ""
-}
-
-// hostTag returns the tag of a category that is on a machine's host or above it, or "".
-func hostTag(m evidence.Machine, category string) string {
-	return tagIn(m.Login, upwardsFrom(m.Login, m.VM.Host), category)
+		run(govc(m.Login.VCenter.Address(), "tags.ls", "-c", category).marked(harmless))
 }

@@ -163,7 +163,7 @@ func (v *view) labelFix(m evidence.Machine) Remedy {
 	const region, zone = corev1.LabelTopologyRegion, corev1.LabelTopologyZone
 
 	if m.Listed {
-		if tags, found := tagsOf(m, v.cpi); found {
+		if tags, found := m.Tags(v.cpi); found {
 			return remedy("Give it the labels for its tags:",
 				kubectl("label", "node", m.Node.Name, region+"="+tags[0], zone+"="+tags[1], "--overwrite"))
 		}

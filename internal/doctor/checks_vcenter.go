@@ -63,7 +63,7 @@ func (v *view) reportRejection(r *recorder, login *evidence.Login) {
 
 	switch {
 	case rejection.NoRole:
-		f.use(FirstRoleFix(vc.Server, vc.Username))
+		f.use(firstRoleFix(vc))
 	case rejection.PaddedPassword:
 		f.advise("The password starts or ends with white space; remove that.")
 	case v.Preflight:

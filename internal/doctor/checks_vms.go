@@ -9,6 +9,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/script"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -31,9 +32,10 @@ func eachVM(check func(*recorder, evidence.Machine)) func(*view, *recorder) {
 // govcOnVM runs a command on a machine's VM. govc looks for a UUID in one datacenter only.
 func govcOnVM(m evidence.Machine, name string, args ...string) command {
 	inventory := m.Login.Inventory.Value
-	where := []string{name, "-dc", inventory.Path(inventory.DatacenterOf(m.VM)), "-vm.uuid", m.VM.UUID}
+	datacenter := script.GovcPattern(inventory.Path(inventory.DatacenterOf(m.VM)))
+	where := []string{name, "-dc", datacenter, "-vm.uuid", m.VM.UUID}
 
-	return govc(append(where, args...)...)
+	return govc(m.Login.VCenter.Address(), append(where, args...)...)
 }
 
 func diskUUIDCheck() Check {
@@ -55,7 +57,7 @@ func checkDiskUUID(r *recorder, m evidence.Machine) {
 	if !m.VM.DiskUUID {
 		r.fail(vmSubject(m.VM), "disk.EnableUUID is not set, so volumes will attach but not mount").
 			advise("Set it with govc, logged in to %s. Then power the VM off and on.", m.Login.VCenter.Server).
-			run(govcOnVM(m, "vm.change", "-e", "disk.EnableUUID=TRUE"))
+			run(govcOnVM(m, "vm.change", "-e", "disk.EnableUUID=TRUE").marked(harmless))
 	}
 }
 

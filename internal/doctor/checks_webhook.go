@@ -45,7 +45,7 @@ func checkWebhook(v *view, r *recorder) {
 	case webhook.Expires.IsZero(), webhook.Pods == nil:
 		r.cannotTell("the certificate or the pods of the CSI driver's webhook were not found").
 			advise("See whether it answers:").
-			run(kubectl("describe", strings.ToLower(webhook.Configuration.Kind), webhook.Configuration.Name))
+			run(kubectlRead("describe", strings.ToLower(webhook.Configuration.Kind), webhook.Configuration.Name))
 	case webhook.Expires.Sub(v.Time) < notice:
 		r.warn(about, "its certificate expires on %s", webhook.Expires.Format(time.DateOnly)).use(fix)
 	case r.sees(v.Cluster.Installed.Gap()) && v.csi == nil && v.Cluster.Driver(driver.CSI) == nil:

@@ -12,14 +12,38 @@ type command struct {
 	line func(invocation.Flags) string
 	// needsSettings is true if the line does its job only with the right vsphere.yaml.
 	needsSettings bool
+	// vcenter is the address of the vCenter that a govc command is for. It is empty for other programs.
+	vcenter string
+	effect  effect
 }
 
-// shell is a line that needs no flags. The caller has quoted it.
-func shell(line string) command {
-	return command{line: func(invocation.Flags) string { return line }}
+// effect says whether a script may run a command without anyone having read it.
+type effect int
+
+const (
+	// mayDisrupt is the zero value, so a command that nobody has judged is commented out.
+	mayDisrupt effect = iota
+	// harmless is for a command that only reads, or only adds: it stops nothing, and takes nothing away.
+	harmless
+)
+
+func (c command) marked(e effect) command {
+	c.effect = e
+
+	return c
 }
 
-func govc(args ...string) command { return shell("govc " + shellescape.QuoteCommand(args)) }
+// govcLine is a line that the caller has quoted.
+func govcLine(address, line string) command {
+	return command{line: func(invocation.Flags) string { return line }, vcenter: address}
+}
+
+func govc(address string, args ...string) command {
+	return govcLine(address, "govc "+shellescape.QuoteCommand(args))
+}
+
+// kubectlRead is for the verbs that change nothing: get, describe and logs.
+func kubectlRead(args ...string) command { return kubectl(args...).marked(harmless) }
 
 func kubectl(args ...string) command {
 	return command{line: func(in invocation.Flags) string { return in.Kubectl(args...) }}

@@ -105,7 +105,7 @@ func TestANameStaysOneWord(t *testing.T) {
 	}{
 		{"a context", "provider-id", together(context, providerID("rke2://a")), odd},
 		{"a category", "topology-tags", together(without(driver.CPI), category), odd},
-		{"a datacenter", "vm-snapshots", together(datacenter, vmHasSnapshot), "/" + odd},
+		{"a datacenter", "vm-snapshots", together(datacenter, vmHasSnapshot), `/Bob's "big" $HOME; \*`},
 		{"a tag", "zone-labels", together(tag, workerHasNoLabels), "topology.kubernetes.io/zone=" + odd},
 		{"a user", "privileges", together(account, lacksPrivileges(workerVM)), odd},
 	} {

@@ -50,22 +50,22 @@ func (v *view) commandsFor(name knownerror.Command, failure evidence.Failure) []
 	case name == knownerror.ReadControllerLog && controller != nil:
 		name := strings.ToLower(controller.Kind) + "/" + controller.Name
 
-		logs := kubectl("-n", controller.Namespace, "logs", name, "--all-containers", "--prefix", "--tail=100")
+		logs := kubectlRead("-n", controller.Namespace, "logs", name, "--all-containers", "--prefix", "--tail=100")
 
 		return []command{logs}
 	case name == knownerror.ShowPluginPod && plugin != nil && failure.Node != "":
 		return []command{podsOn(plugin.Namespace, failure.Node)}
 	case name == knownerror.ListSnapshots && failure.PVC != nil:
-		return []command{kubectl("-n", failure.PVC.Namespace, "get", "volumesnapshots")}
+		return []command{kubectlRead("-n", failure.PVC.Namespace, "get", "volumesnapshots")}
 	case name == knownerror.ListSnapshots:
-		return []command{kubectl("get", "volumesnapshots", "--all-namespaces")}
+		return []command{kubectlRead("get", "volumesnapshots", "--all-namespaces")}
 	default:
 		return nil
 	}
 }
 
 func podsOn(namespace, node string) command {
-	return kubectl("-n", namespace, "get", "pods", "-o", "wide", "--field-selector", "spec.nodeName="+node)
+	return kubectlRead("-n", namespace, "get", "pods", "-o", "wide", "--field-selector", "spec.nodeName="+node)
 }
 
 // lookCloser is the fix for a failure that nothing explains.
@@ -98,8 +98,8 @@ func (v *view) describe(failure evidence.Failure) command {
 
 	kind := cmp.Or(map[string]string{kindPV: "pv", kindPVC: "pvc"}[object.Kind], strings.ToLower(object.Kind))
 	if object.Namespace == "" {
-		return kubectl("describe", kind, object.Name)
+		return kubectlRead("describe", kind, object.Name)
 	}
 
-	return kubectl("-n", object.Namespace, "describe", kind, object.Name)
+	return kubectlRead("-n", object.Namespace, "describe", kind, object.Name)
 }

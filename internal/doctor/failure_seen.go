@@ -60,14 +60,14 @@ func (v *view) onAnotherNode(e *explainedFailure) *seenCause {
 		}
 
 		if attachment.DeletionTimestamp != nil {
-			fix := remedy("Fix that detach first:", kubectl("describe", "volumeattachment", attachment.Name))
+			fix := remedy("Fix that detach first:", kubectlRead("describe", "volumeattachment", attachment.Name))
 
 			return saw(fix, "it has yet to be detached from %s", node)
 		}
 
 		fix := remedy("Stop the pod that uses it there. A Deployment with such a volume needs one replica, and the "+
 			"strategy Recreate. If no pod is left, the kubelet's log there says why it cannot unmount.",
-			kubectl("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+node))
+			kubectlRead("get", "pods", "--all-namespaces", "--field-selector", "spec.nodeName="+node))
 
 		return saw(fix, "it is still attached to %s, and a disk can be on only one node", node)
 	}
@@ -94,7 +94,7 @@ func (v *view) ofAnotherPV(e *explainedFailure) *seenCause {
 }
 
 func retain(pv string) command {
-	return kubectl("patch", "pv", pv, "-p", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`)
+	return kubectl("patch", "pv", pv, "-p", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`).marked(harmless)
 }
 
 // machineOf returns a node and its VM as the CSI driver's account sees it, or nil.
@@ -137,7 +137,7 @@ func releaseFrom(vm *evidence.DiskHolder, login *evidence.Login, e *explainedFai
 	}
 
 	return remedy(advice+" With govc logged in to "+login.VCenter.Server+", this shows the VM's disks:",
-		govc("device.info", "-vm", string(vm.Ref), "disk-*"))
+		govc(login.VCenter.Address(), "device.info", "-vm", string(vm.Ref), "disk-*").marked(harmless))
 }
 
 // outOfHostsReach finds a disk that is on a datastore which the node's host does not mount.

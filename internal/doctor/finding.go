@@ -65,6 +65,9 @@ type Finding struct {
 	pattern string
 	// fix becomes Remedy and Commands once all checks have run.
 	fix Remedy
+	// advice and steps are the same fix, for a script.
+	advice string
+	steps  []step
 	// gap is why the status is Unknown.
 	gap *evidence.Gap
 	// failure is set if the finding is that of a volume's operation.

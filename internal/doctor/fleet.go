@@ -131,7 +131,7 @@ func reportUnclaimed(r *recorder, address, clusterID string, disks []evidence.Di
 	r.warn(topic("cluster ID "+clusterID), "no cluster of the fleet has it, but %s has disks under it (%s)",
 		address, amount).
 		advise("They are those of a cluster outside the fleet, or are left from a deleted one. This lists them:").
-		run(govc("volume.ls", "-l", "-c", clusterID))
+		run(govc(address, "volume.ls", "-l", "-c", clusterID).marked(harmless))
 }
 
 // Merge returns one report of several clusters' findings, by the clusters' names. Its Groups go across them.

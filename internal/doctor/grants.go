@@ -18,17 +18,17 @@ import (
 // each command grants a role that also has what the account holds, and keeps the propagation. No existing role is
 // changed, since other users may have it.
 
-const (
-	readPrivilege = "System.Read"
-	readOnlyRole  = "ReadOnly"
-)
-
-// FirstRoleFix is the fix for an account that has no role at all. The role propagates, because a CPI that can log in
-// but sees no VM deletes the nodes that are NotReady.
+// FirstRoleFix is the fix for an account that has no role at all.
 func FirstRoleFix(server, username string) Remedy {
-	grant := permission{user: username, role: readOnlyRole, propagates: true}
+	return firstRoleFix(evidence.VCenter{Server: server, Username: username})
+}
 
-	return asAdministrator(server, grant.setOn("/"))
+// firstRoleFix propagates the role, because a CPI that can log in but sees no VM deletes the nodes that are NotReady.
+// No permission of the account could be read, so the command is not known to be harmless.
+func firstRoleFix(vc evidence.VCenter) Remedy {
+	grant := permission{user: vc.Username, role: driver.ReadOnlyRole, propagates: true}
+
+	return asAdministrator(vc, mayDisrupt, grant.setOn("/"))
 }
 
 // grantFix is the fix for an account that lacks some of a role's privileges on an object.
@@ -45,45 +45,45 @@ func grantFix(login *evidence.Login, on evidence.Ref, role driver.VCenterRole) R
 	privileges := assignable(slices.Concat(role.Privileges, access.Privileges))
 	name, exists := roleName(role, privileges, login.Permissions.Value.Roles)
 
-	var commands []command
+	var lines []string
 
 	if !exists { // by the time that it runs, the fix of another finding may have created the role
-		commands = append(commands, shell(fmt.Sprintf("govc role.ls %s >/dev/null 2>&1 || govc role.create %[1]s %s",
-			name, shellescape.QuoteCommand(privileges))))
+		lines = append(lines, fmt.Sprintf("govc role.ls %s >/dev/null 2>&1 || govc role.create %[1]s %s",
+			name, shellescape.QuoteCommand(privileges)))
 	}
 
 	grant := permission{user: login.VCenter.Username, role: name, propagates: access.Propagates}
 
-	return asAdministrator(login.VCenter.Server, append(commands, grant.setOn(byRef(on)))...)
+	return asAdministrator(login.VCenter, harmless, append(lines, grant.setOn(byRef(on)))...)
 }
 
 // readHostFix is the fix for an account that may not read a host.
 func readHostFix(login *evidence.Login, host evidence.Ref) Remedy {
-	server, user := login.VCenter.Server, login.VCenter.Username
+	vc, user := login.VCenter, login.VCenter.Username
 
 	if gap := login.Permissions.Gap(); gap != nil {
 		return grantByHand(login, gap.Cause)
 	}
 
-	if slices.Contains(login.Permissions.Value.On[host].Privileges, readPrivilege) {
+	if slices.Contains(login.Permissions.Value.On[host].Privileges, driver.ReadPrivilege) {
 		return remedy(user + " has a role on the host. " +
 			"Give it ReadOnly on those objects above the host where it has none.")
 	}
 
-	grant := permission{user: user, role: readOnlyRole}
+	grant := permission{user: user, role: driver.ReadOnlyRole}
 
 	// A standalone host refuses permissions, and has those of its ComputeResource.
 	switch parent := login.Inventory.Value.Entities[host].Parent; parent.Type() {
 	case evidence.TypeCluster:
-		return asAdministrator(server, grant.setOn(byRef(host)))
+		return asAdministrator(vc, harmless, grant.setOn(byRef(host)))
 	case evidence.TypeStandalone:
-		return asAdministrator(server, grant.setOn(byRef(parent)))
+		return asAdministrator(vc, harmless, grant.setOn(byRef(parent)))
 	}
 
 	// The account cannot see which kind of host this is, but the administrator can.
 	const choose = `-i "$(on=$(govc object.collect -s %s parent); case $on in (Cluster*) on=%[1]s ;; esac; echo "$on")"`
 
-	return asAdministrator(server, grant.setOn(fmt.Sprintf(choose, shellescape.Quote(string(host)))))
+	return asAdministrator(vc, harmless, grant.setOn(fmt.Sprintf(choose, shellescape.Quote(string(host)))))
 }
 
 // grantByHand is the fix where the account's present permissions could not be read.
@@ -96,9 +96,7 @@ func grantByHand(login *evidence.Login, why string) Remedy {
 func assignable(privileges []string) []string {
 	sorted := slices.Compact(slices.Sorted(slices.Values(privileges)))
 
-	return slices.DeleteFunc(sorted, func(id string) bool {
-		return id == "System.Anonymous" || id == "System.View" || id == readPrivilege
-	})
+	return slices.DeleteFunc(sorted, driver.IsSystemPrivilege)
 }
 
 // roleName returns a name that is free, or that of a role with exactly these privileges. A role with more than the
@@ -129,14 +127,19 @@ type permission struct {
 }
 
 // setOn takes the object as shell text.
-func (p permission) setOn(object string) command {
-	return shell(fmt.Sprintf("govc permissions.set -principal %s -role %s -propagate=%t %s",
-		shellescape.Quote(p.user), p.role, p.propagates, object))
+func (p permission) setOn(object string) string {
+	return fmt.Sprintf("govc permissions.set -principal %s -role %s -propagate=%t %s",
+		shellescape.Quote(p.user), p.role, p.propagates, object)
 }
 
 func byRef(ref evidence.Ref) string { return "-i " + shellescape.Quote(string(ref)) }
 
 // asAdministrator names the vCenter, because the ID of an object means another object in another vCenter.
-func asAdministrator(server string, commands ...command) Remedy {
-	return remedy(fmt.Sprintf("With govc logged in to %s as an administrator, run:", server), commands...)
+func asAdministrator(vc evidence.VCenter, e effect, lines ...string) Remedy {
+	var commands []command
+	for _, line := range lines {
+		commands = append(commands, govcLine(vc.Address(), line).marked(e))
+	}
+
+	return remedy(fmt.Sprintf("With govc logged in to %s as an administrator, run:", vc.Server), commands...)
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,6 +87,12 @@ func (v *view) writeRemedy(f *Finding) {
 
 	fix = v.fitToSettings(fix)
 	f.Remedy, f.Commands = fix.Text(v.Invocation), fix.Commands(v.Invocation)
+
+	// A script may run when the kubeconfig has another current context, so its lines always name theirs.
+	pinned := v.Invocation
+	pinned.Context = cmp.Or(pinned.Context, v.Cluster.Context)
+
+	f.advice, f.steps = fix.Advice, stepsOf(fix.commands, pinned)
 }
 
 // fixForTheirs puts a change of settings in the other installer's terms, and offers adoption instead.

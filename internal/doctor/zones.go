@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,17 +19,6 @@ type zone struct {
 }
 
 func (z *zone) inventory() evidence.Inventory { return z.login.Inventory.Value }
-
-// addHost keeps, of the shared datastores, those that this host mounts too.
-func (z *zone) addHost(host evidence.Ref) {
-	mounted := z.inventory().Entities[host].Datastores
-	if len(z.hosts) == 0 {
-		z.shared = slices.Clone(mounted)
-	}
-
-	z.hosts[host] = true
-	z.shared = slices.DeleteFunc(z.shared, func(ds evidence.Ref) bool { return !slices.Contains(mounted, ds) })
-}
 
 // zones divides the nodes of the CSI driver, and records what is missing.
 func (v *view) zones(r *recorder) []*zone {
@@ -67,7 +57,11 @@ func (v *view) zonesOf(r *recorder, machines []evidence.Machine) []*zone {
 			all = append(all, &zone{name: name, login: m.Login, hosts: map[evidence.Ref]bool{}})
 		}
 
-		all[i].addHost(m.VM.Host)
+		all[i].hosts[m.VM.Host] = true
+	}
+
+	for _, z := range all {
+		z.shared = z.inventory().SharedDatastores(slices.Sorted(maps.Keys(z.hosts)))
 	}
 
 	return all
@@ -82,7 +76,7 @@ func (v *view) zoneName(r *recorder, m evidence.Machine) (string, bool) {
 		return "", false
 	}
 
-	tags, found := tagsOf(m, v.csi)
+	tags, found := m.Tags(v.csi)
 	if !found {
 		r.cannotTell("the zone of some node is not known").advise("See the check topology-tags.")
 	}

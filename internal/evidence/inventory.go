@@ -10,6 +10,7 @@ import (
 
 // The types of vCenter's objects.
 const (
+	TypeFolder     = "Folder"
 	TypeDatacenter = "Datacenter"
 	TypeCluster    = "ClusterComputeResource"
 	// TypeStandalone is the parent of a host that is in no cluster.
@@ -100,7 +101,7 @@ func (inv Inventory) Path(ref Ref) string {
 		full = "/" + inv.Entities[step].Name + full
 	}
 
-	return path.Join("/", full)
+	return cmp.Or(full, "/")
 }
 
 // OfType lists the entities of a type, sorted by path.
@@ -120,6 +121,22 @@ func (inv Inventory) VSANClusters() []Ref {
 	return slices.DeleteFunc(inv.OfType(TypeCluster), func(cluster Ref) bool {
 		return !slices.ContainsFunc(inv.Entities[cluster].Datastores, isVSAN)
 	})
+}
+
+// SharedDatastores lists the datastores that all of some hosts mount.
+func (inv Inventory) SharedDatastores(hosts []Ref) []Ref {
+	if len(hosts) == 0 {
+		return nil
+	}
+
+	shared := slices.Clone(inv.Entities[hosts[0]].Datastores)
+
+	for _, host := range hosts[1:] {
+		mounted := inv.Entities[host].Datastores
+		shared = slices.DeleteFunc(shared, func(datastore Ref) bool { return !slices.Contains(mounted, datastore) })
+	}
+
+	return shared
 }
 
 // DatacenterName returns a datacenter as vsphere.yaml names it.

@@ -124,6 +124,8 @@ type Access struct {
 	Privileges []string `json:"privileges,omitempty"`
 	// Propagates is true if the privileges come from a permission on this very object that reaches those below it.
 	Propagates bool `json:"propagates,omitempty"`
+	// HasPermissions is true if anyone has a permission on this very object, which may hide one that is set above it.
+	HasPermissions bool `json:"hasPermissions,omitempty"`
 }
 
 // Disk is a volume as Cloud Native Storage knows it.

@@ -2,14 +2,12 @@ package main
 
 import (
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
-	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
 	"github.com/vsphere-install/vsphere-install/internal/knownerror"
 )
 
 // troubleshootingPage is what pages/troubleshooting.md.tmpl shows.
 type troubleshootingPage struct {
-	Roles  []driver.VCenterRole
 	Checks []describedCheck
 	// Sections are those of the table of known errors.
 	Sections []knownerror.Section
@@ -25,7 +23,7 @@ type describedCheck struct {
 }
 
 func troubleshooting(_ string, files map[string][]byte) error {
-	page := troubleshootingPage{Roles: driver.VCenterRoles(), Sections: knownerror.Sections()}
+	page := troubleshootingPage{Sections: knownerror.Sections()}
 	for _, check := range doctor.Checks() {
 		page.Checks = append(page.Checks, describeCheck(check))
 	}

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vmware/govmomi/fault"
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
@@ -54,8 +54,9 @@ func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Re
 
 	for ref, privileges := range held {
 		found.On[ref] = evidence.Access{
-			Privileges: privileges,
-			Propagates: s.propagates(definedOn[ref], privileges, roles),
+			Privileges:     privileges,
+			Propagates:     s.propagates(definedOn[ref], privileges, roles),
+			HasPermissions: len(definedOn[ref]) > 0,
 		}
 	}
 
@@ -106,7 +107,7 @@ func (s *Session) heldPrivileges(
 // object, and propagates. The account cannot list its groups, nor the aliases of its domain. So without a
 // permission under its own name, any that would explain its privileges may be the one.
 func (s *Session) propagates(defined []types.Permission, held []string, roles object.AuthorizationRoleList) bool {
-	configured, reported := parsePrincipal(s.account.Username), parsePrincipal(s.principal)
+	configured, reported := driver.ParsePrincipal(s.account.Username), driver.ParsePrincipal(s.principal)
 
 	// These say of each permission whether it propagates.
 	var own, namesakes, groups []bool
@@ -114,7 +115,7 @@ func (s *Session) propagates(defined []types.Permission, held []string, roles ob
 	for _, p := range defined {
 		role := roles.ById(p.RoleId)
 		explains := role != nil && len(role.Privilege) > 0 && containsAll(held, role.Privilege)
-		name := parsePrincipal(p.Principal)
+		name := driver.ParsePrincipal(p.Principal)
 
 		switch {
 		case p.Group && explains:
@@ -122,7 +123,7 @@ func (s *Session) propagates(defined []types.Permission, held []string, roles ob
 		case p.Group:
 		case name == configured || name == reported:
 			own = append(own, p.Propagate)
-		case name.user == configured.user && explains:
+		case name.User == configured.User && explains:
 			namesakes = append(namesakes, p.Propagate)
 		}
 	}
@@ -139,19 +140,4 @@ func (s *Session) propagates(defined []types.Permission, held []string, roles ob
 
 func containsAll(all, some []string) bool {
 	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
-}
-
-// principal is a user's name, in lower case.
-type principal struct{ user, domain string }
-
-// parsePrincipal reads both user@domain and DOMAIN\user.
-func parsePrincipal(name string) principal {
-	name = strings.ToLower(name)
-	if domain, user, found := strings.Cut(name, `\`); found {
-		return principal{user: user, domain: domain}
-	}
-
-	user, domain, _ := strings.Cut(name, "@")
-
-	return principal{user: user, domain: domain}
 }

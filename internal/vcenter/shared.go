@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/memo"
 )
 
@@ -33,7 +34,7 @@ func scanName(kind string, wanted []string) string {
 
 // CanonicalUser writes user@domain and DOMAIN\user alike, as single sign-on takes them.
 func CanonicalUser(name string) string {
-	parsed := parsePrincipal(name)
+	parsed := driver.ParsePrincipal(name)
 
-	return parsed.user + "@" + parsed.domain
+	return parsed.User + "@" + parsed.Domain
 }
