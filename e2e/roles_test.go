@@ -26,12 +26,12 @@ func TestRolesOfALiveCluster(t *testing.T) {
 }
 
 func TestDoctorsScriptForAFleet(t *testing.T) {
-	s := newSite(t, "8.0U3")
+	s := newSite(t, "7.0U3")
 	s.addOurs("east")
 	s.addDead("south", closedPort)
 
 	east := s.clusters["east"]
-	east.kubectl("", "-n", "vmware-system-csi", "scale", "deployment", "vsphere-csi-controller", "--replicas=0").exits(0)
+	east.kubectl("", "-n", "vmware-system-csi", "scale", "deployment/vsphere-csi-controller", "--replicas=0").exits(0)
 	s.vc.EditVM("east-worker-1", func(vm *mo.VirtualMachine) { vm.Config.ExtraConfig = nil })
 
 	setUUID := "\ngovc vm.change -dc '/Lab Datacenter' -vm.uuid " + lab.UUID("east-worker-1")

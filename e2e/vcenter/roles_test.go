@@ -20,7 +20,7 @@ func (s *site) may(username, privilege string, on types.ManagedObjectReference) 
 
 func TestRolesForAnAccountWithNothing(t *testing.T) {
 	s := newSite(t)
-	at := s.addNodeInFolder("worker-1", nodeFolder)
+	at := s.addNodeInFolder()
 	outsider := s.addNode("outsider", 0).VM
 	s.cluster.Nodes.Value = s.cluster.Nodes.Value[:1]
 	s.permit()
@@ -52,7 +52,7 @@ func TestRolesForAnAccountWithNothing(t *testing.T) {
 
 func TestTheOfflineScriptChecksAllBeforeItWrites(t *testing.T) {
 	s := newSite(t)
-	at := s.addNodeInFolder("worker-1", nodeFolder)
+	at := s.addNodeInFolder()
 	s.permit(ofGroup(at.Datastore, "ReadOnly"))
 
 	requests := s.vc.Requests.Load()
@@ -147,7 +147,7 @@ func TestRolesKeepWhatTheAccountHas(t *testing.T) {
 			s.vc.AddRole("Provision", "VirtualMachine.Interact.PowerOn", "Datastore.AllocateSpace")
 			s.vc.AddRole("Backup", "VirtualMachine.State.CreateSnapshot")
 			s.vc.AddGroup(operators, lab.Username)
-			s.permit(test.permissions(s.addNodeInFolder("worker-1", nodeFolder))...)
+			s.permit(test.permissions(s.addNodeInFolder())...)
 
 			s.contains(s.runScript(s.rolesScript(roles.Options{}), test.code, "K8S_GROUPS="+test.groups), test.want)
 
@@ -160,7 +160,7 @@ func TestRolesKeepWhatTheAccountHas(t *testing.T) {
 
 func TestRolesKeepWhatWasGrantedAfterTheyWerePrinted(t *testing.T) {
 	s := newSite(t)
-	at := s.addNodeInFolder("worker-1", nodeFolder)
+	at := s.addNodeInFolder()
 	s.permit(propagating(own(at.Root, "ReadOnly")))
 	script := s.rolesScript(roles.Options{})
 
@@ -181,7 +181,7 @@ func TestRolesForSeparateAccountsAndOddNames(t *testing.T) {
 	const reader = `o'brien $(exit 1) & "co"@vsphere.local`
 
 	s := newSite(t)
-	at := s.addNodeInFolder("worker-1", nodeFolder)
+	at := s.addNodeInFolder()
 	loose := s.addNode("worker-2", 0)
 	s.vc.EnableFileService()
 

@@ -38,15 +38,15 @@ func (s *site) govc(args ...string) string {
 	return output
 }
 
-// addNodeInFolder adds a node whose VM is in a new folder.
-func (s *site) addNodeInFolder(name, folder string) lab.Places {
+// addNodeInFolder adds the node worker-1, whose VM is in nodeFolder.
+func (s *site) addNodeInFolder() lab.Places {
 	s.Helper()
 
-	vm := s.addNode(name, 0).VM
-	s.govc("folder.create", folder)
-	s.govc("object.mv", vm.String(), folder)
+	vm := s.addNode("worker-1", 0).VM
+	s.govc("folder.create", nodeFolder)
+	s.govc("object.mv", vm.String(), nodeFolder)
 
-	return s.vc.PlacesOf(name)
+	return s.vc.PlacesOf("worker-1")
 }
 
 // rolesScript returns the script for govc, for the site's nodes.

@@ -63,7 +63,8 @@ func checkPods(v *view, r *recorder) {
 
 func checkPodCount(r *recorder, w *evidence.Workload, onDeadNodes []corev1.Pod) {
 	failed := podsOf(w, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodFailed })
-	readEvents := remedy("Its events say why:", kubectlRead("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
+	readEvents := remedy("Its events say why:",
+		kubectlRead("-n", w.Namespace, "describe", strings.ToLower(w.Kind), w.Name))
 
 	switch pods := w.Running.Pods.Value; {
 	case len(pods) == 0 && w.Desired > 0:
