@@ -98,7 +98,7 @@ func unknownSection(group []*Finding, written map[step]bool) section {
 		ids = append(ids, f.ID)
 	}
 
-	heading := fmt.Sprintf("UNKNOWN [%s] %s", strings.Join(slices.Compact(ids), ", "), group[0].Message)
+	heading := fmt.Sprintf("UNKNOWN [%s] %s", Some(slices.Compact(ids)), group[0].Message)
 
 	return newSection(heading, group[0], written)
 }

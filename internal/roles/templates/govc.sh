@@ -131,7 +131,8 @@ grant_each() { each_line "$4" grant "$1" "$2" "$3"; }
 apply() {
 	label="$account on $3"
 	decision=$(
-		export account groups chains role="$1" propagate="$2" needed="$(privileges_of "$1")"
+		role=$1 propagate=$2 needed=$(privileges_of "$1")
+		export account groups chains role propagate needed
 		say "$permissions" | decide
 	) || stop "Cannot work out the rights of $label."
 
