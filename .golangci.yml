@@ -66,6 +66,8 @@ linters:
             - "**/internal/problem/**"
             - "**/internal/volumes/**"
             - "**/internal/upgrade/**"
+            - "**/internal/bootstrap/**"
+            - "**/internal/externalsecret/**"
             - "**/internal/roles/**"
             - "**/internal/script/**"
             - "!$test"

@@ -49,6 +49,9 @@ func TestNewClusters(t *testing.T) {
 			e.ok("doctor").has("0 failed, 0 warned, 0 unknown")
 			e.requireManager(c.title)
 
+			e.remove("secrets.v1./kube-system/vsphere-cloud-secret")
+			e.run("doctor").exits(2).has("[cpi-secret]", "Render again with --for "+c.system).lacks("existingSecret")
+
 			// An upgrade arrives the same way.
 			e.ok(render + " --set cpi.logLevel=4")
 			c.deliver(e, "out")

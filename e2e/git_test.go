@@ -14,7 +14,7 @@ func TestDirectoryAppliesInOnePass(t *testing.T) {
 	e.ok("render --out-dir " + e.path("out")).writesNothing()
 	e.kubectl("", "apply", "-k", "out").exits(0)
 	e.settle(untilCalm)
-	e.run("doctor").exits(2).has("[config-present]", "render --secrets only")
+	e.run("doctor").exits(2).has("[config-present]", "[cpi-secret]", "render --secrets only").lacks("existingSecret")
 
 	e.kubectl(e.ok("render --secrets only").stdout, "apply", "--server-side", "-f", "-").exits(0)
 	e.settle(untilReady)

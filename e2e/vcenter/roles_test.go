@@ -158,6 +158,50 @@ func TestRolesKeepWhatTheAccountHas(t *testing.T) {
 	}
 }
 
+// Every real vCenter has groups with permissions on its root.
+func TestRolesAskOnlyForGroupsThatTheAccountMayBeIn(t *testing.T) {
+	for name, test := range map[string]struct {
+		ownRole  string
+		isMember bool
+		code     int
+	}{
+		"no role":            {},
+		"ReadOnly":           {ownRole: "ReadOnly"},
+		"another role":       {ownRole: "Backup"},
+		"nothing to change":  {ownRole: "Admin"},
+		"a member":           {isMember: true, code: 1},
+		"the group's rights": {ownRole: "Provision", code: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.vc.AddRole("Provision", "VirtualMachine.Interact.PowerOn")
+			s.vc.AddRole("Backup", "VirtualMachine.State.CreateSnapshot")
+
+			at := s.addNodeInFolder()
+			permissions := []lab.Permission{propagating(ofGroup(at.Root, "Provision"))}
+
+			if test.ownRole != "" {
+				permissions = append(permissions, propagating(own(at.Root, test.ownRole)))
+			}
+
+			if test.isMember {
+				s.vc.AddGroup(operators, lab.Username)
+			}
+
+			s.permit(permissions...)
+
+			output := s.runScript(s.rolesScript(roles.Options{}), test.code,
+				"K8S_VM_FOLDERS="+nodeFolder, "K8S_DATASTORES="+sharedDatastore)
+
+			if test.code == 0 {
+				s.expect(s.check("privileges"), doctor.Pass)
+			} else {
+				s.contains(output, "K8S_GROUPS is not set", "Nothing was changed")
+			}
+		})
+	}
+}
+
 func TestRolesKeepWhatWasGrantedAfterTheyWerePrinted(t *testing.T) {
 	s := newSite(t)
 	at := s.addNodeInFolder()

@@ -28,7 +28,7 @@ type Document struct {
 // String names the document, as in "Secret kube-system/vsphere-cloud-secret".
 func (d Document) String() string {
 	if d.Patch != "" {
-		return "the patch " + d.Patch
+		return "the " + d.Patch + " patch"
 	}
 
 	return d.Object.String()

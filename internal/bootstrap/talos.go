@@ -40,8 +40,15 @@ func talos() system {
 
 // InlineManifestsOf returns the contents of those in a patch for Talos.
 func InlineManifestsOf(patch render.Object) []string {
+	// This leaves out the switch, which sops may have turned into text.
+	type manifests struct {
+		Cluster struct {
+			InlineManifests []inlineManifest `json:"inlineManifests"`
+		} `json:"cluster"`
+	}
+
 	var all []string
-	for _, manifest := range decode[talosPatch](patch).Cluster.InlineManifests {
+	for _, manifest := range decode[manifests](patch).Cluster.InlineManifests {
 		all = append(all, manifest.Contents)
 	}
 

@@ -2,6 +2,7 @@ package bootstrap
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,9 +30,20 @@ type Target struct {
 // Plan is plan.New for a cluster that a system is to create, whose distribution nothing can detect yet. The empty name
 // stands for plain manifests.
 func Plan(name driver.Bootstrap, cfg *config.Config, known facts.Facts, options plan.Options) (*plan.Plan, error) {
+	if name == "" {
+		return plan.New(cfg, known, options)
+	}
+
+	// Plain manifests keep the ID that the facts show, but those may well be of the management cluster.
+	liveID := known.CSI.ClusterID
+	if cfg.Installs(driver.CSI) && liveID != "" && liveID != cfg.ClusterID {
+		return nil, cfg.Problem("clusterID", "it is not %q, the ID of the cluster that the facts are from", liveID).
+			WithFix("for a new cluster, leave the facts out; only if this is that very cluster, write its ID")
+	}
+
 	p, err := plan.New(cfg, known, options)
-	if err != nil || name == "" {
-		return p, err
+	if err != nil {
+		return nil, err
 	}
 
 	possible, chosen := systemOf(name).distributions, p.Profile.Distribution
@@ -72,6 +84,9 @@ func TargetOf(name driver.Bootstrap, p *plan.Plan) (Target, error) {
 func IsClusterName(name string) bool {
 	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(validation.IsValidLabelValue(name)) == 0
 }
+
+// ClusterKey returns "NAMESPACE/NAME" of the Cluster object, or "" if the system has none.
+func (t Target) ClusterKey() string { return path.Join(t.Namespace, t.Cluster) }
 
 // ObjectName is that of each object which we put beside the Cluster. They differ in their kinds, and two clusters
 // never get the same name.

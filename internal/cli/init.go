@@ -82,8 +82,9 @@ func (in *initializer) run(ctx context.Context) error {
 	}
 
 	if in.answers.NewCluster != "" {
-		in.ui.Say("Wrote %s. Next, for Cluster API (or rancher, talos, k0s) and your version of Kubernetes:\n  %s",
-			strings.Join(written, ", "), in.renderCommandLine())
+		in.ui.Say("Wrote %s. Its Secrets will need the password in %s.\n"+
+			"Next, with your system (capi, rancher, talos or k0s) and your version of Kubernetes:\n  %s",
+			strings.Join(written, ", "), in.answers.PasswordEnv, in.renderCommandLine())
 
 		return nil
 	}

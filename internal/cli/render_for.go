@@ -73,13 +73,12 @@ func (r *renderer) secretsCommand(in invocation.Flags) string {
 	switch {
 	case system == "":
 		return in.ApplySecrets(r.flags.sets...)
-	case system == driver.Talos:
-		return "(umask 077; " + in.Tool("render", args...) + " > vsphere-secrets.yaml)"
 	case system.HasManagementCluster():
 		// The context of the settings is that of the new cluster.
 		return in.Tool("render", args...) + " | kubectl apply --server-side -f -"
 	default:
-		return in.Tool("render", args...) + " | " + in.Kubectl("apply", "--server-side", "-f", "-")
+		// No context leads to the new cluster yet, and another cluster must not get its ID.
+		return "(umask 077; " + in.Tool("render", args...) + " > vsphere-secrets.yaml)"
 	}
 }
 

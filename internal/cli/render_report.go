@@ -54,8 +54,13 @@ func (r *renderer) explainOmitted(secrets []bootstrap.Document) {
 		return
 	}
 
-	r.ui.Say("Left out: %s. Create them%s with:\n  %s",
-		strings.Join(namesOf(secrets), " and "), r.where(), r.secretsCommand(r.invocation()))
+	pronoun := "them"
+	if len(secrets) == 1 {
+		pronoun = "it"
+	}
+
+	r.ui.Say("Left out: %s. Create %s%s with:\n  %s",
+		strings.Join(namesOf(secrets), " and "), pronoun, r.where(), r.secretsCommand(r.invocation()))
 }
 
 func namesOf(documents []bootstrap.Document) []string {

@@ -59,6 +59,17 @@ func securedObjects(login *evidence.Login) []evidence.Ref {
 	return sets.List(objects)
 }
 
+// grantableObjects lists all that the account can see, and on which "roles" may have a permission set.
+func grantableObjects(login *evidence.Login) []evidence.Ref {
+	objects := sets.New(securedObjects(login)...)
+
+	for _, kind := range []string{evidence.TypeFolder, evidence.TypeDatacenter, evidence.TypeDatastore} {
+		objects.Insert(login.Inventory.Value.OfType(kind)...)
+	}
+
+	return sets.List(objects)
+}
+
 // underprivileged lists the objects on which a fix may have to set a permission. The hidden ones are those that the
 // inventory does not show.
 func underprivileged(login *evidence.Login) (visible, hidden []evidence.Ref) {

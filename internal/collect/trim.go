@@ -64,12 +64,16 @@ func with(entries map[string]string, key, value string) map[string]string {
 
 // trimMeta keeps an object's name, the marks that say whose it is, and the given annotations.
 func trimMeta(meta metav1.ObjectMeta, annotations ...string) metav1.ObjectMeta {
-	marks := []string{driver.VersionAnnotation, driver.ReleaseNameAnnotation, driver.ReleaseNamespaceAnnotation}
+	labels := []string{driver.PartOfLabel, driver.ManagedByLabel, driver.VerifyLabel, driver.K0sStackLabel}
+	marks := []string{
+		driver.VersionAnnotation, driver.ReleaseNameAnnotation, driver.ReleaseNamespaceAnnotation,
+		driver.BootstrapAnnotation,
+	}
 
 	return metav1.ObjectMeta{
 		Name:        meta.Name,
 		Namespace:   meta.Namespace,
-		Labels:      only(meta.Labels, driver.PartOfLabel, driver.ManagedByLabel, driver.VerifyLabel),
+		Labels:      only(meta.Labels, labels...),
 		Annotations: only(meta.Annotations, append(marks, annotations...)...),
 	}
 }

@@ -57,6 +57,10 @@ func (c *collector) readVCenter(ctx context.Context, source *loginSource, volume
 
 	locating.Wait()
 
+	if c.AllPrivileges && login.Inventory.Seen {
+		login.HeldAnywhere = evidence.Read(session.HeldAnywhere(ctx, grantableObjects(login)))
+	}
+
 	if isForStorage {
 		readPrivileges(ctx, session, login)
 

@@ -81,8 +81,14 @@ func checkCPISecret(v *view, r *recorder) {
 		return
 	}
 
+	isRendered := func(secret evidence.Object) bool { return secret.Name == driver.CPI.SecretName() }
+
 	for _, server := range slices.Sorted(maps.Keys(file.LoginFaults)) {
-		r.fail(vcenterSubject(server), "%s", file.LoginFaults[server]).stopping(driver.CPI)
+		f := r.fail(vcenterSubject(server), "%s", file.LoginFaults[server]).stopping(driver.CPI)
+
+		if slices.ContainsFunc(file.LoginSecrets, isRendered) {
+			f.use(reapplySecrets())
+		}
 	}
 
 	hasNoUser := func(vc evidence.VCenter) bool { return vc.Username == "" }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
 )
@@ -126,6 +127,8 @@ func (v *view) fixForOurs(f *Finding) Remedy {
 		return d.Runs && f.isAbout(d.Name) && !v.Cluster.HasOurRelease(d.Name)
 	})
 
+	system := v.bootstrapOf(f)
+
 	switch fix := f.fix; {
 	case fix.change != nil && isFromGit:
 		return remedy(fix.Advice+" "+fix.change.Ours+", then render "+renderAgain, fix.commands...)
@@ -135,11 +138,25 @@ func (v *view) fixForOurs(f *Finding) Remedy {
 		return fix
 	case !isFromGit:
 		return reinstall()
+	case system != "":
+		return remedy(fmt.Sprintf("Render again with --for %s, and give %s the output and its Secrets.",
+			system, system.Title()))
 	case fix.renews == renewsSecrets:
 		return fix
 	default:
 		return remedy("Render " + renderAgain)
 	}
+}
+
+// bootstrapOf returns the system that applies a driver which a finding is about, or "".
+func (v *view) bootstrapOf(f *Finding) driver.Bootstrap {
+	for _, d := range v.Drivers {
+		if d.Runs && f.isAbout(d.Name) && len(d.Workloads.Value) > 0 {
+			return driver.OwnerOf(d.Workloads.Value[0]).Bootstrap
+		}
+	}
+
+	return ""
 }
 
 // fitToSettings allows for a command that needs settings which its line cannot name. Without a file it stops with an

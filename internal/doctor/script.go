@@ -62,11 +62,11 @@ func (r Report) Script(sources []string) (string, error) {
 
 	var text strings.Builder
 
-	err = parsed.Execute(&text, map[string]any{
-		"Sources":  sources,
-		"GovcIsAt": script.GovcIsAt,
-		"Sections": r.sections(),
-	})
+	err = parsed.Execute(&text, struct {
+		Sources  []string
+		GovcIsAt string
+		Sections []section
+	}{Sources: sources, GovcIsAt: script.GovcIsAt, Sections: r.sections()})
 
 	return text.String(), err
 }

@@ -80,7 +80,10 @@ func ReadsGuestMetadata(cpi string) bool {
 	return cpi == "" || version.AtLeast(cpi, since)
 }
 
-var qualifiedUser = regexp.MustCompile(`^([a-zA-Z0-9.-]+\\[a-zA-Z0-9._-]+|[a-zA-Z0-9._-]+@[a-zA-Z0-9.-]+)$`)
+// UserPattern matches the names that AcceptsUser accepts.
+const UserPattern = `^([a-zA-Z0-9.-]+\\[a-zA-Z0-9._-]+|[a-zA-Z0-9._-]+@[a-zA-Z0-9.-]+)$`
+
+var qualifiedUser = regexp.MustCompile(UserPattern)
 
 // AcceptsUser reports whether a CSI driver from CSIValidatesUser on starts with a user name.
 func AcceptsUser(name string) bool { return qualifiedUser.MatchString(name) }

@@ -33,6 +33,9 @@ type Login struct {
 	// Tags has every category. Those that a driver uses have the tag on each tagged object.
 	Tags Part[map[string]map[Ref]string] `json:"tags,omitzero"`
 
+	// HeldAnywhere lists the privileges that the account has on some object. Only "roles" asks for it.
+	HeldAnywhere Part[[]string] `json:"heldAnywhere,omitzero"`
+
 	// The rest is collected for the CSI driver's account.
 
 	// Privileges lists, for each object that the driver needs, those of its privileges that the account has there.

@@ -11,6 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
@@ -29,6 +30,8 @@ type Entry struct {
 type field struct {
 	// name is what the templates call it, and property what the entry does.
 	name, property string
+	// needsDomain is true for a user on which the CSI driver exits unless it has one.
+	needsDomain bool
 }
 
 // marker stands for the field in a rendered Secret. It is a user's name that the charts accept, and no one would type.
@@ -73,11 +76,18 @@ func (e *Entry) markAccount(i int, d driver.Name) {
 	username := field{name: prefix + "username" + suffix, property: prefix + e.UsernameProperty + suffix}
 	password := field{name: prefix + "password" + suffix, property: prefix + e.PasswordProperty + suffix}
 
+	csiAccount, _ := e.marked.VCenters[i].AccountOf(driver.CSI)
+	username.needsDomain = account == csiAccount && e.csiValidatesUser()
+
 	*account = config.Account{Username: username.marker(), Password: password.marker()}
 
 	if !slices.Contains(e.fields, username) {
 		e.fields = append(e.fields, username, password)
 	}
+}
+
+func (e *Entry) csiValidatesUser() bool {
+	return e.marked.Installs(driver.CSI) && version.AtLeast(e.marked.CSI.Version, driver.CSIValidatesUser)
 }
 
 // String says what the entry must hold, and where.

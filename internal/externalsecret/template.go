@@ -159,12 +159,16 @@ func (e *Entry) fieldsIn(templates ...string) []field {
 
 // guards make a template fail on a value that the drivers cannot read. The operator then leaves the Secret as it is.
 func guards(fields []field) string {
-	const guard = `{{ if not (regexMatch "^[[:^cntrl:]]+[\r\n]*$" .%[1]s) }}` +
-		`{{ fail "the %[1]s is empty, or has a line break or another control character" }}{{ end -}}` + "\n"
-
 	var all strings.Builder
+
 	for _, f := range fields {
-		fmt.Fprintf(&all, guard, f.name)
+		pattern, fault := "^[[:^cntrl:]]+$", "is empty, or has a line break or another control character"
+		if f.needsDomain {
+			pattern, fault = driver.UserPattern, "is not of the form name@domain, so the CSI driver would exit"
+		}
+
+		fmt.Fprintf(&all, "{{ if not (%s | regexMatch %s) }}{{ fail %q }}{{ end -}}\n",
+			f.read(), verbatim.Quote(pattern), "the "+f.name+" "+fault)
 	}
 
 	return all.String()

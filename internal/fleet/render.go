@@ -99,8 +99,7 @@ func refuseSharedTargets(members []*Member, system driver.Bootstrap, plans map[*
 	for _, m := range healthy(members) {
 		target, err := bootstrap.TargetOf(system, plans[m])
 		if err == nil { // Writing reports the others.
-			cluster := target.Namespace + "/" + target.Cluster
-			holders[cluster] = append(holders[cluster], m)
+			holders[target.ClusterKey()] = append(holders[target.ClusterKey()], m)
 		}
 	}
 

@@ -51,9 +51,8 @@ func (d *directory) refuseDroppedCRDs() error {
 		WithFix("keep csi.snapshots.controller.enabled and its crds on; if no cluster runs that output, remove it")
 }
 
-// newCRDsStep says how to apply plain manifests that have gained the CRDs, and have a VolumeSnapshotClass. Otherwise it
-// returns "".
-func (d *directory) newCRDsStep() string {
+// newCRDsSteps says how to apply plain manifests that have gained the CRDs, and have a VolumeSnapshotClass.
+func (d *directory) newCRDsSteps() []string {
 	var (
 		files    []string
 		hasClass bool
@@ -70,11 +69,13 @@ func (d *directory) newCRDsStep() string {
 	}
 
 	if len(files) == 0 || !hasClass {
-		return ""
+		return nil
 	}
 
-	return "the VolumeSnapshotClass needs its CRD first. Argo CD and Flux see to that; " +
+	step := "the VolumeSnapshotClass needs its CRD first. Argo CD and Flux see to that; " +
 		"before the first kubectl apply, run:\n  " +
 		kubectl(append([]string{"apply"}, files...)...) + "\n  " +
 		kubectl("wait", "--for", "condition=established", "crd", "-l", "app.kubernetes.io/name=vsphere-snapshot-crds")
+
+	return []string{step}
 }

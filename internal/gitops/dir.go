@@ -37,7 +37,12 @@ type directory struct {
 
 // prepare works out the new content, and how it differs from the old. It writes nothing.
 func (d *directory) prepare(ctx context.Context, p *plan.Plan) (Result, error) {
-	if err := d.oldIndex.refuseOtherSystem(d.options.For, d.path); err != nil {
+	target, err := bootstrap.TargetOf(d.options.For, p)
+	if err != nil {
+		return Result{}, err
+	}
+
+	if err := d.oldIndex.refuseOtherTarget(target, d.path); err != nil {
 		return Result{}, err
 	}
 
@@ -46,7 +51,7 @@ func (d *directory) prepare(ctx context.Context, p *plan.Plan) (Result, error) {
 		return Result{}, err
 	}
 
-	d.newIndex = newIndex(p.Config, storage, d.options.For)
+	d.newIndex = newIndex(p.Config, storage, target)
 
 	if err := d.readOldFiles(); err != nil {
 		return Result{}, err
@@ -112,45 +117,4 @@ func (d *directory) refuseOthersFiles() error {
 	}
 
 	return nil
-}
-
-// previousObjects returns what the old files bring to the cluster. Parsing them takes time, so it is done on demand.
-func (d *directory) previousObjects() render.Objects {
-	if d.oldObjects != nil {
-		return d.oldObjects
-	}
-
-	for _, name := range d.oldIndex.Files {
-		if name != notesName && name != kustomizationName && name != ksopsName {
-			d.oldObjects = append(d.oldObjects, bootstrap.Unwrap(d.options.For, d.oldFiles[name])...)
-		}
-	}
-
-	return d.oldObjects
-}
-
-// nextObjects returns what the new files bring to the cluster.
-func (d *directory) nextObjects() render.Objects {
-	var objects render.Objects
-
-	for _, name := range d.newIndex.Files {
-		next := d.newFiles[name]
-		objects = append(objects, next.Wrapped...)
-
-		if next.isManifest() && !d.options.For.HasManagementCluster() {
-			objects = append(objects, next.Object)
-		}
-	}
-
-	return objects
-}
-
-// find returns the object that has the kind and the name of another.
-func find(objects render.Objects, like render.Object) (object render.Object, found bool) {
-	i := slices.IndexFunc(objects, func(other render.Object) bool { return other.String() == like.String() })
-	if i < 0 {
-		return render.Object{}, false
-	}
-
-	return objects[i], true
 }

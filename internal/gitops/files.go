@@ -172,6 +172,10 @@ func yamlList(key string, items ...string) string {
 func (d *directory) addIndex() error {
 	d.newIndex.Files = slices.Sorted(maps.Keys(d.newFiles))
 
+	if bootstrap.PruningOf(d.options.For) == bootstrap.PrunesAll {
+		d.newIndex.Vital = vitalAmong(d.nextObjects())
+	}
+
 	text, err := d.newIndex.marshal()
 	if err != nil {
 		return err

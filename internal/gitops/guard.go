@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
@@ -29,16 +30,22 @@ func (i index) guard(p *plan.Plan, dir string) error {
 		"delete those lines from %s", refusal, filepath.Join(dir, indexName))
 }
 
-// refuseOtherSystem keeps a forgotten or mistyped --for from replacing every file, which a sync would then prune.
-func (i index) refuseOtherSystem(wanted driver.Bootstrap, dir string) error {
+// refuseOtherTarget keeps a forgotten or mistyped --for from replacing every file, which a sync would then prune. It
+// also keeps a second cluster from getting the ID of the first.
+func (i index) refuseOtherTarget(wanted bootstrap.Target, dir string) error {
 	switch {
-	case i.FormatVersion == 0 || i.For == wanted:
+	case i.FormatVersion == 0:
 		return nil
-	case i.For == "":
+	case i.For == "" && wanted.System != "":
 		return problem.New("%s holds plain manifests", dir).WithFix("leave out --for, or choose another directory")
-	default:
+	case i.For != wanted.System:
 		return problem.New("%s holds the output for %s", dir, i.For.Title()).
 			WithFix("pass --for %s, or choose another directory", i.For)
+	case i.Cluster != wanted.ClusterKey():
+		return problem.New("%s is for the Cluster %s, and not for %s", dir, i.Cluster, wanted.ClusterKey()).
+			WithFix("give another cluster its own directory and clusterID; if that name was wrong, remove this one")
+	default:
+		return nil
 	}
 }
 

@@ -7,14 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
+	"github.com/vsphere-install/vsphere-install/internal/bootstrap"
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/render"
 )
 
 const (
@@ -34,25 +37,58 @@ type index struct {
 	KSOPS         bool `json:"ksops,omitempty"`
 	// For is the system that the output is wrapped for.
 	For driver.Bootstrap `json:"for,omitempty"`
+	// Cluster names the object in a management cluster that the output is for.
+	Cluster string `json:"cluster,omitempty"`
 	// CPI and CSI are what the manifests install.
 	CPI facts.Live `json:"cpi,omitzero"`
 	CSI facts.Live `json:"csi,omitzero"`
 	// Checksums cover each Secret without its passwords.
 	Checksums map[string]string `json:"checksums,omitempty"`
-	Files     []string          `json:"files"`
+	// Vital lists the CRDs and the Secrets, for a system that prunes all. Their files may be encrypted or damaged.
+	Vital []objectName `json:"vital,omitempty"`
+	Files []string     `json:"files"`
+}
+
+type objectName struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// object returns one that has nothing but its name.
+func (n objectName) object() render.Object {
+	o := render.Object{Unstructured: &unstructured.Unstructured{}}
+	o.SetKind(n.Kind)
+	o.SetNamespace(n.Namespace)
+	o.SetName(n.Name)
+
+	return o
+}
+
+func vitalAmong(objects render.Objects) []objectName {
+	var names []objectName
+
+	for _, o := range objects {
+		if isCRD(o) || o.GetKind() == "Secret" {
+			names = append(names, objectName{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()})
+		}
+	}
+
+	return names
 }
 
 // newIndex describes what a configuration installs. Its files and checksums are added as they are rendered.
-func newIndex(cfg *config.Config, storage secretStorage, system driver.Bootstrap) index {
+func newIndex(cfg *config.Config, storage secretStorage, target bootstrap.Target) index {
 	described := index{
 		FormatVersion: firstFormatVersion,
 		Mode:          storage.mode,
 		KSOPS:         storage.ksops,
-		For:           system,
+		For:           target.System,
+		Cluster:       target.ClusterKey(),
 		Checksums:     map[string]string{},
 	}
 
-	if system != "" || storage.mode == External {
+	if target.System != "" || storage.mode == External {
 		described.FormatVersion = formatVersion
 	}
 

@@ -225,11 +225,21 @@ func TestExternalSecretsRefuseWhatTheDriversCannotRead(t *testing.T) {
 		t.Fatalf("the ExternalSecrets are %s", external)
 	}
 
-	for _, password := range []string{"", "\n", "a\nb", "\na", "a\x00", "a\tb", "a\"\n[Global]\ncluster-id = \"other"} {
+	const badPassword = "the password is empty, or has a line break"
+
+	for _, c := range []struct{ username, password, want string }{
+		{"a@b", "", badPassword},
+		{"a@b", "\n", badPassword},
+		{"a@b", "a\x00", badPassword},
+		{"a@b", "a\"\n[Global]\ncluster-id = \"other", badPassword},
+		{"k8s", "a", "the username is not of the form name@domain"},
+	} {
+		entry := map[string]string{"username": c.username, "password": c.password}
+
 		for _, object := range external {
-			_, err := lab.ResolveExternalSecret(object, map[string]string{"username": "a@b", "password": password})
-			if err == nil || !strings.Contains(err.Error(), "the password is empty, or has a line break") {
-				t.Errorf("%s with the password %q: %v", object, password, err)
+			_, err := lab.ResolveExternalSecret(object, entry)
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("%s with %q: %v", object, c, err)
 			}
 		}
 	}

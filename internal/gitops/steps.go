@@ -16,29 +16,42 @@ import (
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// steps lists what the user must do by hand in the cluster, to get from the old output to the new.
+// steps lists what the user must do by hand, to get from the old output to the new.
 func (d *directory) steps() []string {
-	var (
-		steps []string
-		next  = d.nextObjects()
-	)
+	system := d.options.For
+	steps := stepsBetween(d.previousObjects(), d.nextObjects(), system)
 
-	for _, old := range d.previousObjects() {
+	if !system.HasManagementCluster() {
+		return append(steps, d.newCRDsSteps()...)
+	}
+
+	// The two clusters may have objects of the same names.
+	ofManagement := stepsBetween(d.unwrapOldFiles(""), d.nextManifests(), "")
+
+	return slices.Concat(
+		prefixed("in the management cluster, ", ofManagement),
+		prefixed("in the workload cluster, ", steps),
+	)
+}
+
+func stepsBetween(previous, next render.Objects, system driver.Bootstrap) []string {
+	var steps []string
+
+	for _, old := range previous {
 		object, isKept := find(next, old)
 		if isKept {
 			steps = append(steps, immutableFieldStep(old, object))
 		} else {
-			steps = append(steps, droppedStep(old, d.options.For))
+			steps = append(steps, droppedStep(old, system))
 		}
 	}
 
-	steps = slices.DeleteFunc(append(steps, d.newCRDsStep()), func(step string) bool { return step == "" })
+	return slices.DeleteFunc(steps, func(step string) bool { return step == "" })
+}
 
-	// The current context may well be the management cluster, which has objects of the same names.
-	if d.options.For.HasManagementCluster() {
-		for i, step := range steps {
-			steps[i] = "in the workload cluster, " + step
-		}
+func prefixed(prefix string, steps []string) []string {
+	for i, step := range steps {
+		steps[i] = prefix + step
 	}
 
 	return steps
@@ -85,6 +98,9 @@ func droppedStep(old render.Object, system driver.Bootstrap) string {
 		return fmt.Sprintf("%s has left the output, so %s will delete it", old, system.Title())
 	case kind == "StorageClass":
 		return droppedStorageClassStep(old)
+	case kind == "Secret":
+		return fmt.Sprintf("%s has left the output, so Argo CD or Flux would delete it; to keep it, first run:\n  %s",
+			old, keepCommand(old))
 	case kind == externalsecret.Kind:
 		return fmt.Sprintf("%s stays in the cluster, and goes on writing its Secret; to end that, run:\n  %s",
 			old, deleteCommand(old, "--cascade=orphan"))
@@ -125,12 +141,28 @@ func fieldOf(object render.Object, path string) any {
 }
 
 func deleteCommand(object render.Object, flags ...string) string {
-	args := []string{"delete", strings.ToLower(object.GetKind()), object.GetName()}
+	return kubectlOn(object, "delete", flags...)
+}
+
+// keepCommand tells Argo CD and Flux not to prune an object.
+func keepCommand(object render.Object) string {
+	var annotations []string
+	for key, value := range driver.NeverPrune() {
+		annotations = append(annotations, key+"="+value)
+	}
+
+	slices.Sort(annotations)
+
+	return kubectlOn(object, "annotate", annotations...)
+}
+
+func kubectlOn(object render.Object, verb string, more ...string) string {
+	args := []string{verb, strings.ToLower(object.GetKind()), object.GetName()}
 	if object.GetNamespace() != "" {
 		args = append(args, "-n", object.GetNamespace())
 	}
 
-	return kubectl(append(args, flags...)...)
+	return kubectl(append(args, more...)...)
 }
 
 func kubectl(args ...string) string { return "kubectl " + shellescape.QuoteCommand(args) }

@@ -83,7 +83,7 @@ func (d *directory) interimIndex() index {
 
 	interim := d.oldIndex
 	interim.FormatVersion = max(d.oldIndex.FormatVersion, d.newIndex.FormatVersion)
-	interim.For = d.newIndex.For
+	interim.For, interim.Cluster = d.newIndex.For, d.newIndex.Cluster
 	interim.Files = slices.Compact(files)
 
 	return interim

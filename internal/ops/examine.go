@@ -35,18 +35,7 @@ func (in *Installer) Examine(
 ) (*Examination, error) {
 	in.UI.Working("Reading vCenter and the cluster")
 
-	var (
-		cluster *collect.Cluster
-		request collect.Request
-		err     error
-	)
-
-	if cfg == nil {
-		cluster, err = in.inspectLiveDrivers(ctx)
-	} else {
-		cluster, request, err = in.planLeniently(ctx, cfg, getenv)
-	}
-
+	cluster, request, err := in.inspectLeniently(ctx, cfg, getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +43,19 @@ func (in *Installer) Examine(
 	e, err := in.Systems.Evidence(ctx, cluster, request)
 
 	return &Examination{Evidence: e, ui: in.UI, cluster: cluster}, err
+}
+
+// inspectLeniently reads the cluster, and returns the request for the rest of the evidence. cfg may be nil.
+func (in *Installer) inspectLeniently(
+	ctx context.Context, cfg *config.Config, getenv func(string) string,
+) (*collect.Cluster, collect.Request, error) {
+	if cfg != nil {
+		return in.planLeniently(ctx, cfg, getenv)
+	}
+
+	cluster, err := in.inspectLiveDrivers(ctx)
+
+	return cluster, collect.Request{}, err
 }
 
 // liveRequest asks for the evidence on the live drivers, by their own configs.

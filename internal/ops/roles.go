@@ -38,21 +38,28 @@ func (in *Installer) evidenceForRoles(
 		return in.Systems.OfflineEvidence(ctx, requestFor(cfg, facts.Facts{}, why, getenv), why)
 	}
 
-	if request.NoCluster {
-		why := evidence.NewGap(evidence.NotCollected, "--no-cluster was given, so no node is known")
-		unread := &collect.Cluster{Cluster: evidence.Unreachable(why)}
+	in.UI.Working("Reading vCenter")
 
-		in.UI.Working("Reading vCenter")
-
-		return in.Systems.Evidence(ctx, unread, requestFor(cfg, facts.Facts{}, why, getenv))
-	}
-
-	examination, err := in.Examine(ctx, cfg, getenv)
+	cluster, asked, err := in.clusterForRoles(ctx, cfg, getenv, request)
 	if err != nil {
 		return nil, err
 	}
 
-	return examination.Evidence, nil
+	asked.AllPrivileges = true
+
+	return in.Systems.Evidence(ctx, cluster, asked)
+}
+
+func (in *Installer) clusterForRoles(
+	ctx context.Context, cfg *config.Config, getenv func(string) string, request RolesRequest,
+) (*collect.Cluster, collect.Request, error) {
+	if !request.NoCluster {
+		return in.inspectLeniently(ctx, cfg, getenv)
+	}
+
+	why := evidence.NewGap(evidence.NotCollected, "--no-cluster was given, so no node is known")
+
+	return &collect.Cluster{Cluster: evidence.Unreachable(why)}, requestFor(cfg, facts.Facts{}, why, getenv), nil
 }
 
 // whyOffline returns why nothing is to be contacted, or nil. Without a login, the nodes alone would tell nothing.

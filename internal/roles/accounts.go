@@ -72,7 +72,7 @@ func (s *site) accountOf(login *evidence.Login, name driver.Name) *Account {
 	})
 	if i < 0 {
 		i = len(s.result.Accounts)
-		s.result.Accounts = append(s.result.Accounts, &Account{Username: username})
+		s.result.Accounts = append(s.result.Accounts, &Account{Username: username, held: heldBy(login)})
 	}
 
 	account := s.result.Accounts[i]
@@ -82,6 +82,15 @@ func (s *site) accountOf(login *evidence.Login, name driver.Name) *Account {
 	}
 
 	return account
+}
+
+// heldBy knows that an account without a role has nothing, although it could not log in to ask.
+func heldBy(login *evidence.Login) evidence.Part[[]string] {
+	if login.Rejection != nil && login.Rejection.NoRole {
+		return evidence.Saw([]string{})
+	}
+
+	return login.HeldAnywhere
 }
 
 func (s *site) nameVariables(account *Account) {

@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
@@ -61,6 +62,27 @@ func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Re
 	}
 
 	return found, nil
+}
+
+// HeldAnywhere returns the privileges that the account has on at least one of some objects, all of which it can see.
+func (s *Session) HeldAnywhere(ctx context.Context, objects []evidence.Ref) ([]string, error) {
+	// An administrator has hundreds on each object.
+	const objectsPerRequest = 200
+
+	all := sets.New[string]()
+
+	for some := range slices.Chunk(objects, objectsPerRequest) {
+		held, err := s.heldPrivileges(ctx, some, nil)
+		if err != nil {
+			return nil, fmt.Errorf("reading the privileges of %s: %w", s.account.Username, err)
+		}
+
+		for _, privileges := range held {
+			all.Insert(privileges...)
+		}
+	}
+
+	return sets.List(all), nil
 }
 
 func (s *Session) heldPrivileges(

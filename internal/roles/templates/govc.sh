@@ -3,7 +3,7 @@ unset GOVC_DATACENTER
 
 newline='
 '
-pass='' skipped=0 known_groups='' pool='' pool_chain=''
+pass='' skipped=0 known_groups='' accounts_in_doubt='' pool='' pool_chain=''
 
 say() { printf '%s\n' "$*"; }
 
@@ -36,12 +36,12 @@ each_line() {
 	done
 }
 
-# require_groups ACCOUNT NAME VALUE stops unless the variable says which of the groups that matter the account is in.
+# require_groups ACCOUNT NAME VALUE stops if the account may be in a group that matters, unless the variable says which.
 # Its own permission would hide theirs, so the new role has to include them.
 require_groups() {
 	known_groups=$(say "$known_groups" | sed '/^$/d' | sort -u)
 
-	if [ -n "$known_groups" ] && [ -z "$3" ]; then
+	if [ -z "$3" ] && say "$accounts_in_doubt" | grep -Fxq -e "$1"; then
 		stop "$2 is not set. These groups have permissions on the objects in question:$newline$known_groups
 Set it to those that $1 is in, also through other groups, one on each line. Or set it to: none"
 	fi
@@ -120,21 +120,36 @@ grant() {
 	if [ "$pass" = apply ]; then
 		apply "$1" "$2" "$4"
 	else
-		known_groups=$known_groups$newline$(say "$permissions" | awk -F '\t' '$1 == "group" { print $2 }')
+		note_groups "$1" "$2" "$4"
+	fi
+}
+
+# note_groups ROLE PROPAGATE PATH keeps the groups that read_permissions has found. They matter only for a change.
+note_groups() {
+	known_groups=$known_groups$newline$(say "$permissions" | awk -F '\t' '$1 == "group" { print $2 }')
+	work_out "$@"
+
+	if [ "$decision" != keep ] && say "$permissions" | has_possible_group; then
+		accounts_in_doubt=$accounts_in_doubt$newline$account
 	fi
 }
 
 # grant_each ROLE PROPAGATE TYPE LIST is grant for each path in a list.
 grant_each() { each_line "$4" grant "$1" "$2" "$3"; }
 
-# apply ROLE PROPAGATE PATH acts on what read_permissions has found.
-apply() {
+# work_out ROLE PROPAGATE PATH sets label and decision, from what read_permissions has found.
+work_out() {
 	label="$account on $3"
 	decision=$(
 		role=$1 propagate=$2 needed=$(privileges_of "$1")
 		export account groups chains role propagate needed
 		say "$permissions" | decide
 	) || stop "Cannot work out the rights of $label."
+}
+
+# apply ROLE PROPAGATE PATH acts on the decision.
+apply() {
+	work_out "$@"
 
 	case $decision in
 	keep)
