@@ -13,7 +13,7 @@ import (
 func TestRolesOfALiveCluster(t *testing.T) {
 	e := newEnv(t, setup{})
 	e.ok("install")
-	e.refuses("roles --format terraform", "Terraform would take them away")
+	e.ok("roles --format terraform").has("the account has that and more there").lacks(`role    = "`)
 
 	e.ok("roles --no-cluster").has("fill in K8S_VM_FOLDERS").lacks("worker-1")
 

@@ -134,7 +134,7 @@ func (s *site) gather() *evidence.Evidence {
 
 	request := s.plan()
 	request.Preflight = s.preflight
-	request.AllPrivileges = true
+	request.AllPermissions = true
 	systems := &collect.Systems{Access: kube.Access{Timeout: time.Minute}}
 
 	live, err := systems.Evidence(s.Context(), &s.cluster, request)

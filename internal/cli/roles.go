@@ -28,7 +28,8 @@ func (a *app) rolesCommand() *cobra.Command {
 		Long: `Prints the roles and the grants that the drivers' accounts need, as a script for vCenter's administrator.
 It only reads vCenter and the cluster, for the real inventory paths. What it cannot see becomes a variable, and
 without a password it contacts nothing.
-The scripts for govc and PowerCLI keep all rights that an account has. Terraform cannot, and is only for new accounts.`,
+The scripts for govc and PowerCLI keep all rights that an account has. Terraform cannot read them, and so leaves out
+a grant that would take some away; the exit code is then 2.`,
 		Example: `  vsphere-install roles > roles.sh
   vsphere-install roles --format powercli > roles.ps1
   vsphere-install roles --no-cluster --file-volumes   # before the cluster exists
@@ -90,7 +91,25 @@ func (r *rolesPrinter) run(ctx context.Context) error {
 
 	r.explain(plan)
 
-	return r.print(text)
+	if err := r.print(text); err != nil || roles.Format(r.format) != roles.Terraform {
+		return err
+	}
+
+	return r.explainTerraform(plan)
+}
+
+// explainTerraform returns the error for the exit code.
+func (r *rolesPrinter) explainTerraform(plan roles.Plan) error {
+	if plan.HasUnseenRights() {
+		r.ui.Warn("Terraform replaces an account's permissions, so this is only for one that has at most ReadOnly")
+	}
+
+	missing := plan.MissingFromTerraform()
+	for _, grant := range missing {
+		r.ui.Warn("%s", grant)
+	}
+
+	return foundIf(len(missing) > 0)
 }
 
 // configUnlessLive returns nil if the settings are to come from the live drivers.
@@ -113,9 +132,5 @@ func (r *rolesPrinter) explain(plan roles.Plan) {
 		for _, note := range vc.Notes {
 			r.ui.Say("%s", note)
 		}
-	}
-
-	if roles.Format(r.format) == roles.Terraform {
-		r.ui.Warn("Terraform replaces an account's permissions, so this is only for one that has at most ReadOnly")
 	}
 }

@@ -38,8 +38,8 @@ type Request struct {
 	NoPasswords *evidence.Gap
 	// NoLogin is why no password may be tried.
 	NoLogin *evidence.Gap
-	// AllPrivileges asks for all that each account may do, and not only for what the drivers need.
-	AllPrivileges bool
+	// AllPermissions asks for all that each account may do, and not only for what the drivers need.
+	AllPermissions bool
 }
 
 // collector is one call of Evidence. It holds all that must not get into the result.

@@ -57,8 +57,8 @@ func (c *collector) readVCenter(ctx context.Context, source *loginSource, volume
 
 	locating.Wait()
 
-	if c.AllPrivileges && login.Inventory.Seen {
-		login.HeldAnywhere = evidence.Read(session.HeldAnywhere(ctx, grantableObjects(login)))
+	if c.AllPermissions && login.Inventory.Seen {
+		login.AllPermissions = evidence.Read(session.Permissions(ctx, grantableObjects(login), nil))
 	}
 
 	if isForStorage {

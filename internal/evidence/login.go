@@ -33,8 +33,8 @@ type Login struct {
 	// Tags has every category. Those that a driver uses have the tag on each tagged object.
 	Tags Part[map[string]map[Ref]string] `json:"tags,omitzero"`
 
-	// HeldAnywhere lists the privileges that the account has on some object. Only "roles" asks for it.
-	HeldAnywhere Part[[]string] `json:"heldAnywhere,omitzero"`
+	// AllPermissions covers every object that the account sees, and may need a role on. Only "roles" asks for it.
+	AllPermissions Part[Permissions] `json:"allPermissions,omitzero"`
 
 	// The rest is collected for the CSI driver's account.
 

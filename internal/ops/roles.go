@@ -45,7 +45,7 @@ func (in *Installer) evidenceForRoles(
 		return nil, err
 	}
 
-	asked.AllPrivileges = true
+	asked.AllPermissions = true
 
 	return in.Systems.Evidence(ctx, cluster, asked)
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
@@ -35,6 +33,7 @@ func (s *site) addGrants(role driver.VCenterRole, name driver.Name, login *evide
 
 	for _, grant := range s.objectsAt(role.On, name, login) {
 		grant.Role = role.Name
+		grant.replacement = judgeReplacement(account.rights.Value, s.refsOf(grant, login), grant, role)
 		account.add(grant)
 	}
 }
@@ -72,25 +71,15 @@ func (s *site) accountOf(login *evidence.Login, name driver.Name) *Account {
 	})
 	if i < 0 {
 		i = len(s.result.Accounts)
-		s.result.Accounts = append(s.result.Accounts, &Account{Username: username, held: heldBy(login)})
+		s.result.Accounts = append(s.result.Accounts, &Account{Username: username, rights: rightsOf(login)})
 	}
 
 	account := s.result.Accounts[i]
 	if !slices.Contains(account.Drivers, name) {
 		account.Drivers = append(account.Drivers, name)
-		account.otherPrivileges = append(account.otherPrivileges, otherPrivileges(login)...)
 	}
 
 	return account
-}
-
-// heldBy knows that an account without a role has nothing, although it could not log in to ask.
-func heldBy(login *evidence.Login) evidence.Part[[]string] {
-	if login.Rejection != nil && login.Rejection.NoRole {
-		return evidence.Saw([]string{})
-	}
-
-	return login.HeldAnywhere
 }
 
 func (s *site) nameVariables(account *Account) {
@@ -106,31 +95,4 @@ func (s *site) nameVariables(account *Account) {
 			Reason:  "the settings name no user",
 		})
 	}
-}
-
-// otherPrivileges lists what an account was seen to have on some object beyond what the drivers need there. The role
-// on the root is left out everywhere, since it may propagate.
-func otherPrivileges(login *evidence.Login) []string {
-	needed := map[string][]string{
-		evidence.TypeVM:        driver.VMRole().Privileges,
-		evidence.TypeDatastore: driver.DatastoreRole().Privileges,
-		evidence.TypeCluster:   driver.FileServiceRole().Privileges,
-	}
-
-	others := sets.New[string]()
-	add := func(on evidence.Ref, held []string) {
-		others.Insert(sets.New(held...).Delete(needed[on.Type()]...).UnsortedList()...)
-	}
-
-	for on, held := range login.Privileges.Value {
-		add(on, held)
-	}
-
-	for on, access := range login.Permissions.Value.On {
-		add(on, access.Privileges)
-	}
-
-	others.Delete(driver.RootRole().Privileges...)
-
-	return slices.DeleteFunc(sets.List(others), driver.IsSystemPrivilege)
 }

@@ -196,10 +196,11 @@ func TestNamesStayTextForPowerShell(t *testing.T) {
 func evaluate[T any](t *testing.T, script, variables, expression string) (value T) {
 	t.Helper()
 
-	files := map[string]string{
-		"data.tf":          dataOf(script),
-		"terraform.tfvars": "accounts_have_at_most_read_only = true\n" + variables,
+	if strings.Contains(script, "accounts_have_at_most_read_only") {
+		variables += "\naccounts_have_at_most_read_only = true"
 	}
+
+	files := map[string]string{"data.tf": dataOf(script), "terraform.tfvars": variables}
 	output := run(t, files, "base64encode(jsonencode("+expression+"))", program(t, "opentofu", "tofu"), "console")
 
 	err := json.Unmarshal([]byte(decodeAll(t, []string{strings.Trim(output, "\"\n")})[0]), &value)
@@ -238,10 +239,35 @@ func TestTerraformEscapesTheWildcardsOfAVariable(t *testing.T) {
 	}
 }
 
+// administrator gives the account all privileges on every object.
+func administrator(in *input) {
+	all := []string{"Alarm.Edit"}
+	for _, role := range driver.VCenterRoles() {
+		all = append(all, role.Privileges...)
+	}
+
+	rights := map[evidence.Ref]evidence.Access{root: {Privileges: all}}
+	for ref := range inventory().Entities {
+		rights[ref] = rights[root]
+	}
+
+	in.login().AllPermissions = evidence.Saw(evidence.Permissions{On: rights})
+}
+
+func TestTerraformGrantsNothingToAnAdministrator(t *testing.T) {
+	in := twoNodes()
+	administrator(in)
+
+	granted := evaluate[[]string](t, write(t, in.plan(t), Terraform), "", "keys(local.vcenter_1_grants)")
+	if len(granted) > 0 {
+		t.Errorf("it would replace the permissions of %q", granted)
+	}
+}
+
 func TestTerraformIsWellFormed(t *testing.T) {
 	tofu := program(t, "opentofu", "tofu")
 
-	for _, apply := range []change{onlyCPI, secondVCenter} {
+	for _, apply := range []change{onlyCPI, secondVCenter, administrator} {
 		in := twoNodes()
 		apply(in)
 

@@ -83,7 +83,7 @@ func (s *site) nodeVMs(login *evidence.Login) []Grant {
 
 	for _, m := range s.machines {
 		folder := s.pathOf(m.VM.Folder)
-		vm := Grant{Type: evidence.TypeVM, Path: folder + "/" + m.VM.Name}
+		vm := Grant{Type: evidence.TypeVM, Path: s.pathOfVM(m.VM)}
 
 		switch {
 		case folder == "":
@@ -97,7 +97,7 @@ func (s *site) nodeVMs(login *evidence.Login) []Grant {
 			folders = append(folders, Grant{Type: evidence.TypeFolder, Path: folder, Propagate: true})
 
 			// A permission on the VM itself would hide the folder's.
-			if login.Permissions.Value.On[m.VM.Ref].HasPermissions {
+			if login.AllPermissions.Value.On[m.VM.Ref].HasPermissions {
 				vms = append(vms, vm)
 			}
 		}

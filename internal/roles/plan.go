@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
@@ -56,10 +55,8 @@ type Account struct {
 
 	// prefix starts the names of the account's variables.
 	prefix string
-	// held is what it was seen to have on some object. That rules out the groups which give other privileges.
-	held evidence.Part[[]string]
-	// otherPrivileges are those that it was seen to have, and that the drivers do not need there.
-	otherPrivileges []string
+	// rights are those that it had when the plan was made.
+	rights evidence.Part[evidence.Permissions]
 }
 
 // Grant is a role on an object, or on each object that a variable lists.
@@ -72,6 +69,9 @@ type Grant struct {
 	Variable string `json:"variable,omitempty"`
 	// Propagate is true if the role is needed on all below the object too.
 	Propagate bool `json:"propagate"`
+
+	// replacement is what setting this role in place of the account's present one would do.
+	replacement replacement
 }
 
 // Variable is a value that the administrator has to fill in.
@@ -152,16 +152,6 @@ func (vc *VCenter) note(format string, args ...any) {
 	if !slices.Contains(vc.Notes, note) {
 		vc.Notes = append(vc.Notes, note)
 	}
-}
-
-// SeenPrivileges returns all that the account had on some object as words, or "unknown". Only the script for govc
-// needs them.
-func (a *Account) SeenPrivileges() string {
-	if !a.held.Seen {
-		return "unknown"
-	}
-
-	return strings.Join(a.held.Value, " ")
 }
 
 // add leaves out a grant that an earlier one on the same object includes. An account has one role on an object, and

@@ -3,7 +3,6 @@ package roles
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -155,7 +154,7 @@ func TestWhereEachRoleIsGranted(t *testing.T) {
 	vmIsHidden := func(in *input) { in.login().VMs.Value = in.login().VMs.Value[1:] }
 	wantsFiles := func(in *input) { in.options.FileVolumes = true }
 	vmHasPermission := func(in *input) {
-		in.login().Permissions.Value.On = map[evidence.Ref]evidence.Access{firstVM: {HasPermissions: true}}
+		in.login().AllPermissions.Value.On = map[evidence.Ref]evidence.Access{firstVM: {HasPermissions: true}}
 	}
 
 	for _, c := range []struct {
@@ -237,20 +236,63 @@ func TestAccounts(t *testing.T) {
 	}
 }
 
-func TestTerraformIsRefusedIfItWouldTakeRightsAway(t *testing.T) {
-	for _, c := range []struct {
-		held      []string
-		isRefused bool
+func TestTerraformLeavesOutWhatWouldTakeRightsAway(t *testing.T) {
+	const (
+		datacenter evidence.Ref = "Datacenter:dc"
+		nodes      evidence.Ref = "Folder:nodes"
+	)
+
+	type rights = map[evidence.Ref]evidence.Access
+
+	holding := func(privileges ...string) evidence.Access { return evidence.Access{Privileges: privileges} }
+	other, files := "Alarm.Edit", driver.DatastoreRole().Privileges[0]
+
+	for name, c := range map[string]struct {
+		rights rights
+		change change
+		// want has the objects of the grants that are needless, and then with a ! those that are harmful.
+		want string
 	}{
-		{slices.Concat(driver.VMRole().Privileges, driver.RootRole().Privileges, []string{"System.Read"}), false},
-		{driver.DatastoreRole().Privileges, true},
+		"nothing":           {},
+		"exactly the roles": {rights: rights{datacenter: holding(driver.ReadPrivilege), fast: holding(files)}},
+		"that and more":     {rights: rights{fast: holding(files, other)}, want: "datastore/fast"},
+		"something else":    {rights: rights{nodes: holding(other)}, want: "!vm/nodes"},
+		"a role that stops at the datacenter": {
+			rights: rights{datacenter: {HasPermissions: true}, local: holding(other)},
+			want:   "!/EU/DC",
+		},
+		"something on a datastore that may be chosen": {
+			rights: rights{local: holding(other)},
+			change: noCluster,
+			want:   "!K8S_DATASTORES",
+		},
 	} {
 		in := twoNodes()
-		holds(firstVM, c.held...)(in)
+		in.login().AllPermissions = evidence.Saw(evidence.Permissions{On: c.rights})
 
-		_, err := in.plan(t).Write(Terraform)
-		if (err != nil) != c.isRefused {
-			t.Errorf("with %q on a VM: %v", c.held, err)
+		if c.change != nil {
+			c.change(in)
+		}
+
+		plan := in.plan(t)
+
+		var leftOut []string
+
+		for _, grant := range plan.VCenters[0].Accounts[0].Grants {
+			object := strings.TrimPrefix(grant.Path, "/EU/DC/") + grant.Variable
+
+			switch grant.replacement {
+			case isNeedless:
+				leftOut = append(leftOut, object)
+			case isHarmful:
+				leftOut = append(leftOut, "!"+object)
+			case takesNothingAway:
+			}
+		}
+
+		got := strings.Join(leftOut, " ")
+		if got != c.want || len(plan.MissingFromTerraform()) != strings.Count(c.want, "!") {
+			t.Errorf("%s: it leaves out %q, want %q", name, got, c.want)
 		}
 	}
 }

@@ -89,6 +89,8 @@ func (s *site) pathOf(ref evidence.Ref) string {
 	return inventory.Path(ref)
 }
 
+func (s *site) pathOfVM(vm *evidence.VM) string { return s.pathOf(vm.Folder) + "/" + vm.Name }
+
 // inDatacenters lists those of some objects that are in a datacenter which a driver searches.
 func (s *site) inDatacenters(login *evidence.Login, refs []evidence.Ref) []evidence.Ref {
 	datacenters := s.datacenterPaths(login)

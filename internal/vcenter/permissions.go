@@ -9,7 +9,6 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
@@ -64,27 +63,6 @@ func (s *Session) permissions(ctx context.Context, visible, hidden []evidence.Re
 	return found, nil
 }
 
-// HeldAnywhere returns the privileges that the account has on at least one of some objects, all of which it can see.
-func (s *Session) HeldAnywhere(ctx context.Context, objects []evidence.Ref) ([]string, error) {
-	// An administrator has hundreds on each object.
-	const objectsPerRequest = 200
-
-	all := sets.New[string]()
-
-	for some := range slices.Chunk(objects, objectsPerRequest) {
-		held, err := s.heldPrivileges(ctx, some, nil)
-		if err != nil {
-			return nil, fmt.Errorf("reading the privileges of %s: %w", s.account.Username, err)
-		}
-
-		for _, privileges := range held {
-			all.Insert(privileges...)
-		}
-	}
-
-	return sets.List(all), nil
-}
-
 func (s *Session) heldPrivileges(
 	ctx context.Context, visible, hidden []evidence.Ref,
 ) (map[evidence.Ref][]string, error) {
@@ -106,8 +84,11 @@ func (s *Session) heldPrivileges(
 		return nil
 	}
 
-	if len(visible) > 0 {
-		if err := fetch(visible...); err != nil {
+	// An administrator has hundreds of privileges on each object.
+	const objectsPerRequest = 200
+
+	for some := range slices.Chunk(visible, objectsPerRequest) {
+		if err := fetch(some...); err != nil {
 			return nil, err
 		}
 	}
