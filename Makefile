@@ -15,14 +15,14 @@ test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 22m ./...
 
 # test-race leaves these packages out to save time. They start no goroutines, or do so only in the lab.
-SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|knownerror|kubeapi|plan|problem|upgrade|version|volumes)
+SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|importer|knownerror|kubeapi|plan|problem|roles|upgrade|verbatim|version|volumes)
 
 # Much of this target's time goes into compiling, which is quicker without inlining and debug information. Of the
 # transcripts, only that of fleets starts goroutines.
 test-race: ## the short tests, with the race detector, which needs a C compiler
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 LAB_TOOLS=/nonexistent LAB_BIN= \
 		go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
-		-skip 'TestScripts/(directory|doctor|ems|render|snapshots|usage)' \
+		-skip 'TestScripts/(bootstrap|directory|doctor|ems|render|roles|snapshots|usage)|TestUsersText|TestExternalSecrets' \
 		$$(go list ./... | grep -vE '/($(SEQUENTIAL))(/|$$)')
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md

@@ -62,7 +62,7 @@ func settingsToVary() []setting {
 	// TestEveryCell and the tests of packages config, render and cli cover these.
 	testedElsewhere := []string{
 		"vsphereVersion", "formatVersion", "passwordEnv", "passwordFile", "caFile", "patches", "bundledIsDisabled",
-		"kubeContext",
+		"kubeContext", "bootstrap.", "externalSecrets.",
 	}
 
 	var settings []setting
