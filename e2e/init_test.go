@@ -168,7 +168,7 @@ func TestOnATerminal(t *testing.T) {
 		exchange{shows: "Trust it?", keys: "y" + enter},
 		exchange{shows: "user name", keys: lab.Username + enter},
 		exchange{shows: "password: ", keys: "mistyped" + enter},
-		exchange{shows: "[" + lab.Username + "]: ", keys: enter + lab.Password + enter},
+		exchange{shows: "to change the user name): ", keys: lab.Password + enter},
 		exchange{shows: "policy for the StorageClass", keys: "1" + enter},
 		exchange{shows: "cluster ID (", keys: enter},
 	)

@@ -29,11 +29,6 @@ func (s *Setup) setClusterID(ctx context.Context, session *vcenter.Session, cfg 
 		return err
 	}
 
-	if len(id) > driver.MaxClusterIDLength {
-		return problem.New("the cluster ID has more than %d bytes, on which the CSI driver exits",
-			driver.MaxClusterIDLength).WithFix("choose a shorter one")
-	}
-
 	volumes, err := session.DisksOf(ctx, id)
 	if err == nil && len(volumes) > 0 {
 		s.UI.Warn("vCenter has %d volumes under the ID %s; unless they are this cluster's, choose another",
@@ -66,7 +61,7 @@ func (s *Setup) keepClusterID(live facts.Live, cfg *config.Config) error {
 // volume, so it starts with the cluster's name. Its end tells apart two clusters of one name.
 func (s *Setup) newClusterID(ctx context.Context) (string, error) {
 	if s.ClusterID != "" {
-		return s.ClusterID, nil
+		return s.ClusterID, checkClusterID(s.ClusterID)
 	}
 
 	suggestion := s.clusterName() + "-" + s.uniqueSuffix(ctx)
@@ -74,7 +69,28 @@ func (s *Setup) newClusterID(ctx context.Context) (string, error) {
 		return suggestion, nil
 	}
 
-	return s.Prompter.Ask(ctx, "cluster ID (unique in vCenter, never to change)", suggestion)
+	for {
+		id, err := s.Prompter.Ask(ctx, "cluster ID (unique in vCenter, never to change)", suggestion)
+		if err != nil {
+			return "", err
+		}
+
+		refusal := checkClusterID(id)
+		if refusal == nil {
+			return id, nil
+		}
+
+		s.UI.Warn("%v", refusal)
+	}
+}
+
+func checkClusterID(id string) error {
+	if len(id) > driver.MaxClusterIDLength {
+		return problem.New("the cluster ID has more than %d bytes, on which the CSI driver exits",
+			driver.MaxClusterIDLength).WithFix("choose a shorter one")
+	}
+
+	return nil
 }
 
 func (s *Setup) clusterName() string {

@@ -56,7 +56,7 @@ func (s *Setup) datacentersOfNodes() []string {
 	return slices.Compact(names)
 }
 
-// askForDatacenters does not ask if vCenter has only one.
+// askForDatacenters asks until vCenter has all that the user names. It does not ask if vCenter has only one.
 func (s *Setup) askForDatacenters(ctx context.Context, existing []string) ([]string, error) {
 	if len(existing) == 1 {
 		return existing, nil
@@ -64,12 +64,21 @@ func (s *Setup) askForDatacenters(ctx context.Context, existing []string) ([]str
 
 	s.UI.Say("The datacenters are: %s", strings.Join(existing, ", "))
 
-	answer, err := s.need(ctx, "", "datacenters that hold the nodes", "pass --datacenter, or set GOVC_DATACENTER")
-	if err != nil {
-		return nil, err
-	}
+	for {
+		answer, err := s.need(ctx, "", "datacenters that hold the nodes", "pass --datacenter, or set GOVC_DATACENTER")
+		if err != nil {
+			return nil, err
+		}
 
-	return driverconf.SplitList(answer), nil
+		names := driverconf.SplitList(answer)
+
+		_, refusal := s.resolveDatacenters(names)
+		if refusal == nil {
+			return names, nil
+		}
+
+		s.UI.Warn("%v", refusal)
+	}
 }
 
 // resolveDatacenters returns vCenter's own name for each datacenter that the user has given.

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,8 +107,8 @@ func (s *Setup) login(ctx context.Context, client *vcenter.Client) (*vcenter.Ses
 		case s.Prompter == nil:
 			return nil, problem.Of(err).WithFix("it was tried once, so check them and run init again")
 		case len(rejected) == maxRejections:
-			return nil, problem.Of(err).WithFix("more tries could lock the account, so check them and run init again, "+
-				"with your answers so far:\n  %s", s.answeredFlags())
+			return nil, problem.Of(err).WithFix("more tries could lock the account, so check them and run init again. "+
+				"Beside your other flags, these spare you the questions so far:\n  %s", s.answeredFlags())
 		}
 
 		if err := s.offerAnotherTry(ctx, problem.Of(err)); err != nil {
@@ -116,15 +117,27 @@ func (s *Setup) login(ctx context.Context, client *vcenter.Client) (*vcenter.Ses
 	}
 }
 
-// offerAnotherTry keeps every answer but the password. The user's name may be corrected.
-func (s *Setup) offerAnotherTry(ctx context.Context, rejection *problem.Problem) (err error) {
-	s.UI.Warn("%s. Type them again, or press Ctrl-C; a few more failures may lock the account.", rejection.Cause)
+// offerAnotherTry keeps every answer but the password.
+func (s *Setup) offerAnotherTry(ctx context.Context, rejection *problem.Problem) error {
+	s.UI.Warn("%s. Type the password again, or press Ctrl-C; a few more failures may lock the account.",
+		rejection.Cause)
 
 	if !s.isPasswordTyped {
 		s.UI.Warn("that password came from the environment; correct it there too, in %s", s.PasswordEnv)
 	}
 
-	s.Password = ""
+	return s.askAgain(ctx)
+}
+
+// askAgain starts with the password, because people retype it without reading, and any other question would show it.
+func (s *Setup) askAgain(ctx context.Context) (err error) {
+	s.isPasswordTyped = true
+
+	s.Password, err = s.Prompter.AskSecret(ctx, "password (or nothing, to change the user name)")
+	if err != nil || s.Password != "" {
+		return err
+	}
+
 	s.Username, err = s.Prompter.Ask(ctx, usernameQuestion, s.Username)
 
 	return err
@@ -133,8 +146,16 @@ func (s *Setup) offerAnotherTry(ctx context.Context, rejection *problem.Problem)
 // answeredFlags returns the flags that spare the questions before the password.
 func (s *Setup) answeredFlags() string {
 	flags := []string{"--server", s.vc.Address(), "--username", s.Username}
-	if s.confirmedThumbprint != "" {
-		flags = append(flags, "--thumbprint", s.confirmedThumbprint)
+
+	thumbprint := cmp.Or(s.confirmedThumbprint, s.Thumbprint)
+
+	switch {
+	case thumbprint != "":
+		flags = append(flags, "--thumbprint", thumbprint)
+	case s.CAFile != "":
+		flags = append(flags, "--ca-file", s.CAFile)
+	case s.Insecure:
+		flags = append(flags, "--insecure")
 	}
 
 	return shellescape.QuoteCommand(flags)
@@ -142,11 +163,11 @@ func (s *Setup) answeredFlags() string {
 
 // needAccount asks until it has a login that vCenter has not rejected.
 func (s *Setup) needAccount(ctx context.Context, rejected []config.Account) (config.Account, error) {
-	if err := s.needUsername(ctx); err != nil {
-		return config.Account{}, err
-	}
-
 	for {
+		if err := s.needUsername(ctx); err != nil {
+			return config.Account{}, err
+		}
+
 		if err := s.needPassword(ctx); err != nil {
 			return config.Account{}, err
 		}
@@ -157,7 +178,10 @@ func (s *Setup) needAccount(ctx context.Context, rejected []config.Account) (con
 		}
 
 		s.UI.Warn("vCenter has rejected this password, so it is not sent again")
-		s.Password = ""
+
+		if err := s.askAgain(ctx); err != nil {
+			return config.Account{}, err
+		}
 	}
 }
 

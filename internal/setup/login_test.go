@@ -22,18 +22,25 @@ func TestARejectedLogin(t *testing.T) {
 		wantError  string
 	}{
 		"a mistyped password": {
-			lines:      []string{"wrong", "", lab.Password, "Annex", "0", ""},
+			lines:      []string{"wrong", lab.Password, "Annex", "0", ""},
 			wantLogins: 1 + goodLogins,
-			wantTold:   "Type them again",
+			wantTold:   "Type the password again",
+		},
+		"another user name, and back": {
+			lines: []string{
+				"wrong", "", "k9s@vsphere.local", "wrong", "wrong", "", lab.Username, lab.Password, "Annex", "0", "",
+			},
+			wantLogins: 2 + goodLogins,
+			wantTold:   "it is not sent again",
 		},
 		"the same password again": {
-			lines:      []string{"wrong", "", "wrong", lab.Password, "Annex", "0", ""},
+			lines:      []string{"wrong", "wrong", lab.Password, "Annex", "0", ""},
 			wantLogins: 1 + goodLogins,
 			wantTold:   "it is not sent again",
 		},
 		"a stale variable": {
 			fromEnvironment: "wrong",
-			lines:           []string{"", lab.Password, "Annex", "0", ""},
+			lines:           []string{lab.Password, "Annex", "0", ""},
 			wantLogins:      1 + goodLogins,
 			wantTold:        "correct it there too, in VSPHERE_PASSWORD",
 		},
@@ -43,7 +50,7 @@ func TestARejectedLogin(t *testing.T) {
 			wantError:  "no answer is left",
 		},
 		"three mistakes": {
-			lines:      []string{"one", "", "two", "", "three", "", lab.Password},
+			lines:      []string{"one", "two", "three", lab.Password},
 			wantLogins: 3,
 			wantError:  "--username " + lab.Username + " --thumbprint ",
 		},
@@ -61,6 +68,23 @@ func TestARejectedLogin(t *testing.T) {
 			if got != c.wantLogins || !strings.Contains(u.told, c.wantTold) {
 				t.Errorf("vCenter has seen %d logins, and the user was told:\n%s", got, u.told)
 			}
+
+			if lab.Reveals(u.told, lab.Password) {
+				t.Errorf("the terminal shows the password:\n%s", u.told)
+			}
 		})
+	}
+}
+
+func TestTheAnsweredFlagsSayHowToTrustVCenter(t *testing.T) {
+	for want, given := range map[string]Answers{
+		"--insecure":            {Insecure: true},
+		"--ca-file 'my ca.pem'": {CAFile: "my ca.pem"},
+		"--thumbprint AA:BB":    {Thumbprint: "AA:BB"},
+	} {
+		s := Setup{Answers: given}
+		if got := s.answeredFlags(); !strings.HasSuffix(got, want) {
+			t.Errorf("got %s, want %s at the end", got, want)
+		}
 	}
 }

@@ -63,7 +63,7 @@ func TestGovcFillsInWhatTheFlagsLeaveOpen(t *testing.T) {
 	}
 }
 
-// user answers each question with the next of its lines, and keeps what it is told.
+// user answers each question with the next of its lines. It keeps what it is told, and what a terminal would echo.
 type user struct {
 	lines []string
 	told  string
@@ -76,7 +76,14 @@ func (*user) Working(string, ...any) {}
 func (*user) Context(_, _ string)    {}
 func (*user) VCenters([]string)      {}
 
-func (u *user) Ask(_ context.Context, question, suggestion string) (string, error) {
+func (u *user) Ask(ctx context.Context, question, suggestion string) (string, error) {
+	answer, err := u.AskSecret(ctx, question)
+	u.Say("%s", answer)
+
+	return cmp.Or(answer, suggestion), err
+}
+
+func (u *user) AskSecret(_ context.Context, question string) (string, error) {
 	if len(u.lines) == 0 {
 		return "", errors.New("no answer is left for: " + question)
 	}
@@ -84,11 +91,7 @@ func (u *user) Ask(_ context.Context, question, suggestion string) (string, erro
 	answer := u.lines[0]
 	u.lines = u.lines[1:]
 
-	return cmp.Or(answer, suggestion), nil
-}
-
-func (u *user) AskSecret(ctx context.Context, question string) (string, error) {
-	return u.Ask(ctx, question, "")
+	return answer, nil
 }
 
 func (u *user) Confirm(ctx context.Context, question string) (bool, error) {
@@ -134,9 +137,9 @@ func TestADialogueWithoutACluster(t *testing.T) {
 		"y",
 		"no-domain", lab.Username,
 		"", lab.Password,
-		"Lab Datacenter",
+		"Lab Datacentre", "Lab Datacenter",
 		"99", "Gold",
-		"prod-1",
+		strings.Repeat("too-long", 9), "prod-1",
 	}})
 	if err != nil {
 		t.Fatal(err)
