@@ -202,6 +202,24 @@ func TestRolesAskOnlyForGroupsThatTheAccountMayBeIn(t *testing.T) {
 	}
 }
 
+func TestRolesSeeThatAGroupHidesTheAccountsOwnRole(t *testing.T) {
+	for _, role := range []string{"ReadOnly", "NoAccess"} {
+		t.Run(role, func(t *testing.T) {
+			s := newSite(t)
+			at := s.addNodeInFolder()
+			s.permit(propagating(own(at.Root, "Admin")))
+			script := s.rolesScript(roles.Options{})
+
+			s.vc.AddGroup(operators, lab.Username)
+			s.permit(propagating(own(at.Root, "Admin")), ofGroup(at.Datastore, role))
+
+			s.contains(s.runScript(script, 1), "K8S_GROUPS is not set", "Nothing was changed")
+			s.contains(s.runScript(script, 0, `K8S_GROUPS=vsphere.local\operators`), "granted: CNS-DATASTORE ")
+			s.expect(s.check("privileges"), doctor.Pass)
+		})
+	}
+}
+
 func TestRolesKeepWhatWasGrantedAfterTheyWerePrinted(t *testing.T) {
 	s := newSite(t)
 	at := s.addNodeInFolder()

@@ -246,6 +246,7 @@ func TestTerraformLeavesOutWhatWouldTakeRightsAway(t *testing.T) {
 
 	holding := func(privileges ...string) evidence.Access { return evidence.Access{Privileges: privileges} }
 	other, files := "Alarm.Edit", driver.DatastoreRole().Privileges[0]
+	policies := driver.RootRole().Privileges
 
 	for name, c := range map[string]struct {
 		rights rights
@@ -260,6 +261,14 @@ func TestTerraformLeavesOutWhatWouldTakeRightsAway(t *testing.T) {
 		"a role that stops at the datacenter": {
 			rights: rights{datacenter: {HasPermissions: true}, local: holding(other)},
 			want:   "!/EU/DC",
+		},
+		"a role that stops at the datacenter, and the driver's inherited below": {
+			rights: rights{datacenter: {HasPermissions: true}, fast: holding(files, policies[0])},
+			want:   "!/EU/DC datastore/fast",
+		},
+		"the role on the root alone, and something below": {
+			rights: rights{root: {Privileges: policies, HasPermissions: true}, local: holding(other)},
+			want:   "/",
 		},
 		"something on a datastore that may be chosen": {
 			rights: rights{local: holding(other)},

@@ -54,7 +54,7 @@ type replacement int
 
 const (
 	takesNothingAway replacement = iota
-	// isNeedless and isHarmful both take other rights away. The first adds nothing either.
+	// isNeedless and isHarmful both may take other rights away. The first adds nothing either.
 	isNeedless
 	isHarmful
 )
@@ -90,12 +90,14 @@ func judgeReplacement(
 		mayLackItBelow := grant.Propagate && isInDoubtBelow
 		hasTheRole := grant.Variable == "" && held.HasAll(role.Privileges...) && !mayLackItBelow
 
+		// Even the drivers' other roles count: their grants are left out where the account inherits them today.
+		mayHaveMoreBelow := isInDoubtBelow && exceeds(heldAnywhere(rights), role)
+		mayHaveMore := exceeds(held, role) || mayHaveMoreBelow
+
 		switch {
-		case exceeds(held, role) && hasTheRole:
+		case mayHaveMore && hasTheRole:
 			return isNeedless
-		case exceeds(held, role):
-			return isHarmful
-		case isInDoubtBelow && exceeds(heldAnywhere(rights), driver.VCenterRoles()...):
+		case mayHaveMore:
 			return isHarmful
 		}
 	}
@@ -103,12 +105,9 @@ func judgeReplacement(
 	return takesNothingAway
 }
 
-// exceeds reports whether some privilege is in none of the roles.
-func exceeds(held sets.Set[string], roles ...driver.VCenterRole) bool {
-	others := held.Clone()
-	for _, role := range roles {
-		others.Delete(role.Privileges...)
-	}
+// exceeds reports whether some privilege is not in the role.
+func exceeds(held sets.Set[string], role driver.VCenterRole) bool {
+	others := held.Clone().Delete(role.Privileges...)
 
 	return slices.ContainsFunc(others.UnsortedList(), func(id string) bool { return !driver.IsSystemPrivilege(id) })
 }
@@ -119,7 +118,7 @@ func (g Grant) WhyNotInTerraform() string {
 
 	switch g.replacement {
 	case isNeedless:
-		return fmt.Sprintf("%s on %s is left out, since the account has that and more there.", g.Role, object)
+		return fmt.Sprintf("%s on %s is left out, since the account has that there, and other rights.", g.Role, object)
 	case isHarmful:
 		return fmt.Sprintf("NOT GRANTED: %s on %s, since that could take the account's other rights away. "+
 			"Add the privileges by hand, or use the script for govc or PowerCLI.", g.Role, object)

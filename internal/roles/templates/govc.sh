@@ -124,15 +124,26 @@ grant() {
 	fi
 }
 
-# note_groups ROLE PROPAGATE PATH keeps the groups that read_permissions has found. They matter only for a change.
+# note_groups ROLE PROPAGATE PATH keeps the groups that read_permissions has found, and whether they matter.
 note_groups() {
 	known_groups=$known_groups$newline$(say "$permissions" | awk -F '\t' '$1 == "group" { print $2 }')
-	work_out "$@"
 
-	if [ "$decision" != keep ] && say "$permissions" | has_possible_group; then
+	if depends_on_groups "$@"; then
 		accounts_in_doubt=$accounts_in_doubt$newline$account
 	fi
 }
+
+# depends_on_groups ROLE PROPAGATE PATH succeeds if the account may be in a group whose rights a change would hide, or
+# whose nearer permission hides the role that the account seems to have. It is a subshell, since it changes groups.
+depends_on_groups() (
+	work_out "$@"
+	without_groups=$decision
+
+	say "$permissions" | possible_groups | while IFS= read -r groups; do
+		[ "$without_groups" != keep ] || work_out "$@"
+		[ "$decision" = keep ] || say "$groups"
+	done | grep -q .
+)
 
 # grant_each ROLE PROPAGATE TYPE LIST is grant for each path in a list.
 grant_each() { each_line "$4" grant "$1" "$2" "$3"; }

@@ -5,14 +5,17 @@
 
 	$1 == "privilege" && $3 !~ /^System\./ { given[$2]++; if ($3 in was_seen) had[$2]++ }
 	$1 == "privilege" && $3 == "System.Read" { gives_access[$2] = 1 }
-	$1 == "group" { is_of_group[$4] = 1 }
+	$1 == "group" { group_of[NR] = $2; role_of[NR] = $4 }
 
 	END {
-		for (role in is_of_group) {
-			if (!(role in gives_access) && !(role in given)) continue
-			if (ENVIRON["seen"] == "unknown") exit 0
-			if (("System.Read" in was_seen) && 2 * had[role] >= given[role]) exit 0
-		}
+		for (line in role_of) {
+			role = role_of[line]
 
-		exit 1
+			# No Access has nothing that a change could take away, but it can hide what the account would keep.
+			is_no_access = !(role in gives_access) && !(role in given)
+			if (is_no_access && ENVIRON["decision"] != "keep") continue
+
+			fits = ("System.Read" in was_seen) && 2 * had[role] >= given[role]
+			if (fits || ENVIRON["seen"] == "unknown") print group_of[line]
+		}
 	}
