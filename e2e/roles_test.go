@@ -13,7 +13,7 @@ import (
 func TestRolesOfALiveCluster(t *testing.T) {
 	e := newEnv(t, setup{})
 	e.ok("install")
-	e.ok("roles --format terraform").has("the account has that and more there").lacks(`role    = "`)
+	e.ok("roles --format terraform").has("the account has that there, and other rights").lacks(`role    = "`)
 
 	e.ok("roles --no-cluster").has("fill in K8S_VM_FOLDERS").lacks("worker-1")
 
