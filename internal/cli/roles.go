@@ -91,14 +91,19 @@ func (r *rolesPrinter) run(ctx context.Context) error {
 
 	r.explain(plan)
 
-	if err := r.print(text); err != nil || roles.Format(r.format) != roles.Terraform {
+	err = r.print(text)
+	if err != nil {
 		return err
 	}
 
-	return r.explainTerraform(plan)
+	if roles.Format(r.format) == roles.Terraform {
+		return r.explainTerraform(plan)
+	}
+
+	return nil
 }
 
-// explainTerraform returns the error for the exit code.
+// explainTerraform warns of what that format cannot do. A grant that it leaves missing makes the exit code 2.
 func (r *rolesPrinter) explainTerraform(plan roles.Plan) error {
 	if plan.HasUnseenRights() {
 		r.ui.Warn("Terraform replaces an account's permissions, so this is only for one that has at most ReadOnly")

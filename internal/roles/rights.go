@@ -12,8 +12,8 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
 
-// This file is about the rights that an account had when the plan was made. The script for PowerCLI does without them.
-// That for govc rules out groups by them, and Terraform, which cannot read a permission, has nothing else to go by.
+// This file is about the rights that an account had when the plan was made. The govc script uses them to rule out
+// groups. Terraform cannot read a permission, so it has nothing else to go by. The PowerCLI script does not need them.
 
 // rightsOf knows that an account without a role has none, although it could not log in to ask.
 func rightsOf(login *evidence.Login) evidence.Part[evidence.Permissions] {
@@ -24,7 +24,7 @@ func rightsOf(login *evidence.Login) evidence.Part[evidence.Permissions] {
 	return login.AllPermissions
 }
 
-// HasUnseenRights reports whether those of some account are not known.
+// HasUnseenRights reports whether the rights of some account could not be read.
 func (p Plan) HasUnseenRights() bool {
 	return slices.ContainsFunc(p.VCenters, func(vc *VCenter) bool {
 		return slices.ContainsFunc(vc.Accounts, func(account *Account) bool { return !account.rights.Seen })
@@ -54,8 +54,9 @@ type replacement int
 
 const (
 	takesNothingAway replacement = iota
-	// isNeedless and isHarmful both may take other rights away. The first adds nothing either.
+	// isNeedless may take other rights away, and the account has the role's privileges already.
 	isNeedless
+	// isHarmful may take other rights away, and the account may lack some of the role's privileges.
 	isHarmful
 )
 
@@ -77,6 +78,7 @@ func (s *site) refsOf(grant Grant, login *evidence.Login) []evidence.Ref {
 	}
 }
 
+// judgeReplacement says what a grant would do to the account's rights. The first object that may lose some decides.
 func judgeReplacement(
 	rights evidence.Permissions, objects []evidence.Ref, grant Grant, role driver.VCenterRole,
 ) replacement {

@@ -137,10 +137,18 @@ note_groups() {
 # whose nearer permission hides the role that the account seems to have. It is a subshell, since it changes groups.
 depends_on_groups() (
 	work_out "$@"
-	without_groups=$decision
 
-	say "$permissions" | possible_groups | while IFS= read -r groups; do
-		[ "$without_groups" != keep ] || work_out "$@"
+	candidates=$(say "$permissions" | possible_groups)
+	[ -n "$candidates" ] || return 1
+
+	# A change would hide the rights of any of them.
+	if [ "$decision" != keep ]; then
+		return 0
+	fi
+
+	# No change seems needed. Decide again as a member of each group: work_out reads the variable groups.
+	say "$candidates" | while IFS= read -r groups; do
+		work_out "$@"
 		[ "$decision" = keep ] || say "$groups"
 	done | grep -q .
 )
