@@ -13,53 +13,51 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
 
-// registration is a cluster ID on one vCenter. Two clusters that share one would unregister each other's volumes.
-type registration struct{ clusterID, vcenter string }
-
-// refuseSharedClusterIDs fails each member that shares a registration with another. It takes their settings from
-// settingsOf, which returns nil for a member that has none.
+// refuseSharedClusterIDs fails each member that has the same cluster ID as another on one vCenter, since they would
+// unregister each other's volumes. It takes their settings from settingsOf, which returns nil for a member without any.
 func refuseSharedClusterIDs(members []*Member, settingsOf func(*Member) *config.Config) {
-	holders := map[registration][]*Member{}
+	var configured evidence.Fleet
+
+	byName := map[string]*Member{}
 
 	for _, m := range members {
-		for _, own := range registrationsOf(settingsOf(m)) {
-			holders[own] = append(holders[own], m)
-		}
+		byName[m.Name] = m
+		configured.Claims = append(configured.Claims, configuredClaim(m.Name, settingsOf(m)))
 	}
 
-	for _, m := range healthy(members) {
-		m.Err = refuseSharedClusterID(m, settingsOf(m), holders)
-	}
-}
-
-// refuseSharedClusterID names the first other member that holds one of a member's registrations, or returns nil.
-func refuseSharedClusterID(m *Member, cfg *config.Config, holders map[registration][]*Member) error {
-	for _, own := range registrationsOf(cfg) {
-		for _, other := range holders[own] {
-			if other == m {
-				continue
+	for _, shared := range configured.SharedIDs() {
+		for _, name := range shared.Clusters {
+			if m := byName[name]; m.Err == nil {
+				m.Err = settingsOf(m).Problem("clusterID", "the cluster %s also has the ID %q on %s, and they would "+
+					"unregister each other's volumes", otherHolder(shared, name), shared.ClusterID, shared.Address).
+					WithFix("give the newer one its own")
 			}
-
-			return cfg.Problem("clusterID", "the cluster %s also has the ID %q on %s, and they would unregister "+
-				"each other's volumes", other.Name, own.clusterID, own.vcenter).
-				WithFix("give the newer one its own")
 		}
 	}
-
-	return nil
 }
 
-func registrationsOf(cfg *config.Config) []registration {
+// otherHolder returns the first cluster that shares an ID with the named one.
+func otherHolder(shared evidence.SharedID, name string) string {
+	if shared.Clusters[0] == name {
+		return shared.Clusters[1]
+	}
+
+	return shared.Clusters[0]
+}
+
+// configuredClaim returns what a cluster's settings take for its own in vCenter. cfg may be nil.
+func configuredClaim(cluster string, cfg *config.Config) evidence.Claim {
+	claim := evidence.Claim{Cluster: cluster}
 	if cfg == nil || !cfg.Installs(driver.CSI) || cfg.ClusterID == "" {
-		return nil
+		return claim
 	}
 
-	var registrations []registration
+	claim.ClusterID = cfg.ClusterID
 	for _, vc := range cfg.VCenters {
-		registrations = append(registrations, registration{clusterID: cfg.ClusterID, vcenter: vc.CanonicalAddress()})
+		claim.VCenters = append(claim.VCenters, vc.CanonicalAddress())
 	}
 
-	return registrations
+	return claim
 }
 
 // claimOf completes what was seen of a member's cluster with what its file says. seen is nil if the member has failed.
@@ -71,10 +69,9 @@ func claimOf(m *Member, seen *evidence.Claim) evidence.Claim {
 		return claim
 	}
 
-	for _, own := range registrationsOf(m.config) {
-		claim.ClusterID = cmp.Or(claim.ClusterID, own.clusterID)
-		claim.VCenters = append(claim.VCenters, own.vcenter)
-	}
+	configured := configuredClaim(m.Name, m.config)
+	claim.ClusterID = cmp.Or(claim.ClusterID, configured.ClusterID)
+	claim.VCenters = append(claim.VCenters, configured.VCenters...)
 
 	return claim
 }
