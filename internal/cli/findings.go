@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
@@ -80,7 +81,7 @@ func groupText(group []*doctor.Finding) string {
 		fmt.Fprintf(&text, "[%s] %s: %s\n", first.ID, first.Label(), first.Message)
 
 		if len(labels) > 1 {
-			fmt.Fprintf(&text, "    likewise: %s\n", doctor.Some(labels[1:]))
+			fmt.Fprintf(&text, "    likewise: %s\n", problem.FirstFew(labels[1:]))
 		}
 	}
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
@@ -98,7 +97,7 @@ func (a *app) rollOut(ctx context.Context, f fleet.Fleet, options ops.Options, v
 func rolloutQuestion(rollout *fleet.Rollout) string {
 	changing := "nothing"
 	if names := rollout.Changing(); len(names) > 0 {
-		changing = doctor.Some(names)
+		changing = problem.FirstFew(names)
 	}
 
 	question := fmt.Sprintf("Install on %d of %d clusters, one at a time? It changes %s",

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
@@ -145,7 +145,7 @@ func failures[T any](report fleet.Report[T], isToExplain func(error) bool) error
 		return nil
 	}
 
-	title := fmt.Sprintf("%d of %d clusters failed: %s", len(names), len(report.Clusters), doctor.Some(names))
+	title := fmt.Sprintf("%d of %d clusters failed: %s", len(names), len(report.Clusters), problem.FirstFew(names))
 
 	return errors.New(cmp.Or(strings.TrimSuffix(causes.under(title), "\n"), title))
 }

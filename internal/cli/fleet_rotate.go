@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -61,9 +60,9 @@ func (a *app) rotateFleet(ctx context.Context, f fleet.Fleet, options ops.Option
 }
 
 func rotationQuestion(due, leftOut []string) string {
-	question := fmt.Sprintf("Give new credentials to %s, all at once?", doctor.Some(due))
+	question := fmt.Sprintf("Give new credentials to %s, all at once?", problem.FirstFew(due))
 	if len(leftOut) > 0 {
-		question += fmt.Sprintf(" It will miss %s, because of bad input.", doctor.Some(leftOut))
+		question += fmt.Sprintf(" It will miss %s, because of bad input.", problem.FirstFew(leftOut))
 	}
 
 	return question

@@ -8,6 +8,7 @@ import (
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/verify"
 )
@@ -117,7 +118,7 @@ func (a *app) causesText(report *verify.Report) string {
 
 	var text strings.Builder
 	for _, diagnosis := range diagnoses {
-		fmt.Fprintf(&text, "\nFor %s, %s", redact.Printable(doctor.Some(steps[diagnosis])), diagnosis)
+		fmt.Fprintf(&text, "\nFor %s, %s", redact.Printable(problem.FirstFew(steps[diagnosis])), diagnosis)
 	}
 
 	return a.hints(text.String())

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/volumes"
 )
@@ -200,7 +201,7 @@ func reasonsText(all []volumes.Volume) string {
 
 	var text strings.Builder
 	for _, g := range order {
-		line := fmt.Sprintf("%s (%s): %s.", volumes.JoinFirstFew(names[g]), g.state, g.reason)
+		line := fmt.Sprintf("%s (%s): %s.", problem.FirstFew(names[g]), g.state, g.reason)
 		fmt.Fprintln(&text, oneLine(line))
 	}
 

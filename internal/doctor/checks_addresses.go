@@ -9,6 +9,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -67,7 +68,8 @@ func checkAddress(r *recorder, m evidence.Machine, cpi *evidence.Driver) {
 			advise("Write the network config into the metadata as plain YAML, or use CPI %s or later.",
 				driver.CPIReadsEncodedNetwork)
 	case nodeIP != "" && !slices.Contains(vm.IPs, nodeIP):
-		reportOnNode(r, m, "the kubelet has --node-ip %s, but VMware Tools report only %s", nodeIP, Some(vm.IPs)).
+		reportOnNode(r, m, "the kubelet has --node-ip %s, but VMware Tools report only %s",
+			nodeIP, problem.FirstFew(vm.IPs)).
 			advise("Correct --node-ip, or take its link off exclude-nics in tools.conf.")
 	case isPredictable:
 		judgeChoices(r, m, nodeIP, possibleChoices(vm.IPs, metadata.StaticIPs, settings))
@@ -92,7 +94,7 @@ func judgeChoices(r *recorder, m evidence.Machine, nodeIP string, choices []addr
 	switch {
 	case choices[0] == addressChoice{}:
 		reportOnNode(r, m, "none of its VM's addresses (%s) is left after the exclusions and the IP family",
-			Some(m.VM.IPs))
+			problem.FirstFew(m.VM.IPs))
 	case len(wrong) == len(choices):
 		reportOnNode(r, m, "the kubelet has --node-ip %s, but the CPI chooses %s", nodeIP, wrong[0].first()).
 			advise(steer, nodeIP, wrong[0].first()).
@@ -106,7 +108,8 @@ func judgeChoices(r *recorder, m evidence.Machine, nodeIP string, choices []addr
 	case choices[0].internal == "":
 		r.warn(node, "the CPI gives it the ExternalIP %s, but no InternalIP", choices[0].external).
 			of(driver.CPI).
-			advise("Add the subnet of one of its addresses (%s) to cpi.nodes.internalSubnets.", Some(m.VM.IPs)).
+			advise("Add the subnet of one of its addresses (%s) to cpi.nodes.internalSubnets.",
+				problem.FirstFew(m.VM.IPs)).
 			forOthers(theirSubnets("the subnet of one of its addresses"))
 	}
 }

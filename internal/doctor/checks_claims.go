@@ -12,6 +12,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/config/schema"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func pvcClassCheck() Check {
@@ -99,7 +100,7 @@ func reportNoDefault(r *recorder, pvc *corev1.PersistentVolumeClaim, classes []s
 
 	r.warn(pvcSubject(pvc), "it has no storageClassName, and the cluster has no default StorageClass").
 		advise("Create the PVC again with a StorageClass, or make one the default. The CSI driver's are: %s.",
-			Some(driverClassNames(classes)))
+			problem.FirstFew(driverClassNames(classes)))
 }
 
 // reportMissingClass only warns where the PVC may be meant for another driver.
@@ -108,7 +109,8 @@ func reportMissingClass(r *recorder, pvc *corev1.PersistentVolumeClaim, classes 
 	isMeantForVSphere := len(ours) == len(classes) || schema.Nearest(name, ours) != ""
 
 	r.add(failIf(isMeantForVSphere), pvcSubject(pvc), "its StorageClass %q does not exist", name).
-		advise("Create that StorageClass, or create the PVC again with another. The CSI driver's are: %s.", Some(ours))
+		advise("Create that StorageClass, or create the PVC again with another. The CSI driver's are: %s.",
+			problem.FirstFew(ours))
 }
 
 var provisionerWord = regexp.MustCompile(`[a-z0-9]+`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // recreateClass is the way to change a StorageClass's provisioner or parameters, which are immutable.
@@ -53,7 +54,7 @@ func checkClassParameters(v *view, r *recorder) {
 		}
 
 		f := r.fail(classSubject(class.Name), "the driver does not know its parameters %s, and makes no volume for it",
-			Some(unknown))
+			problem.FirstFew(unknown))
 		v.blameForPendingPVCs(f, class.Name)
 	}
 }
@@ -132,10 +133,10 @@ func (v *view) whyNoMigratedVolume(r *recorder, class string) string {
 
 	switch {
 	case len(refused) > 0:
-		return "the driver refuses " + Some(refused)
+		return "the driver refuses " + problem.FirstFew(refused)
 	case lacks(r, names.datastores, datastore):
 		return fmt.Sprintf("its datastore is %q, but the driver takes only a plain name, and finds only %s",
-			datastore, Some(names.datastores.Value))
+			datastore, problem.FirstFew(names.datastores.Value))
 	case lacks(r, names.policies, policy):
 		return fmt.Sprintf("its storage policy %q does not exist", policy)
 	default:
@@ -169,7 +170,7 @@ func (v *view) checkMigrationDatastore(r *recorder, classes []storagev1.StorageC
 	shared := sharedIn(zones)
 	if _, isShared := shared.namesByURL[url]; !isShared {
 		r.fail(topic("migration-datastore-url"), "%q is not the URL of a datastore that the nodes share and the "+
-			"account may read; those are: %s", url, Some(shared.urls())).
+			"account may read; those are: %s", url, problem.FirstFew(shared.urls())).
 			advise("Write the exact URL as %s.", migrationURLKeys)
 	}
 }

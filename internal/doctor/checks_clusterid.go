@@ -6,6 +6,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func clusterIDCheck() Check {
@@ -125,7 +126,8 @@ func (v *view) checkDisksOfPVs(r *recorder, login *evidence.Login, id string) {
 
 	for _, disk := range login.Disks.Value {
 		if pv := pvs[disk.ID]; pv != nil && !slices.Contains(disk.ClusterIDs, id) {
-			r.fail(pvSubject(pv.Name), "it is registered under the cluster ID %s, not %q", Some(disk.ClusterIDs), id).
+			r.fail(pvSubject(pv.Name), "it is registered under the cluster ID %s, not %q",
+				problem.FirstFew(disk.ClusterIDs), id).
 				advise("If all volumes have that ID, write it as clusterID.").
 				forOthers("If all volumes have that ID, write it as cluster-id in the config",
 					"If all volumes have that ID, write it as vCenter.clusterId")
@@ -158,18 +160,18 @@ func (v *view) checkDisksWithoutPV(r *recorder, login *evidence.Login, keepsID b
 	case !v.Preflight && !r.sees(v.PVCs.Gap()):
 	case len(holders) > 0:
 		r.fail(about, "%s has volumes under it that this cluster lacks (%s), on VMs that are not its nodes (%s), "+
-			"so another cluster uses it", server, Some(names), Some(holders)).
+			"so another cluster uses it", server, problem.FirstFew(names), problem.FirstFew(holders)).
 			advise(newID).
 			forOthers("Write another cluster-id in the newer cluster's config",
 				"In the newer cluster, set another vCenter.clusterId")
 	case keepsID:
 		r.warn(about, "%s has volumes under it that have no PV here (%s); they are orphans, unless another cluster "+
-			"has the same ID", server, Some(names)).
+			"has the same ID", server, problem.FirstFew(names)).
 			advise("This tells what is known of each:").
 			run(tool("volumes", "--orphans"))
 	default:
 		r.fail(about, "%s has volumes under it that this cluster lacks (%s), so another cluster uses it or has used it",
-			server, Some(names)).
+			server, problem.FirstFew(names)).
 			advise(newID+" If the volumes are left from a deleted cluster, pass --skip-checks %s.", ClusterIDCheck)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 const datastoreSpaceID = "datastore-space"
@@ -214,7 +215,7 @@ func checkDisk(r *recorder, pv subject, id string, all diskLocations) {
 
 func (all diskLocations) noneHasIt() string {
 	if len(all.unsearched) > 0 {
-		return "no datastore that could be searched has it (not searched: " + Some(all.unsearched) + ")"
+		return "no datastore that could be searched has it (not searched: " + problem.FirstFew(all.unsearched) + ")"
 	}
 
 	return "no datastore that the account sees has it"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -80,7 +81,7 @@ func (v *view) whyUnregistrable(r *recorder, names storageNames, pv evidence.InT
 			"A PV's path cannot be edited, so " + recreatePV + `one such as "[datastore1] kubevols/disk.vmdk".`
 	case lacks(r, names.datastores, datastore):
 		return fmt.Sprintf("its volumePath names the datastore %q, but the driver's account finds only %s",
-				datastore, Some(names.datastores.Value)),
+				datastore, problem.FirstFew(names.datastores.Value)),
 			"Give the datastore its old name, or let the account see it. Or " + recreatePV + "the disk's present path."
 	case lacks(r, names.policies, pv.Policy):
 		return fmt.Sprintf("its storage policy %q does not exist", pv.Policy),
@@ -138,7 +139,7 @@ func (v *view) checkMigratedZones(r *recorder, pv evidence.InTreePV) {
 	}
 
 	r.fail(pvSubject(pv.Name), "once migrated it is bound to the node labels %s, which no node has, "+
-		"so its pod cannot be scheduled", Some(missing)).
+		"so its pod cannot be scheduled", problem.FirstFew(missing)).
 		advise("Give the nodes those labels, with the values of the PV's own. The driver does that for tag " +
 			"categories that are named region and zone: topology-categories in csi-vsphere.conf " +
 			"(in vsphere.yaml, topology).")
@@ -160,7 +161,7 @@ func (v *view) checkAllRegistered(r *recorder, m migration) {
 
 	f := r.add(failIf(isOverdue && m.byKubernetes), inTreeVolumes(),
 		"the CSI driver has not registered %d of the %d in-tree PVs, and cannot attach them until it has: %s",
-		len(waiting), len(m.pvs), Some(namesOfInTree(waiting)))
+		len(waiting), len(m.pvs), problem.FirstFew(namesOfInTree(waiting)))
 	f.advise("Drain no node meanwhile. The syncer tries at its start and every 30 minutes, and stops at the first " +
 		"disk that is not at its PV's volumePath. Its log names that disk.")
 
@@ -183,7 +184,7 @@ func (v *view) checkProtection(r *recorder, m migration) {
 
 	if len(exposed) > 0 {
 		r.warn(inTreeVolumes(), "deleting a node's VM would also delete the disks of these PVs, if it holds them: %s",
-			Some(exposed)).
+			problem.FirstFew(exposed)).
 			advise("Drain a node, and wait until its volumes are detached, before you delete its VM. " +
 				"The driver protects a disk when it first attaches it.")
 	}

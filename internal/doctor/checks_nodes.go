@@ -10,6 +10,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -262,12 +263,13 @@ func checkNodeNames(v *view, r *recorder) {
 		case len(m.Namesakes) == 0:
 			r.judged()
 		case m.FoundByUUID(): // the CPI looks a new node up by its UUID, and searches by name only if that fails
-			r.warn(nodeSubject(name), "besides its VM %s, %s reports this host name", vm.Name, Some(m.Namesakes)).
+			r.warn(nodeSubject(name), "besides its VM %s, %s reports this host name",
+				vm.Name, problem.FirstFew(m.Namesakes)).
 				of(driver.CPI).
 				use(bindToVM(m))
 		default:
 			reportOnNode(r, m, "no VM has its UUID, and both %s and %s report its host name",
-				vm.Name, Some(m.Namesakes))
+				vm.Name, problem.FirstFew(m.Namesakes))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
@@ -38,7 +39,7 @@ func checkSharedDatastore(v *view, r *recorder) {
 			nodes += " of zone " + z.name
 		}
 
-		r.fail(topic(nodes), "their hosts have no datastore in common: %s", Some(z.describeMounts()))
+		r.fail(topic(nodes), "their hosts have no datastore in common: %s", problem.FirstFew(z.describeMounts()))
 	}
 }
 
@@ -54,7 +55,7 @@ func (z *zone) describeMounts() []string {
 			names = append(names, z.inventory().NameOf(datastore))
 		}
 
-		mounts = append(mounts, host.Name+" has "+Some(names))
+		mounts = append(mounts, host.Name+" has "+problem.FirstFew(names))
 	}
 
 	slices.Sort(mounts)
@@ -158,14 +159,15 @@ func reportUnshared(r *recorder, class subject, url string, shared sharedDatasto
 
 	if exact == "" && len(shared.unreadable) > 0 { // the driver cannot use it either way, but the URL may be right
 		r.fail(class, "%q is not the URL of a shared datastore that the account may read; it may not read %s",
-			url, Some(shared.unreadable)).
+			url, problem.FirstFew(shared.unreadable)).
 			advise("If it is one of those, give the account the role %s on it. If not, correct the URL.",
 				driver.DatastoreRole().Name)
 
 		return
 	}
 
-	f := r.fail(class, "%q is not the URL of a datastore that the nodes share; those are: %s", url, Some(shared.urls()))
+	f := r.fail(class, "%q is not the URL of a datastore that the nodes share; those are: %s",
+		url, problem.FirstFew(shared.urls()))
 	if exact != "" {
 		f.advise("Write datastoreURL: %s, and install again:", exact).run(install())
 	}
@@ -210,7 +212,7 @@ func checkClassPolicies(v *view, r *recorder) {
 		case len(zones) == 0:
 		case !exists:
 			r.fail(classSubject(class.Name), "there is no storage policy %q; the policies are: %s",
-				policy, Some(slices.Sorted(maps.Keys(known))))
+				policy, problem.FirstFew(slices.Sorted(maps.Keys(known))))
 		case slices.ContainsFunc(zones, func(z *zone) bool { return z.satisfies(policy) }):
 			r.judged()
 		case sharesDatastore(r, zones):

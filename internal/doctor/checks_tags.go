@@ -6,6 +6,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
 
@@ -34,7 +35,7 @@ func checkTopologyTags(v *view, r *recorder) {
 
 		if v.isLive(d) && r.sees(d.Mounted.Gap()) && len(live) > 0 && !slices.Equal(checked, live) {
 			r.cannotTell("the live %s uses the tag categories %s, which vsphere.yaml does not",
-				d.Name.Title(), Some(live)).
+				d.Name.Title(), problem.FirstFew(live)).
 				advise("To check those, run doctor where there is no vsphere.yaml.")
 		}
 
@@ -103,7 +104,8 @@ func checkTags(r *recorder, m evidence.Machine, d *evidence.Driver) {
 			}
 
 			r.fail(about, "%s has no such tag category; those that %s can see are: %s",
-				login.VCenter.Server, login.VCenter.Username, Some(slices.Sorted(maps.Keys(login.Tags.Value)))).
+				login.VCenter.Server, login.VCenter.Username,
+				problem.FirstFew(slices.Sorted(maps.Keys(login.Tags.Value)))).
 				stoppingIf(d.Name, liveNeedsIt).
 				advise("Correct the name, or remove topology. Or create it, with govc logged in to %s:",
 					login.VCenter.Server).

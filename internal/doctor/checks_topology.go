@@ -9,6 +9,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func topologyChangeCheck() Check {
@@ -104,7 +105,7 @@ func checkTopologyKeys(v *view, r *recorder) {
 
 	for _, node := range driver.WithOtherKeys(v.nodes(), registered, keys) {
 		r.fail(nodeSubject(node), "the topology keys in its CSINode are %s, but the config's are %s",
-			Some(registered[node].TopologyKeys), Some(keys)).
+			problem.FirstFew(registered[node].TopologyKeys), problem.FirstFew(keys)).
 			of(driver.CSI).
 			advise("Restart the node plugin, once the controller has rolled out:").
 			run(restart(plugin))

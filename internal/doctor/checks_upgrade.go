@@ -5,6 +5,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/upgrade"
 	"github.com/vsphere-install/vsphere-install/profiles"
 )
@@ -173,7 +174,7 @@ func checkHealthToday(v *view, r *recorder, skip []string) {
 
 	switch {
 	case len(failing) > 0:
-		r.warn(topic("the cluster"), "these checks fail today: %s", Some(failing)).
+		r.warn(topic("the cluster"), "these checks fail today: %s", problem.FirstFew(failing)).
 			advise("Fix that first, since an upgrade moves every pod and its volumes:").
 			run(tool("doctor"))
 	case today.Summary.Unknown > 0:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/upgrade"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 )
@@ -66,7 +67,7 @@ func (v *view) checkMigrationIsDone(r *recorder, m migration) {
 
 	if waiting := slices.DeleteFunc(slices.Clone(m.pvs), v.isRegistered); len(waiting) > 0 {
 		r.fail(inTreeVolumes(), "the CSI driver has not registered %d of the %d PVs, whose pods could not move: %s",
-			len(waiting), len(m.pvs), Some(namesOfInTree(waiting))).
+			len(waiting), len(m.pvs), problem.FirstFew(namesOfInTree(waiting))).
 			advise("Wait until it has. If that takes more than 30 minutes, this finds the cause:").
 			run(tool("doctor"))
 	}
@@ -79,7 +80,7 @@ func (v *view) reportForcedMigration(r *recorder, m migration, then upgrade.Stat
 	}
 
 	r.fail(inTreeVolumes(), "Kubernetes %s hands them to the CSI driver, and they have not been migrated (%d PVs): %s",
-		then.Kubernetes, len(m.pvs), Some(namesOfInTree(m.pvs))).
+		then.Kubernetes, len(m.pvs), problem.FirstFew(namesOfInTree(m.pvs))).
 		advise("Migrate them first. %s Then turn on the gate CSIMigrationvSphere in kube-controller-manager, wait "+
 			"until doctor finds every PV registered, and turn it on in the kubelets.", prepare)
 

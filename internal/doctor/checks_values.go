@@ -9,6 +9,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 func configValuesCheck() Check {
@@ -131,7 +132,7 @@ func checkNetPermissions(v *view, r *recorder) {
 
 		where := "overlap"
 		if len(nodes) > 0 {
-			where = "both cover the nodes " + Some(nodes)
+			where = "both cover the nodes " + problem.FirstFew(nodes)
 		}
 
 		r.add(failIf(len(nodes) > 0), objectSubject(file.Source),

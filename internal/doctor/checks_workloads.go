@@ -9,6 +9,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 const noLiveDriver = "no driver runs"
@@ -297,7 +298,7 @@ func checkRBAC(v *view, r *recorder) {
 		}
 
 		if len(denied) > 0 {
-			r.fail(workloadSubject(w), "its account %s may not %s", w.ServiceAccount(), Some(denied)).
+			r.fail(workloadSubject(w), "its account %s may not %s", w.ServiceAccount(), problem.FirstFew(denied)).
 				stopping(w.Role.Driver())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // The checks that only a view of several clusters can make.
@@ -62,7 +63,7 @@ func checkSharedIDs(fleet *evidence.Fleet, r *recorder) {
 	}
 
 	if unknown := unknownClaimants(fleet); len(unknown) > 0 {
-		r.cannotTell("the cluster ID of %s is not known", Some(unknown))
+		r.cannotTell("the cluster ID of %s is not known", problem.FirstFew(unknown))
 	}
 
 	if slices.ContainsFunc(fleet.Claims, func(c evidence.Claim) bool { return c.ClusterID != "" }) {
@@ -123,7 +124,7 @@ func reportUnclaimed(r *recorder, address, clusterID string, disks []evidence.Di
 
 	if len(unknown) > 0 {
 		r.cannotTell("no cluster that could be read claims the cluster ID %s on %s (%s), which may be that of %s",
-			clusterID, address, amount, Some(unknown))
+			clusterID, address, amount, problem.FirstFew(unknown))
 
 		return
 	}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // recorder takes one check's findings.
@@ -93,16 +93,5 @@ func (r *recorder) has(status Status) bool {
 	return slices.ContainsFunc(r.findings, func(f *Finding) bool { return f.Status == status })
 }
 
-// Some lists the first few names.
-func Some(names []string) string {
-	const most = 5
-
-	switch {
-	case len(names) == 0:
-		return "none"
-	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	default:
-		return strings.Join(names, ", ")
-	}
-}
+// Some is problem.FirstFew, under the name that package ops calls.
+func Some(names []string) string { return problem.FirstFew(names) }

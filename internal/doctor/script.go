@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vsphere-install/vsphere-install/internal/invocation"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 	"github.com/vsphere-install/vsphere-install/internal/script"
 )
@@ -98,7 +99,7 @@ func unknownSection(group []*Finding, written map[step]bool) section {
 		ids = append(ids, f.ID)
 	}
 
-	heading := fmt.Sprintf("UNKNOWN [%s] %s", Some(slices.Compact(ids)), group[0].Message)
+	heading := fmt.Sprintf("UNKNOWN [%s] %s", problem.FirstFew(slices.Compact(ids)), group[0].Message)
 
 	return newSection(heading, group[0], written)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -119,7 +118,7 @@ func (f Fleet) choose(members []*Member) ([]*Member, error) {
 	for _, name := range f.Only {
 		if !slices.Contains(names, name) {
 			return nil, problem.New("the fleet has no cluster %q", name).
-				WithFix("give --only some of %s", doctor.Some(names))
+				WithFix("give --only some of %s", problem.FirstFew(names))
 		}
 	}
 

@@ -9,7 +9,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -36,7 +35,7 @@ func (s *Site) chooseClasses(options Options) ([]storagev1.StorageClass, error) 
 		return all, nil
 	default:
 		return nil, problem.New("none of the CSI driver's StorageClasses is the default").
-			WithFix("name some with --class; they are %s", doctor.Some(namesOf(all)))
+			WithFix("name some with --class; they are %s", problem.FirstFew(namesOf(all)))
 	}
 }
 
@@ -45,7 +44,7 @@ func (s *Site) classesNamed(names []string, ofDriver []storagev1.StorageClass) (
 
 	for _, name := range names {
 		name = strings.TrimSpace(name)
-		fix := "the CSI driver's are: " + doctor.Some(namesOf(ofDriver))
+		fix := "the CSI driver's are: " + problem.FirstFew(namesOf(ofDriver))
 
 		switch i := slices.Index(namesOf(s.Classes), name); {
 		case i < 0:

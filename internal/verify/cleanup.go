@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // clear deletes the territory, and confirms that its disks are gone. shownAs is the steps' Namespace.
@@ -39,7 +39,7 @@ func (t *territory) deleteAll(ctx context.Context) (string, error) {
 
 	if len(found.foreignPVCs) > 0 {
 		return "", inability("the namespace %s has PVCs that verify did not make: %s", t.name,
-			doctor.Some(found.foreignPVCs)).withFix("delete them, and run:\n  " + t.CleanupCommand)
+			problem.FirstFew(found.foreignPVCs)).withFix("delete them, and run:\n  " + t.CleanupCommand)
 	}
 
 	summary := fmt.Sprintf("deleted the namespace, and in it: pods %d, PVCs %d, snapshots %d",

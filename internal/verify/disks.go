@@ -11,9 +11,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // diskRecord is what vCenter showed under the name of a PV, before that was deleted.
@@ -138,7 +138,7 @@ func (t *territory) findLeftDisks(ctx context.Context, names []string) (*unmet, 
 		return nil, nil
 	}
 
-	leak := failure("vCenter still has the disks %s", doctor.Some(ids)).
+	leak := failure("vCenter still has the disks %s", problem.FirstFew(ids)).
 		withFix("they hold only test data, so delete them:" + strings.Join(commands, ""))
 
 	return &unmet{outcome: leak, isDefinite: true}, nil

@@ -2,10 +2,8 @@ package volumes
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 )
@@ -58,15 +56,4 @@ func (s *site) firstGap(of func(*evidence.VCenterStorage) *evidence.Gap) *eviden
 	}
 
 	return nil
-}
-
-// JoinFirstFew joins the first few names, and counts the others.
-func JoinFirstFew(names []string) string {
-	const most = 3
-
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

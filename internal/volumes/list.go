@@ -96,7 +96,7 @@ func refuseAmbiguity(name string, volumes []Volume) error {
 	}
 
 	return problem.New("%d namespaces have a PVC named %s", len(pvcs), name).
-		WithFix("name one: %s", JoinFirstFew(pvcs))
+		WithFix("name one: %s", problem.FirstFew(pvcs))
 }
 
 // notFound says what is known of a name that no volume has.

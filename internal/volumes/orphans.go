@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // DefaultMinAge is two of the syncer's full syncs, which is longer than any provisioning takes.
@@ -111,7 +112,7 @@ func (s *site) usersOf(d disk) []user {
 	}
 
 	if others := s.otherClusterIDsOf(d); len(others) > 0 {
-		reason := "it is registered under the cluster ID " + JoinFirstFew(others)
+		reason := "it is registered under the cluster ID " + problem.FirstFew(others)
 		users = append(users, user{reason: reason, isRegistration: true})
 	}
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // verdict is a state, and why.
@@ -110,7 +111,7 @@ func (s *site) oddityOf(d disk) string {
 	case isOnStranger:
 		return "a VM that is not known as a node of this cluster holds the disk"
 	case isOfOthers:
-		return "the disk is registered under the cluster ID " + JoinFirstFew(d.clusterIDs)
+		return "the disk is registered under the cluster ID " + problem.FirstFew(d.clusterIDs)
 	default:
 		return ""
 	}
