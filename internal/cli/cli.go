@@ -62,7 +62,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 	a.ui = newUI(env.Stderr, env.Getenv, a.hints)
 	defer a.ui.clearProgress()
 
-	root := a.rootCommand()
+	root, _ := a.commandTree()
 	root.SetArgs(args)
 
 	err := root.ExecuteContext(ctx)
@@ -81,46 +81,6 @@ func Run(ctx context.Context, args []string, env Env) int {
 	return exitFailed
 }
 
-func (a *app) rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "vsphere-install",
-		Short: "Install the vSphere cloud provider (CPI) and storage driver (CSI) from one file",
-		Long: `Installs the vSphere cloud provider (CPI) and storage driver (CSI) from one file, vsphere.yaml.
-It asks vCenter and the cluster what they are, and chooses the versions and features that fit.
-
-Exit codes: 0 done; 1 could not do the job; 2 did it, and found differences or failed checks.`,
-		Example: `  vsphere-install init      # write vsphere.yaml
-  vsphere-install doctor    # check vCenter and the cluster
-  vsphere-install install   # install both drivers, and wait until they run
-  vsphere-install verify    # prove that storage works`,
-		Version:                    a.version().Version,
-		SilenceErrors:              true,
-		SilenceUsage:               true,
-		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE:          func(c *cobra.Command, _ []string) error { return a.prepare(c) },
-	}
-
-	root.SetIn(a.Stdin)
-	root.SetOut(a.Stdout)
-	root.SetErr(a.Stderr)
-	root.SetFlagErrorFunc(explainFlagError)
-	root.PersistentFlags().BoolVar(&a.flags.debug, "debug", false, "log each request to the cluster, without bodies")
-
-	addGroup(root, "Set up:", a.initCommand(), a.importCommand(), a.rolesCommand(), a.detectCommand())
-	addGroup(root, "Install:", a.installCommand(), a.renderCommand(), a.diffCommand())
-	addGroup(root, "Operate:",
-		a.statusCommand(), a.verifyCommand(), a.doctorCommand(), a.volumesCommand(),
-		a.rollbackCommand(), a.uninstallCommand())
-	addGroup(root, "Look up:", a.imagesCommand(), a.profilesCommand(), a.versionCommand())
-	addCompletion(root)
-
-	if a.isPlugin() {
-		a.describeAsPlugin(root)
-	}
-
-	return root
-}
-
 // prepare comes before every command.
 func (a *app) prepare(c *cobra.Command) error {
 	if err := a.flags.validate(c); err != nil {
@@ -133,30 +93,4 @@ func (a *app) prepare(c *cobra.Command) error {
 	}
 
 	return a.readConfiguredContext()
-}
-
-// addGroup adds commands that the help lists under one title.
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-
-	for _, command := range commands {
-		command.GroupID = title
-		root.AddCommand(command)
-	}
-}
-
-// addCompletion adds Cobra's command "completion", with an example.
-func addCompletion(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-
-	for _, command := range root.Commands() {
-		if command.Name() != "completion" {
-			continue
-		}
-
-		command.Example = "  source <(vsphere-install completion bash)"
-
-		// Cobra checks the arguments only of a command that can run. Without this, any word would pass for a shell.
-		command.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
-	}
 }

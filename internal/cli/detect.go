@@ -18,15 +18,21 @@ import (
 func (a *app) detectCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "detect",
-		Short: "Show what vCenter and the cluster are, and the profile for them",
-		Long: `Shows what vCenter and the cluster are, and the profile for them with its reasons. It needs no password.
-With -o yaml it prints a facts file, from which "render" works offline.
-With no vsphere.yaml it finds vCenter in the live drivers' config.
-With --fleet it writes each cluster's facts.yaml.`,
+		Short: "Show the site's versions, and the drivers chosen for them",
+		Long: `Shows the facts: the versions of vCenter, the cluster and the running drivers.
+Then it shows the profile: the driver versions and features that fit them, each
+with its reason. It needs no password.
+
+Without a vsphere.yaml, it finds vCenter in the running drivers' config.
+
+With -o yaml it prints a facts file, from which "render" works offline. With
+--fleet it writes each cluster's facts.yaml.`,
 		Example: `  vsphere-install detect
   vsphere-install detect -o yaml > facts.yaml
-  vsphere-install detect --vsphere-version 7.0U3 --kube-version v1.28.14+rke2r1
-  vsphere-install detect -f base.yaml --fleet clusters`,
+  vsphere-install detect -f base.yaml --fleet clusters
+
+  # What would another site get?
+  vsphere-install detect --vsphere-version 7.0U3 --kube-version v1.28.14+rke2r1`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.detect(c.Context()) },
 	}

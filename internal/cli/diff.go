@@ -17,8 +17,10 @@ func (a *app) diffCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "diff",
 		Short: "Show what install would change, drift included",
-		Long: "Compares the live objects with what \"install\" would make of them, and writes nothing. " +
-			"Secret values are hidden.\nIt exits with 2 if anything would change.",
+		Long: `Compares the objects in the cluster with what "install" would make of them,
+given the same flags. It writes nothing, and hides the values of Secrets.
+
+It exits with 2 if anything would change.`,
 		Example: `  vsphere-install diff
   vsphere-install diff --set csi.controller.logLevel=5 --summary
   vsphere-install diff -f base.yaml --fleet clusters`,

@@ -30,19 +30,30 @@ func (a *app) doctorCommand() *cobra.Command {
 	x := &examiner{app: a}
 	c := &cobra.Command{
 		Use:   "doctor",
-		Short: "Find the root cause, before an install or after anyone's",
-		Long: `Checks vCenter, the cluster, the drivers' config and logs, and each stage of every volume.
-It names root causes, with a fix for each.
-With no vsphere.yaml it reads the live drivers' config, and logs in to vCenter as their user.
-It exits with 2 if a check fails, and with 1 if it cannot read the cluster at all.
-A check that could not see what it needs is "unknown", which is no failure unless --fail-on says so.
-With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2 if something blocks it.`,
+		Short: "Find what is wrong and how to fix it, or plan an upgrade",
+		Long: `Checks vCenter, the cluster, the drivers' config and logs, and each stage of
+every volume. It names root causes, with a fix for each. Run it before an
+install or after one, whoever installed the drivers.
+
+Without a vsphere.yaml, it reads the running drivers' config, and logs in to
+vCenter as their user.
+
+It exits with 2 if a check fails, and with 1 if it cannot read the cluster at
+all. A check that could not see what it needs is "unknown", which is no failure
+unless --fail-on says so.
+
+With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2
+if something blocks it.`,
 		Example: `  vsphere-install doctor
   vsphere-install doctor --fail-on unknown -o json
-  vsphere-install doctor --save evidence.json   # to attach to a ticket
-  vsphere-install doctor --from evidence.json -v
-  vsphere-install doctor -o script > fix.sh     # the commands of all findings
+  vsphere-install doctor -o script > fix.sh   # the commands of all fixes
   vsphere-install doctor --fix
+
+  # Save what it saw for a ticket, and check that on another machine
+  vsphere-install doctor --save evidence.json
+  vsphere-install doctor --from evidence.json -v
+
+  # What would an upgrade break?
   vsphere-install doctor --to-kube next
   vsphere-install doctor --all-contexts --to-vsphere 9.0`,
 		Args: cobra.NoArgs,
@@ -51,8 +62,8 @@ With --to-kube or --to-vsphere it plans that upgrade instead, and exits with 2 i
 
 	flags := c.Flags()
 	flags.StringVar(&x.save, "save", "",
-		"also write the evidence to a `FILE`, without passwords; - prints it instead")
-	flags.StringVar(&x.from, "from", "", "judge the evidence in a `FILE` that --save wrote, and contact nothing")
+		"also write what was seen to a `FILE`, without passwords, or - for standard output")
+	flags.StringVar(&x.from, "from", "", "check a `FILE` that --save wrote, and contact nothing")
 	flags.StringVar(&x.failOn, "fail-on", string(doctor.Fail),
 		"the mildest `STATUS` that exits with 2: fail, warn or unknown")
 	flags.BoolVarP(&x.verbose, "verbose", "v", false, "also list the checks that pass or do not apply")

@@ -13,7 +13,7 @@ func appIn(variables map[string]string) *app {
 }
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	root := appIn(nil).rootCommand()
+	root, _ := appIn(nil).commandTree()
 
 	for _, command := range append(root.Commands(), root) {
 		if !strings.Contains(command.Example, "vsphere-install ") {
@@ -83,6 +83,8 @@ func checkCommandsIn(t *testing.T, text string) {
 	// A command ends with its line, a comment, a code span or the shell's next operator.
 	const terminators = "\n#`|>&("
 
+	text = strings.ReplaceAll(text, "\\\n", " ")
+
 	for _, match := range ownCommand.FindAllStringIndex(text, -1) {
 		line := text[match[0]:]
 		if end := strings.IndexAny(line, terminators); end >= 0 {
@@ -96,13 +98,12 @@ func checkCommandsIn(t *testing.T, text string) {
 }
 
 func parse(args []string) error {
-	command, flags, err := appIn(nil).rootCommand().Find(args)
+	root, _ := appIn(nil).commandTree()
+
+	command, flags, err := root.Find(args)
 	if err != nil {
 		return err
 	}
-
-	// Cobra adds --help only when it runs a command.
-	command.InitDefaultHelpFlag()
 
 	return command.ParseFlags(flags)
 }

@@ -75,11 +75,12 @@ func complete(c *cobra.Command, flag string, values []string) {
 
 func (f *flags) addConfig(c *cobra.Command) {
 	c.Flags().StringArrayVarP(&f.files, "config", "f", nil,
-		"configuration `FILE`, or - for standard input; repeat it to merge several (default ./vsphere.yaml)")
+		"the settings' `FILE`, or - for standard input; repeat it to merge several (default ./vsphere.yaml)")
 	c.Flags().StringArrayVar(&f.sets, "set", nil,
-		"set a `KEY=VALUE`, as in Helm; repeatable")
+		"a `KEY=VALUE` that overrides the files, as in Helm; repeat it for several")
 	c.Flags().StringVarP(&f.namespace, "namespace", "n", "",
-		"the `NAMESPACE` of both drivers, instead of the profile's")
+		"the `NAMESPACE` of both drivers, instead of the usual ones for the distribution")
+	listUnder(settingsFlags, c.Flags(), "config", "set", "namespace")
 }
 
 // addUnusedConfig accepts the flags of addConfig and hides them, so that a script can pass the same flags to every
@@ -93,7 +94,9 @@ func (f *flags) addUnusedConfig(c *cobra.Command) {
 }
 
 func (f *flags) addOffline(c *cobra.Command) {
-	c.Flags().StringVar(&f.facts, "facts", "", "take the facts from a `FILE` that \"detect -o yaml\" wrote")
+	c.Flags().StringVar(&f.facts, "facts", "",
+		"a `FILE` that \"detect -o yaml\" wrote, instead of asking vCenter and the cluster for the facts")
+	listUnder(versionFlags, c.Flags(), "facts")
 	f.addVersions(c)
 }
 
@@ -104,6 +107,7 @@ func (f *flags) addVersions(c *cobra.Command) {
 		"the Kubernetes `VERSION`, such as 1.34, instead of asking the cluster")
 	c.Flags().StringVar(&f.distribution, "distribution", "",
 		"the distribution's `NAME`, such as rke2, instead of detecting it")
+	listUnder(versionFlags, c.Flags(), "vsphere-version", "kube-version", "distribution")
 
 	complete(c, "vsphere-version", vsphereVersions())
 	complete(c, "kube-version", profiles.KubernetesMinors())
@@ -135,21 +139,24 @@ func (f *flags) addCluster(c *cobra.Command) {
 	c.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
 		"the kubeconfig `FILE` (default $KUBECONFIG, or ~/.kube/config)")
 	c.Flags().StringVar(&f.kubeContext, "kube-context", "",
-		"the kubeconfig's `CONTEXT` to use (default: kubeContext in vsphere.yaml, or the current one)")
+		"the kubeconfig's `CONTEXT` to use (default kubeContext in vsphere.yaml, or the current one)")
 	c.Flags().DurationVar(&f.timeout, "timeout", defaultTimeout,
-		"how long to wait without progress; one request gets at most 20s, or a fifteenth of this")
+		"give up after this `DURATION` without progress; one request may take 20s, or a fifteenth of this if longer")
+	listUnder(clusterFlags, c.Flags(), "kubeconfig", "kube-context", "timeout")
 }
 
 // addFleet is for a command that needs each cluster's vsphere.yaml.
 func (f *flags) addFleet(c *cobra.Command) {
 	c.Flags().StringVar(&f.fleet, "fleet", "", "work on each subdirectory of `DIR` that has a vsphere.yaml")
-	c.Flags().StringSliceVar(&f.only, "only", nil, "the `NAME,…` of the only clusters of the fleet to work on")
+	c.Flags().StringSliceVar(&f.only, "only", nil, "work only on the clusters of these `NAMES`, comma-separated")
+	listUnder(fleetFlags, c.Flags(), "fleet", "only")
 }
 
 // addAnyFleet is for a command that can do with the live drivers' config.
 func (f *flags) addAnyFleet(c *cobra.Command) {
 	f.addFleet(c)
 	c.Flags().BoolVar(&f.allContexts, "all-contexts", false, "work on the cluster of each context in the kubeconfig")
+	listUnder(fleetFlags, c.Flags(), "all-contexts")
 }
 
 func (f *flags) isFleet() bool { return f.fleet != "" || f.allContexts }
@@ -157,9 +164,10 @@ func (f *flags) isFleet() bool { return f.fleet != "" || f.allContexts }
 // addTarget takes the words with which the usage of each flag begins.
 func (f *flags) addTarget(purpose string) func(*cobra.Command) {
 	return func(c *cobra.Command) {
-		c.Flags().StringVar(&f.toKube, "to-kube", "", purpose+" the upgrade to a Kubernetes `VERSION`, or to the next")
+		c.Flags().StringVar(&f.toKube, "to-kube", "",
+			purpose+" the upgrade to a Kubernetes `VERSION`, such as 1.35 or next")
 		c.Flags().StringVar(&f.toVSphere, "to-vsphere", "",
-			purpose+" the upgrade to a vSphere `RELEASE`, such as 8.0U3")
+			purpose+" the upgrade to a vSphere `VERSION`, such as 8.0U3")
 		complete(c, "to-kube", append(profiles.KubernetesMinors(), "next"))
 		complete(c, "to-vsphere", vsphereVersions())
 	}
@@ -179,12 +187,12 @@ func (f *flags) parseTarget(c *cobra.Command) (err error) {
 }
 
 func (f *flags) addWait(c *cobra.Command) {
-	c.Flags().DurationVar(&f.settle, "settle", defaultSettle, "how long new pods must stay up")
+	c.Flags().DurationVar(&f.settle, "settle", defaultSettle, "the `DURATION` for which new pods must stay up")
 	f.addSkipChecks(c)
 }
 
 func (f *flags) addSkipChecks(c *cobra.Command) {
-	c.Flags().StringSliceVar(&f.skipChecks, "skip-checks", nil, "the `ID,…` of checks to leave out")
+	c.Flags().StringSliceVar(&f.skipChecks, "skip-checks", nil, "leave out the checks of these `IDS`, comma-separated")
 	complete(c, "skip-checks", doctor.AllIDs())
 }
 

@@ -35,7 +35,7 @@ func (a *app) invocation() invocation.Flags {
 // ownCommand matches the start of one of our commands in a text.
 var ownCommand = regexp.MustCompile(`\bvsphere-install ` +
 	`(init|import|detect|install|render|diff|status|verify|doctor|volumes|rollback|uninstall|` +
-	`roles|images|profiles|version)\b`)
+	`roles|images|profiles|version|help)\b`)
 
 // hints makes the commands in a text those that the user can type.
 func (a *app) hints(text string) string {

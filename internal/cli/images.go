@@ -14,14 +14,19 @@ func (a *app) imagesCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "images",
 		Short: "List the images to mirror",
-		Long: `Lists exactly the images that "render" uses, one a line.
-With -o json, each is paired with its public source.
-With no vsphere.yaml it finds vCenter in the live drivers' config.
-With --fleet it lists those of all clusters, and with --to-kube or --to-vsphere those of each stop on the way.`,
+		Long: `Lists the images that "render" and "install" use, one a line. With -o json, each
+is paired with its public source.
+
+Without a vsphere.yaml, it finds vCenter in the running drivers' config.
+
+With --fleet it lists the images of all clusters. With --to-kube or --to-vsphere
+it lists those of each step of that upgrade.`,
 		Example: `  vsphere-install images --vsphere-version 8.0 --kube-version 1.34
+  vsphere-install images -f base.yaml --fleet clusters --to-kube next
+
+  # Print the commands that fill a mirror
   vsphere-install images --set images.registry=mirror.example.com -o json |
-    jq -r '.images[] | "crane copy \(.source) \(.image)"'
-  vsphere-install images -f base.yaml --fleet clusters --to-kube next`,
+    jq -r '.images[] | "crane copy \(.source) \(.image)"'`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.listImages(c.Context()) },
 	}

@@ -14,22 +14,26 @@ func (a *app) importCommand() *cobra.Command {
 
 	c := &cobra.Command{
 		Use:   "import [FILE…]",
-		Short: "Print a vsphere.yaml made from another installer's files, or from the cluster",
-		Long: `Prints a vsphere.yaml made from the live drivers, or from any mix of these files:
+		Short: "Print a vsphere.yaml from running drivers or another installer",
+		Long: `Prints a vsphere.yaml made from the running drivers, or from any mix of these:
 
-  csi-vsphere.conf and vsphere.conf, also the in-tree provider's
-  manifests: Secrets, ConfigMaps, the drivers' workloads, StorageClasses and VolumeSnapshotClasses
-  the values of Rancher's, upstream's, vsphere-tmm's or cormachogan's chart
-  HelmChartConfigs, Flux's HelmReleases, Argo CD's Applications, and the Secrets that they take values from
-  Rancher's Cluster, Terraform's chart_values, RKE1's cluster.yml
-  Cluster API's resource sets, HelmChartProxies and machine files; Talos' and k0s' configs
-  kubespray's variables
+- csi-vsphere.conf and vsphere.conf, also the in-tree provider's
+- manifests: Secrets, ConfigMaps, the drivers' workloads, StorageClasses and
+  VolumeSnapshotClasses
+- the values of Rancher's, upstream's, vsphere-tmm's or cormachogan's chart
+- HelmChartConfigs, Flux's HelmReleases, Argo CD's Applications, and the Secrets
+  that they take values from
+- Rancher's Cluster, Terraform's chart_values, and RKE1's cluster.yml
+- Cluster API's resource sets, HelmChartProxies and machine files
+- the configs of Talos and k0s, and kubespray's variables
 
-It prints no password. On standard error, it lists what it has read and skipped, the faults that it
-finds, and the settings that it cannot carry over. Prefer --from-cluster for a driver that runs: files
-do not show a cluster ID that Rancher has added, or that the driver has generated.`,
+It prints no password. On standard error it lists what it has read and skipped,
+the faults that it finds, and the settings that it cannot carry over.
+
+If the drivers run, prefer --from-cluster. Files do not show a cluster ID that
+Rancher has added, or that the driver has generated.`,
 		Example: `  vsphere-install import --from-cluster > vsphere.yaml
-  vsphere-install import csi-vsphere.conf vsphere.conf storageclass.yaml > vsphere.yaml
+  vsphere-install import csi-vsphere.conf vsphere.conf sc.yaml > vsphere.yaml
   vsphere-install import inventory/prod/group_vars/all/*.yml > vsphere.yaml
   helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
 		RunE: func(c *cobra.Command, names []string) error {
@@ -46,7 +50,7 @@ do not show a cluster ID that Rancher has added, or that the driver has generate
 		},
 	}
 
-	c.Flags().BoolVar(&fromCluster, "from-cluster", false, "read the config that the live drivers use")
+	c.Flags().BoolVar(&fromCluster, "from-cluster", false, "read the config that the running drivers use")
 
 	return withFlags(c, a.flags.addCluster)
 }

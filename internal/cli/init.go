@@ -25,13 +25,21 @@ func (a *app) initCommand() *cobra.Command {
 	in := &initializer{app: a}
 	c := &cobra.Command{
 		Use:   "init",
-		Short: "Write a vsphere.yaml, asking vCenter and the cluster for what it can",
-		Long: `Writes a vsphere.yaml with no password in it. On a terminal it asks for what the flags leave open.
-Without one it takes the flags and govc's variables (GOVC_URL, GOVC_USERNAME, GOVC_PASSWORD,
-GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by itself.`,
+		Short: "Write a vsphere.yaml for this vCenter and cluster",
+		Long: `Writes a vsphere.yaml, with no password in it. It asks vCenter and the cluster
+what it can, and asks you for what the flags leave open.
+
+Without a terminal it takes only the flags and govc's variables, and trusts no
+certificate by itself. The variables are GOVC_URL, GOVC_USERNAME, GOVC_PASSWORD,
+GOVC_DATACENTER, GOVC_TLS_CA_CERTS and GOVC_INSECURE.`,
 		Example: `  vsphere-install init
-  vsphere-install init --new-cluster prod-2
-  VSPHERE_PASSWORD=… vsphere-install init --server vc.example.com --username k8s@vsphere.local --ca-file ca.pem`,
+
+  # In a script, with the password in VSPHERE_PASSWORD
+  vsphere-install init --server vc.example.com --username k8s@vsphere.local \
+    --ca-file ca.pem
+
+  # For a cluster that does not exist yet
+  vsphere-install init --new-cluster prod-2`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return in.run(c.Context()) },
 	}
@@ -46,14 +54,15 @@ GOVC_DATACENTER, GOVC_TLS_CA_CERTS, GOVC_INSECURE), and trusts no certificate by
 	flags.StringVar(&answers.Thumbprint, "thumbprint", "", "the `THUMBPRINT` of vCenter's certificate")
 	flags.BoolVar(&answers.Insecure, "insecure", false, "do not verify vCenter's certificate")
 	flags.StringSliceVar(&answers.Datacenters, "datacenter", nil,
-		"a datacenter's `NAME`, besides those that hold the cluster's nodes; repeatable")
+		"a datacenter's `NAME`, besides those that hold the cluster's nodes; repeat it for several")
 	flags.StringVar(&answers.StoragePolicy, "storage-policy", "", "make a StorageClass for the policy of this `NAME`")
-	flags.StringVar(&answers.ClusterID, "cluster-id", "", "the cluster's `ID` (default: the live one, or a new one)")
+	flags.StringVar(&answers.ClusterID, "cluster-id", "",
+		"the cluster's `ID` (default the one in use, or a new one)")
 	flags.StringVar(&answers.Zone, "zone", "", "the tag `CATEGORY` of the zones")
 	flags.StringVar(&answers.Region, "region", "", "the tag `CATEGORY` of the regions")
 	flags.StringVar(&answers.NewCluster, "new-cluster", "",
 		"the `NAME` of a cluster that does not exist yet; the kubeconfig's cluster is then not read")
-	a.flags.addYes(c, "overwrite the file")
+	a.flags.addYes(c, "overwrite the file if it exists")
 
 	return withFlags(c, a.flags.addCluster)
 }

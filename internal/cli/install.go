@@ -24,17 +24,23 @@ func (a *app) installCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade both drivers, and wait until they run",
-		Long: `Installs or upgrades the CPI and the CSI driver as the Helm releases vsphere-cpi and vsphere-csi.
-It checks vCenter and the nodes before it writes, repairs drift, and waits until the drivers run.
-A failed upgrade is rolled back. After an interruption, run the same command again.
-With --fleet it asks first, installs one cluster at a time, and stops at the first that fails.
-With --fleet and --credentials-only it updates all clusters at once.`,
-		Example: `  vsphere-install install -f vsphere.yaml
+		Long: `Installs or upgrades the CPI and the CSI driver, as the Helm releases
+vsphere-cpi and vsphere-csi. It checks vCenter and the nodes before it writes,
+repairs drift, and waits until the drivers run.
+
+A failed upgrade is rolled back. After an interruption, run the same command
+again.
+
+With --fleet it asks first, installs one cluster at a time, and stops at the
+first that fails. With --credentials-only as well, it updates all at once.`,
+		Example: `  vsphere-install install
   vsphere-install install --dry-run
-  vsphere-install install --verify             # then prove that storage works
-  vsphere-install install --credentials-only   # after a password or certificate has changed
-  vsphere-install install --adopt              # take over from another installer
-  vsphere-install install -f base.yaml --fleet clusters`,
+  vsphere-install install --verify   # then prove that storage works
+  vsphere-install install --adopt    # take over from another installer
+  vsphere-install install -f base.yaml --fleet clusters
+
+  # After a password or a certificate has changed
+  vsphere-install install --credentials-only`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options, verifies) },
 	}
@@ -50,8 +56,8 @@ With --fleet and --credentials-only it updates all clusters at once.`,
 
 // addInstallFlags adds the flags that "install" shares with "diff".
 func addInstallFlags(c *cobra.Command, options *ops.Options) {
-	c.Flags().BoolVar(&options.Adopt, "adopt", false, "include taking over drivers that something else installed")
-	c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the live one")
+	c.Flags().BoolVar(&options.Adopt, "adopt", false, "take over the drivers of another installer")
+	c.Flags().BoolVar(&options.AllowDowngrade, "allow-downgrade", false, "allow a driver version below the running one")
 	c.Flags().BoolVar(&options.CredentialsOnly, "credentials-only", false, "change only logins and certificates")
 }
 

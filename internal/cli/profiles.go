@@ -14,8 +14,9 @@ import (
 func (a *app) profilesCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "profiles",
-		Short: "Show the support table",
-		Long:  "Shows the driver versions for each Kubernetes minor and vSphere version, and the known distributions.",
+		Short: "Show the driver versions for each Kubernetes and vSphere",
+		Long: `Shows the driver versions for each version of Kubernetes and vSphere, and the
+known distributions. It contacts nothing.`,
 		Example: `  vsphere-install profiles
   vsphere-install profiles -o json`,
 		Args: cobra.NoArgs,

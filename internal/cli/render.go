@@ -29,16 +29,26 @@ func (a *app) renderCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "render",
 		Short: "Print the manifests, or write them to a directory for Git",
-		Long: `Prints the manifests that "install" would apply, or writes one file for each to a directory.
-With --facts, or with both versions given, it contacts nothing. By default it leaves the Secrets out,
-and needs no password. With --fleet, each cluster's go into its manifests/, and -o json reports on each.
-With --for, it wraps them for the system that is to create the cluster, and never asks a cluster.`,
+		Long: `Prints the manifests that "install" would apply, or writes one file for each
+object to a directory. By default it leaves the Secrets out, and needs no
+password. With --facts, or with both --vsphere-version and --kube-version, it
+contacts nothing.
+
+With --for, it wraps the objects for the system that is to create the cluster,
+and never asks a cluster.
+
+With --fleet, it writes each cluster's manifests/ directory, and -o json prints
+a report on each.`,
 		Example: `  vsphere-install render --vsphere-version 7.0U3 --kube-version 1.34
+  vsphere-install render --for capi --kube-version 1.34 --secrets inline
+  vsphere-install render -f base.yaml --fleet clusters
+
+  # Write a directory for Git, and check in CI that it is up to date
   vsphere-install render --facts facts.yaml --out-dir manifests
   vsphere-install render --facts facts.yaml --out-dir manifests --check
-  vsphere-install render --secrets only | kubectl apply --server-side -f -
-  vsphere-install render --for capi --kube-version 1.34 --secrets inline
-  vsphere-install render -f base.yaml --fleet clusters`,
+
+  # Apply the Secrets, which that directory lacks
+  vsphere-install render --secrets only | kubectl apply --server-side -f -`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			if err := cmp.Or(r.validate(), r.validateSystem(c)); err != nil {
@@ -51,7 +61,8 @@ With --for, it wraps them for the system that is to create the cluster, and neve
 
 	flags := c.Flags()
 	flags.StringVar((*string)(&r.options.Mode), "secrets", "",
-		"`MODE` for the Secrets: omit (default), inline, only, sops or external; a directory keeps the last two")
+		"the `MODE` for the Secrets: "+anyOf(gitops.Modes())+
+			" (default omit, but a directory remembers sops and external)")
 	flags.StringVar((*string)(&r.options.For), "for", "",
 		"wrap the objects for the `SYSTEM` that creates the cluster: "+anyOf(bootstrapNames()))
 	flags.StringVar(&r.outDir, "out-dir", "",
@@ -59,14 +70,14 @@ With --for, it wraps them for the system that is to create the cluster, and neve
 	flags.BoolVar(&r.options.Check, "check", false,
 		"write nothing; print the difference, and exit with 2 if the directory is stale")
 	flags.BoolVar(&r.options.RotateSecrets, "rotate-secrets", false,
-		"encrypt the Secrets anew, as after a change of password")
+		"encrypt the Secrets again; pass it after you change a password")
 	flags.BoolVar(&r.options.KSOPS, "ksops", false,
-		"with --secrets sops, list the Secrets through a KSOPS generator")
+		"with \"--secrets sops\", list the Secrets through a KSOPS generator")
 	flags.BoolVar(&r.planOptions.AllowDowngrade, "allow-downgrade", false,
-		"allow a driver version below the live one, or the directory's")
+		"allow a driver version below the running one, or the directory's")
 	complete(c, "secrets", gitops.Modes())
 	complete(c, "for", bootstrapNames())
-	a.flags.addYes(c, "agree to write passwords into a directory, with --secrets inline")
+	a.flags.addYes(c, "agree to write passwords into a directory, with \"--secrets inline\"")
 
 	return withFlags(c, a.flags.addConfig, a.flags.addOffline, a.flags.addCluster, a.flags.addFleet, a.flags.addOutput)
 }

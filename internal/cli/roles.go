@@ -24,16 +24,23 @@ func (a *app) rolesCommand() *cobra.Command {
 	r := &rolesPrinter{app: a}
 	c := &cobra.Command{
 		Use:   "roles",
-		Short: "Print the script with which a vCenter admin grants what the drivers need",
-		Long: `Prints the roles and the grants that the drivers' accounts need, as a script for vCenter's administrator.
-It only reads vCenter and the cluster, for the real inventory paths. What it cannot see becomes a variable, and
-without a password it contacts nothing.
-The scripts for govc and PowerCLI keep all rights that an account has. Terraform cannot read them, and so leaves out
-a grant that would take some away; the exit code is then 2.`,
+		Short: "Print a script that grants the drivers' rights in vCenter",
+		Long: `Prints the roles and grants that the drivers' accounts need, as a script for
+vCenter's administrator.
+
+It only reads vCenter and the cluster, to find the inventory paths. A path that
+it cannot see becomes a variable in the script. Without a password it contacts
+nothing.
+
+The scripts for govc and PowerCLI keep all rights that an account has. Terraform
+cannot read those, so its file leaves out a grant that would take some away. The
+exit code is then 2.`,
 		Example: `  vsphere-install roles > roles.sh
   vsphere-install roles --format powercli > roles.ps1
-  vsphere-install roles --no-cluster --file-volumes   # before the cluster exists
-  vsphere-install roles --offline --format terraform > roles.tf`,
+  vsphere-install roles --offline --format terraform > roles.tf
+
+  # Before the cluster exists, with ReadWriteMany volumes
+  vsphere-install roles --no-cluster --file-volumes`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			err := r.validate(c)

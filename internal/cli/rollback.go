@@ -12,10 +12,12 @@ import (
 func (a *app) rollbackCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "rollback [RUN]",
-		Short: "Return both drivers to the previous run's settings and versions",
-		Long: "Returns both drivers to the settings and versions of the previous run, " +
-			"or of the one that you name from \"status\".\n" +
-			"Logins and certificates stay as they are. It takes all that it needs from the cluster.",
+		Short: "Return both drivers to their previous settings and versions",
+		Long: `Returns both drivers to the settings and versions of the previous run, or of the
+run that you name. A run is one install or rollback that changed something, and
+"status" lists their numbers.
+
+Logins and certificates stay as they are. It needs no vsphere.yaml.`,
 		Example: `  vsphere-install rollback
   vsphere-install rollback 3 --dry-run`,
 		Args: cobra.MaximumNArgs(1),

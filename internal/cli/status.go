@@ -20,10 +20,12 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status",
-		Short: "Show who manages the drivers, their readiness, and whether an upgrade is due",
-		Long: `Shows who manages the drivers, their versions and readiness, whether snapshots can be taken,
-and whether an upgrade is due. It works on anyone's install.
-It needs no password, and reads vsphere.yaml only for the context and the versions that it pins.`,
+		Short: "Show whether the drivers are ready, and if an upgrade is due",
+		Long: `Shows who manages the drivers, their versions and readiness, whether snapshots
+can be taken, and whether an upgrade is due.
+
+It works whoever installed the drivers, and needs no password. It reads
+vsphere.yaml only for the context and for pinned versions.`,
 		Example: `  vsphere-install status
   vsphere-install status -o json | jq .upgradeDue
   vsphere-install status --all-contexts`,

@@ -13,7 +13,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "uninstall [cpi|csi]",
 		Short: "Remove both drivers, or one",
-		Long:  "Removes what \"install\" made, after asking. It never removes a PV, a PVC, a node or a namespace.",
+		Long: `Removes what "install" made, after asking. It never removes a PV, a PVC, a node
+or a namespace.`,
 		Example: `  vsphere-install uninstall
   vsphere-install uninstall cpi --yes`,
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),

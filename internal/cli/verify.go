@@ -25,10 +25,14 @@ func (a *app) verifyCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "verify",
 		Short: "Prove that storage works, with a real volume",
-		Long: `Proves that storage works, on anyone's install and with no vsphere.yaml.
-It writes random data to a new volume, reads it on a second node, expands it, and restores a snapshot of it.
-It checks that vCenter can be reached from where the drivers run. Then it deletes all that it made, and
-confirms in vCenter that the disks are gone. A step that this site cannot do is skipped, with the reason.
+		Long: `Proves that storage works, whoever installed the drivers. It needs no
+vsphere.yaml.
+
+It writes random data to a new volume, reads it on a second node, expands it,
+and restores a snapshot of it. It checks that vCenter can be reached from where
+the drivers run. Then it deletes all that it made, and confirms in vCenter that
+the disks are gone. A step that this site cannot do is skipped, with the reason.
+
 It exits with 2 if a step fails, and with 1 if it could not carry one out.`,
 		Example: `  vsphere-install verify
   vsphere-install verify --class gold,files -o junit > verify.xml
@@ -40,10 +44,11 @@ It exits with 2 if a step fails, and with 1 if it could not carry one out.`,
 
 	flags := c.Flags()
 	flags.StringSliceVar(&v.options.Classes, "class", nil,
-		"the `NAME,…` of StorageClasses, instead of the driver's default one")
+		"try the StorageClasses of these `NAMES`, comma-separated, instead of the driver's default one")
 	flags.BoolVar(&v.options.AllNodes, "all-nodes", false, "also mount a volume on every node, four at a time")
 	flags.StringVar(&v.options.Image, "image", "", "the test pods' `IMAGE`, instead of the node plugin's")
-	flags.StringSliceVar(&v.skip, "skip", nil, "the `STEP,…` to leave out: "+strings.Join(skippableSteps(), ", "))
+	flags.StringSliceVar(&v.skip, "skip", nil,
+		"leave out these `STEPS`, comma-separated: "+strings.Join(skippableSteps(), ", "))
 	flags.BoolVar(&v.options.Keep, "keep", false, "delete nothing, so that it can be inspected")
 	flags.BoolVar(&v.cleanup, "cleanup", false, "only remove what earlier runs have left or kept")
 	complete(c, "skip", skippableSteps())

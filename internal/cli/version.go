@@ -11,10 +11,12 @@ import (
 
 func (a *app) versionCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "version",
-		Short:   "Show the build",
-		Example: "  vsphere-install version -o json",
-		Args:    cobra.NoArgs,
+		Use:   "version",
+		Short: "Show the version of this program",
+		Long:  `Shows the version of this program, its Go version and its platform.`,
+		Example: `  vsphere-install version
+  vsphere-install version -o json`,
+		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			build := a.version()
 			text := fmt.Sprintf("vsphere-install %s (%s, %s)\n", build.Version, build.Go, build.Platform)

@@ -30,16 +30,24 @@ func (a *app) volumesCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "volumes [PVC | NAMESPACE/PVC | PV | DISK_ID]",
 		Short: "Show the disk behind each PVC, and find orphaned disks",
-		Long: `Shows each volume's PVC, PV, disk, datastore, VM, snapshots and health, on anyone's install.
-With no vsphere.yaml it logs in to vCenter as the CSI driver's user. It only reads: it prints
-the commands that delete an orphaned disk, and the objects that bring one back.
-It exits with 2 if a disk is gone, inaccessible or unused, and with 1 if it could not see everything.`,
+		Long: `Shows each volume's PVC, PV, disk, datastore, VM, snapshots and health, whoever
+installed the drivers. Without a vsphere.yaml, it logs in to vCenter as the CSI
+driver's user.
+
+It only reads. It prints the commands that delete an orphaned disk, and the
+objects that bring one back.
+
+It exits with 2 if a disk is gone, inaccessible or unused, and with 1 if it
+could not see everything.`,
 		Example: `  vsphere-install volumes
   vsphere-install volumes shop/data-db-0   # one in detail
   vsphere-install volumes -o csv > volumes.csv
   vsphere-install volumes --orphans
   vsphere-install volumes --orphans --all-contexts
-  vsphere-install volumes --as-pv DISK_ID --pvc shop/rescued --fs-type ext4 | kubectl create -f -`,
+
+  # Bring back a disk whose PV was deleted
+  vsphere-install volumes --as-pv DISK_ID --pvc shop/rescued --fs-type ext4 |
+    kubectl create -f -`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              l.run,
@@ -48,12 +56,12 @@ It exits with 2 if a disk is gone, inaccessible or unused, and with 1 if it coul
 	flags := c.Flags()
 	flags.BoolVar(&l.orphans, "orphans", false, "list the disks that nothing uses, and the PVs whose disk is gone")
 	flags.StringVar(&l.minAge, "min-age", volumes.DefaultMinAge.String(),
-		"how old a disk without a PV must be to be judged, as a `DURATION` such as 168h")
+		"never call a disk orphaned that is younger than this `DURATION`, such as 168h")
 	flags.StringVar(&l.restore.DiskID, "as-pv", "", "print a PV and a PVC that bring back the disk `DISK_ID`")
 	flags.StringVar(&l.pvc, "pvc", "", "with --as-pv, the PVC's `[NAMESPACE/]NAME` (default restored-DISK_ID)")
 	flags.StringVar(&l.restore.StorageClass, "class", "", "with --as-pv, the `NAME` of a StorageClass, for expansion")
 	flags.StringVar(&l.restore.FSType, "fs-type", "",
-		"with --as-pv, the `TYPE` of what is on the disk: "+anyOf(volumes.FSTypes())+" (default ext4)")
+		"with --as-pv, the `TYPE` of the disk's file system: "+anyOf(volumes.FSTypes())+" (default ext4)")
 	complete(c, "fs-type", volumes.FSTypes())
 
 	withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addOutputWith(formatCSV))

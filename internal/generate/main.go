@@ -29,7 +29,7 @@ type step func(root string, files map[string][]byte) error
 func generate(root string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 
-	for _, run := range []step{library, references, support, troubleshooting, vcenterAdmin} {
+	for _, run := range []step{library, references, support, troubleshooting, vcenterAdmin, commands} {
 		if err := run(root, files); err != nil {
 			return nil, err
 		}
