@@ -65,7 +65,10 @@ func Run(ctx context.Context, args []string, env Env) int {
 	root, _ := a.commandTree()
 	root.SetArgs(args)
 
-	err := root.ExecuteContext(ctx)
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && command == root {
+		err = explainRootError(root, args, err)
+	}
 
 	switch {
 	case err == nil:

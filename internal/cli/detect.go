@@ -33,7 +33,7 @@ With -o yaml it prints a facts file, from which "render" works offline. With
 
   # What would another site get?
   vsphere-install detect --vsphere-version 7.0U3 --kube-version v1.28.14+rke2r1`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error { return a.detect(c.Context()) },
 	}
 

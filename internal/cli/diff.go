@@ -24,7 +24,7 @@ It exits with 2 if anything would change.`,
 		Example: `  vsphere-install diff
   vsphere-install diff --set csi.controller.logLevel=5 --summary
   vsphere-install diff -f base.yaml --fleet clusters`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error { return a.diff(c.Context(), options) },
 	}
 

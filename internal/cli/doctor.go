@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -56,8 +55,9 @@ if something blocks it.`,
   # What would an upgrade break?
   vsphere-install doctor --to-kube next
   vsphere-install doctor --all-contexts --to-vsphere 9.0`,
-		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return x.run(c.Context()) },
+		SuggestFor: []string{"check"},
+		Args:       noArguments,
+		RunE:       func(c *cobra.Command, _ []string) error { return x.run(c.Context()) },
 	}
 
 	flags := c.Flags()
@@ -114,11 +114,13 @@ func (x *examiner) fail(err error) error {
 }
 
 func (x *examiner) validate() error {
+	if err := requireOneOf("--fail-on", x.failOn, failOnValues()); err != nil {
+		return err
+	}
+
 	isForOneCluster := x.fix || x.from != "" || x.save != ""
 
 	switch {
-	case !slices.Contains(failOnValues(), x.failOn):
-		return problem.New("--fail-on %s is not a status", x.failOn).WithFix("use fail, warn or unknown")
 	case x.from != "" && x.fix:
 		return problem.New("--fix changes the cluster, which saved evidence may no longer describe").
 			WithFix("leave out --from")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,15 +45,28 @@ const (
 const formatsAnnotation = "formats"
 
 func (f *flags) validate(c *cobra.Command) error {
-	switch output := c.Flags().Lookup("output"); {
-	case output != nil && !slices.Contains(output.Annotations[formatsAnnotation], f.output):
-		return problem.New("-o %s is not a format", f.output).
-			WithFix("use %s", anyOf(output.Annotations[formatsAnnotation]))
-	case f.timeout <= 0 || f.settle < 0:
-		return problem.New("--timeout must be more than zero, and --settle not less").
-			WithFix("write a duration such as 5m")
+	return cmp.Or(
+		f.validateOutput(c), f.validateDurations(), doctor.ValidateIDs(f.skipChecks), f.validateFleet(c),
+		f.parseTarget(c))
+}
+
+func (f *flags) validateOutput(c *cobra.Command) error {
+	output := c.Flags().Lookup("output")
+	if output == nil {
+		return nil
+	}
+
+	return requireOneOf("-o", f.output, output.Annotations[formatsAnnotation])
+}
+
+func (f *flags) validateDurations() error {
+	switch {
+	case f.timeout <= 0:
+		return problem.New("--timeout must be more than zero").WithFix(durationFix)
+	case f.settle < 0:
+		return problem.New("--settle must not be less than zero").WithFix(durationFix)
 	default:
-		return cmp.Or(doctor.ValidateIDs(f.skipChecks), f.validateFleet(c), f.parseTarget(c))
+		return nil
 	}
 }
 

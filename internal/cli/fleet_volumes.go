@@ -10,20 +10,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/volumes"
 )
 
-func (l *volumeLister) listFleet(ctx context.Context, minAge time.Duration) error {
+func (l *volumeLister) listFleet(ctx context.Context) error {
 	f, err := l.fleet()
 	if err != nil {
 		return err
 	}
 
-	result, err := f.Volumes(ctx, l.orphans, minAge)
+	result, err := f.Volumes(ctx, l.orphans, l.minAge)
 	if err != nil {
 		return err
 	}

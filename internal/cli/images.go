@@ -27,7 +27,7 @@ it lists those of each step of that upgrade.`,
   # Print the commands that fill a mirror
   vsphere-install images --set images.registry=mirror.example.com -o json |
     jq -r '.images[] | "crane copy \(.source) \(.image)"'`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error { return a.listImages(c.Context()) },
 	}
 

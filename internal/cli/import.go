@@ -37,16 +37,17 @@ Rancher has added, or that the driver has generated.`,
   vsphere-install import inventory/prod/group_vars/all/*.yml > vsphere.yaml
   helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
 		RunE: func(c *cobra.Command, names []string) error {
-			hasFiles := len(names) > 0
-			if fromCluster == hasFiles {
-				return problem.New("import needs one kind of source").WithFix("name the files, or pass --from-cluster")
-			}
-
-			if fromCluster {
+			switch hasFiles := len(names) > 0; {
+			case hasFiles && fromCluster:
+				return problem.New("import reads either files or the cluster").
+					WithFix("leave out the files or --from-cluster")
+			case hasFiles:
+				return a.importFiles(names)
+			case fromCluster:
 				return a.importCluster(c.Context())
+			default:
+				return problem.New("there is nothing to import").WithFix("name the files, or pass --from-cluster")
 			}
-
-			return a.importFiles(names)
 		},
 	}
 

@@ -40,7 +40,7 @@ GOVC_DATACENTER, GOVC_TLS_CA_CERTS and GOVC_INSECURE.`,
 
   # For a cluster that does not exist yet
   vsphere-install init --new-cluster prod-2`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error { return in.run(c.Context()) },
 	}
 

@@ -41,8 +41,9 @@ first that fails. With --credentials-only as well, it updates all at once.`,
 
   # After a password or a certificate has changed
   vsphere-install install --credentials-only`,
-		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options, verifies) },
+		SuggestFor: []string{"upgrade", "apply"},
+		Args:       noArguments,
+		RunE:       func(c *cobra.Command, _ []string) error { return a.install(c.Context(), options, verifies) },
 	}
 
 	addInstallFlags(c, &options)

@@ -19,7 +19,7 @@ func (a *app) profilesCommand() *cobra.Command {
 known distributions. It contacts nothing.`,
 		Example: `  vsphere-install profiles
   vsphere-install profiles -o json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return a.listProfiles() },
 	}
 

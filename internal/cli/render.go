@@ -49,7 +49,8 @@ a report on each.`,
 
   # Apply the Secrets, which that directory lacks
   vsphere-install render --secrets only | kubectl apply --server-side -f -`,
-		Args: cobra.NoArgs,
+		SuggestFor: []string{"template"},
+		Args:       noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
 			if err := cmp.Or(r.validate(), r.validateSystem(c)); err != nil {
 				return err
@@ -113,7 +114,7 @@ func (r *renderer) validate() error {
 
 	switch {
 	case mode != "" && !slices.Contains(gitops.Modes(), string(mode)):
-		return problem.New("--secrets %s is not a mode", mode).WithFix("use %s", anyOf(gitops.Modes()))
+		return cannotBe("--secrets", string(mode)).WithFix("use %s", anyOf(gitops.Modes()))
 	case r.flags.fleet != "" && r.outDir != "":
 		return problem.New("with --fleet, each cluster has its own manifests/").WithFix("leave out --out-dir")
 	case needsDirectory && !toDirectory:

@@ -32,7 +32,7 @@ func (r *renderer) validateSystem(c *cobra.Command) error {
 	case !c.Flags().Changed("for"):
 		return nil
 	case !slices.Contains(driver.Bootstraps(), system):
-		return problem.New("--for %q is not a known system", system).WithFix("use %s", anyOf(bootstrapNames()))
+		return cannotBe("--for", string(system)).WithFix("use %s", anyOf(bootstrapNames()))
 	case system.HasManagementCluster():
 		return nil
 	case r.options.Mode == gitops.External:

@@ -41,7 +41,7 @@ exit code is then 2.`,
 
   # Before the cluster exists, with ReadWriteMany volumes
   vsphere-install roles --no-cluster --file-volumes`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
 			err := r.validate(c)
 			if err != nil {
@@ -67,7 +67,7 @@ exit code is then 2.`,
 func (r *rolesPrinter) validate(c *cobra.Command) error {
 	switch {
 	case !slices.Contains(roles.Formats(), r.format):
-		return problem.New("--format %s is not a format", r.format).WithFix("use %s", anyOf(roles.Formats()))
+		return cannotBe("--format", r.format).WithFix("use %s", anyOf(roles.Formats()))
 	case c.Flags().Changed("format") && r.flags.output != formatText:
 		return problem.New("-o %s prints the grants as data, and --format as a script", r.flags.output).
 			WithFix("pass one of them")

@@ -20,7 +20,7 @@ run that you name. A run is one install or rollback that changed something, and
 Logins and certificates stay as they are. It needs no vsphere.yaml.`,
 		Example: `  vsphere-install rollback
   vsphere-install rollback 3 --dry-run`,
-		Args: cobra.MaximumNArgs(1),
+		Args: oneArgument("run", "name the one to return to, or none for the previous one"),
 		RunE: func(c *cobra.Command, args []string) error { return a.rollback(c.Context(), args) },
 	}
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // commandTree returns the root, and the commands below it in the order of the help.
@@ -54,11 +56,10 @@ Exit codes: 0 done; 1 could not do the job; 2 found differences or failures.`,
 
   # When something is wrong, whoever installed the drivers
   vsphere-install doctor`,
-		Version:                    a.version().Version,
-		SilenceErrors:              true,
-		SilenceUsage:               true,
-		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE:          func(c *cobra.Command, _ []string) error { return a.prepare(c) },
+		Version:           a.version().Version,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.prepare(c) },
 	}
 
 	root.SetIn(a.Stdin)
@@ -88,11 +89,21 @@ powershell or zsh. The help of each says how to load it for good.`
 	c.Example = `  source <(vsphere-install completion bash)
   vsphere-install completion zsh --help`
 
-	// Cobra checks the arguments only of a command that can run. Without this, any word would pass for a shell.
-	c.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
+	var shells []string
 
 	for _, shell := range c.Commands() {
-		shell.Short = "Print the script for " + shell.Name()
+		shell.Short, shell.Args = "Print the script for "+shell.Name(), noArguments
+		shells = append(shells, shell.Name())
+	}
+
+	// Cobra runs this command itself only if no known shell follows it.
+	c.Args = cobra.ArbitraryArgs
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return problem.New("completion cannot take %q", args[0]).WithFix("use %s", anyOf(shells))
+		}
+
+		return c.Help()
 	}
 
 	return c
@@ -107,6 +118,13 @@ func addHelp(root *cobra.Command) *cobra.Command {
 	c.Short = "Show a command's help"
 	c.Long = "Shows what a command does, with its examples and flags."
 	c.Example = "  vsphere-install help install"
+	c.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 && subcommand(root, args[0]) == nil {
+			return unknownCommand(root, args[0])
+		}
+
+		return nil
+	}
 
 	return c
 }

@@ -29,8 +29,9 @@ vsphere.yaml only for the context and for pinned versions.`,
 		Example: `  vsphere-install status
   vsphere-install status -o json | jq .upgradeDue
   vsphere-install status --all-contexts`,
-		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return a.status(c.Context()) },
+		SuggestFor: []string{"history"},
+		Args:       noArguments,
+		RunE:       func(c *cobra.Command, _ []string) error { return a.status(c.Context()) },
 	}
 
 	return withFlags(c, a.flags.addConfig, a.flags.addCluster, a.flags.addAnyFleet, a.flags.addOutput)

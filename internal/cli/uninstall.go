@@ -17,8 +17,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 or a namespace.`,
 		Example: `  vsphere-install uninstall
   vsphere-install uninstall cpi --yes`,
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{"cpi", "csi"},
+		SuggestFor: []string{"delete", "remove"},
+		Args:       cobra.MatchAll(oneArgument("driver", "name none to remove both"), validArgument),
+		ValidArgs:  []string{"cpi", "csi"},
 		RunE: func(c *cobra.Command, args []string) error {
 			drivers := driver.All()
 			if len(args) > 0 {

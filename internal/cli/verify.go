@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,8 +37,9 @@ It exits with 2 if a step fails, and with 1 if it could not carry one out.`,
   vsphere-install verify --class gold,files -o junit > verify.xml
   vsphere-install verify --all-nodes   # finds the one VM that is wrong
   vsphere-install verify --cleanup     # after --keep, or after a kill`,
-		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return v.run(c.Context()) },
+		SuggestFor: []string{"test"},
+		Args:       noArguments,
+		RunE:       func(c *cobra.Command, _ []string) error { return v.run(c.Context()) },
 	}
 
 	flags := c.Flags()
@@ -89,9 +89,8 @@ func (v *verifier) run(ctx context.Context) error {
 func (v *verifier) readFlags() error {
 	for _, name := range v.skip {
 		name = strings.TrimSpace(name)
-		if !slices.Contains(skippableSteps(), name) {
-			return problem.New("--skip %s is not a step that can be left out", name).
-				WithFix("use %s", strings.Join(skippableSteps(), ", "))
+		if err := requireOneOf("--skip", name, skippableSteps()); err != nil {
+			return err
 		}
 
 		v.options.Skip = append(v.options.Skip, verify.StepID(name))

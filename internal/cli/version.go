@@ -16,7 +16,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Long:  `Shows the version of this program, its Go version and its platform.`,
 		Example: `  vsphere-install version
   vsphere-install version -o json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			build := a.version()
 			text := fmt.Sprintf("vsphere-install %s (%s, %s)\n", build.Version, build.Go, build.Platform)

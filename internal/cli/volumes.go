@@ -20,7 +20,7 @@ type volumeLister struct {
 	*app
 
 	orphans bool
-	minAge  string
+	minAge  time.Duration
 	restore volumes.Restore
 	pvc     string
 }
@@ -48,14 +48,14 @@ could not see everything.`,
   # Bring back a disk whose PV was deleted
   vsphere-install volumes --as-pv DISK_ID --pvc shop/rescued --fs-type ext4 |
     kubectl create -f -`,
-		Args:              cobra.ArbitraryArgs,
+		Args:              oneArgument("name", "write a PVC as NAMESPACE/PVC, or give no name to list all"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              l.run,
 	}
 
 	flags := c.Flags()
 	flags.BoolVar(&l.orphans, "orphans", false, "list the disks that nothing uses, and the PVs whose disk is gone")
-	flags.StringVar(&l.minAge, "min-age", volumes.DefaultMinAge.String(),
+	flags.DurationVar(&l.minAge, "min-age", volumes.DefaultMinAge,
 		"never call a disk orphaned that is younger than this `DURATION`, such as 168h")
 	flags.StringVar(&l.restore.DiskID, "as-pv", "", "print a PV and a PVC that bring back the disk `DISK_ID`")
 	flags.StringVar(&l.pvc, "pvc", "", "with --as-pv, the PVC's `[NAMESPACE/]NAME` (default restored-DISK_ID)")
@@ -78,16 +78,11 @@ func (l *volumeLister) run(c *cobra.Command, args []string) error {
 		return err
 	}
 
-	minAge, err := parseMinAge(l.minAge)
-	if err != nil {
-		return err
-	}
-
 	if l.flags.isFleet() {
-		return l.listFleet(c.Context(), minAge)
+		return l.listFleet(c.Context())
 	}
 
-	reader := &ops.VolumeReader{Installer: l.installer(), Getenv: l.Getenv, MinAge: minAge}
+	reader := &ops.VolumeReader{Installer: l.installer(), Getenv: l.Getenv, MinAge: l.minAge}
 
 	if l.hasConfig() {
 		reader.Config, err = l.config()
@@ -129,9 +124,8 @@ func (l *volumeLister) validate(isGiven func(flag string) bool, args []string) e
 	isForOneCluster := len(args) > 0 || restores
 
 	switch {
-	case len(args) > 1:
-		return problem.New("volumes takes one name, and got %d", len(args)).
-			WithFix("write a PVC as NAMESPACE/PVC, or give no name to list all")
+	case l.minAge < 0:
+		return problem.New("--min-age must not be less than zero").WithFix(durationFix)
 	case slices.Contains(args, ""):
 		return problem.New("the name is empty").WithFix("name a PVC, a PV or a disk, or give no name to list all")
 	case len(args) > 0 && (l.orphans || restores), l.orphans && restores:
@@ -155,19 +149,6 @@ func (l *volumeLister) validate(isGiven func(flag string) bool, args []string) e
 	}
 
 	return nil
-}
-
-func parseMinAge(text string) (time.Duration, error) {
-	const fix = "write it in hours, minutes or seconds, such as 168h for 7 days"
-
-	switch age, err := time.ParseDuration(text); {
-	case err != nil:
-		return 0, problem.New("--min-age cannot be %q", text).WithFix(fix)
-	case age < 0:
-		return 0, problem.New("--min-age must not be less than zero").WithFix(fix)
-	default:
-		return age, nil
-	}
 }
 
 // printVolumes prints a report, and returns the error for its exit code.

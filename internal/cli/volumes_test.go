@@ -76,10 +76,9 @@ func TestVolumesRefusesFlagsThatItWouldMisread(t *testing.T) {
 	const asPV = "--as-pv 0c75d40e-7576-4fe7-8aaa-a92946e2805d "
 
 	for line, want := range map[string]string{
-		asPV + "-n shop":         "write --pvc NAMESPACE/NAME instead",
-		asPV + "--pvc shop/":     `--pvc "shop/" lacks a name`,
-		asPV + "--pvc=":          `--pvc "" lacks a name`,
-		"--orphans --min-age 7d": "168h for 7 days",
+		asPV + "-n shop":     "write --pvc NAMESPACE/NAME instead",
+		asPV + "--pvc shop/": `--pvc "shop/" lacks a name`,
+		asPV + "--pvc=":      `--pvc "" lacks a name`,
 	} {
 		command := appIn(nil).volumesCommand()
 

@@ -56,7 +56,7 @@ func (r Restore) Validate() error {
 	case r.FSType != "" && driver.IsFileVolume(r.DiskID):
 		return problem.New("a file share is always mounted with NFS").WithFix("leave out --fs-type")
 	case r.FSType != "" && !slices.Contains(FSTypes(), r.FSType):
-		return problem.New("--fs-type %s is not one that the driver mounts", r.FSType).
+		return problem.New("--fs-type cannot be %q", r.FSType).
 			WithFix("use one of %s", strings.Join(FSTypes(), ", "))
 	default:
 		return nil
