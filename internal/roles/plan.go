@@ -57,7 +57,12 @@ type Account struct {
 	prefix string
 	// rights are those that it had when the plan was made.
 	rights evidence.Part[evidence.Permissions]
+	// rolesOn has the roles of Grants by their object.
+	rolesOn map[grantedObject][]string
 }
+
+// grantedObject is what a Grant is on.
+type grantedObject struct{ path, variable string }
 
 // Grant is a role on an object, or on each object that a variable lists.
 type Grant struct {
@@ -157,14 +162,18 @@ func (vc *VCenter) note(format string, args ...any) {
 // add leaves out a grant that an earlier one on the same object includes. An account has one role on an object, and
 // every role includes the built-in one.
 func (a *Account) add(grant Grant) {
-	isIncluded := slices.ContainsFunc(a.Grants, func(earlier Grant) bool {
-		isOnSameObject := earlier.Path == grant.Path && earlier.Variable == grant.Variable
-		hasTheRole := earlier.Role == grant.Role || grant.Role == driver.ReadOnlyRole
+	object := grantedObject{path: grant.Path, variable: grant.Variable}
+	earlier := a.rolesOn[object]
 
-		return isOnSameObject && hasTheRole
-	})
-
-	if !isIncluded {
-		a.Grants = append(a.Grants, grant)
+	isBuiltInOverOther := grant.Role == driver.ReadOnlyRole && len(earlier) > 0
+	if isBuiltInOverOther || slices.Contains(earlier, grant.Role) {
+		return
 	}
+
+	if a.rolesOn == nil {
+		a.rolesOn = map[grantedObject][]string{}
+	}
+
+	a.rolesOn[object] = append(a.rolesOn[object], grant.Role)
+	a.Grants = append(a.Grants, grant)
 }

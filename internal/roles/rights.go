@@ -67,14 +67,8 @@ func (s *site) refsOf(grant Grant, login *evidence.Login) []evidence.Ref {
 		return s.inDatacenters(login, s.inventory().OfType(grant.Type))
 	case grant.Path == rootPath:
 		return []evidence.Ref{s.inventory().Root}
-	case grant.Type == evidence.TypeVM:
-		i := slices.IndexFunc(s.machines, func(m evidence.Machine) bool { return s.pathOfVM(m.VM) == grant.Path })
-
-		return []evidence.Ref{s.machines[i].VM.Ref}
 	default:
-		isOther := func(ref evidence.Ref) bool { return s.pathOf(ref) != grant.Path }
-
-		return slices.DeleteFunc(s.inventory().OfType(grant.Type), isOther)
+		return s.byPath(grant.Type)[grant.Path]
 	}
 }
 

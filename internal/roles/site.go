@@ -26,6 +26,8 @@ type site struct {
 	witness *evidence.Login
 	// machines are the nodes whose VMs are here.
 	machines []evidence.Machine
+	// indexes holds the results of byPath, by type.
+	indexes map[string]map[string][]evidence.Ref
 
 	result *VCenter
 }
@@ -54,7 +56,11 @@ func (c *cluster) siteAt(vc evidence.VCenter) *site {
 		}
 	}
 
-	s := &site{cluster: c, result: &VCenter{Server: vc.Server, Address: vc.Address()}}
+	s := &site{
+		cluster: c,
+		indexes: map[string]map[string][]evidence.Ref{},
+		result:  &VCenter{Server: vc.Server, Address: vc.Address()},
+	}
 	c.sites = append(c.sites, s)
 
 	return s
@@ -90,6 +96,31 @@ func (s *site) pathOf(ref evidence.Ref) string {
 }
 
 func (s *site) pathOfVM(vm *evidence.VM) string { return s.pathOf(vm.Folder) + "/" + vm.Name }
+
+// byPath returns the objects of a type by their paths. Of the VMs it has only the nodes'. It keeps the result, and so
+// may be called only once the witness is chosen.
+func (s *site) byPath(kind string) map[string][]evidence.Ref {
+	if index, isKept := s.indexes[kind]; isKept {
+		return index
+	}
+
+	index := map[string][]evidence.Ref{}
+	add := func(path string, ref evidence.Ref) { index[path] = append(index[path], ref) }
+
+	if kind == evidence.TypeVM {
+		for _, m := range s.machines {
+			add(s.pathOfVM(m.VM), m.VM.Ref)
+		}
+	} else {
+		for _, ref := range s.inventory().OfType(kind) {
+			add(s.pathOf(ref), ref)
+		}
+	}
+
+	s.indexes[kind] = index
+
+	return index
+}
 
 // inDatacenters lists those of some objects that are in a datacenter which a driver searches.
 func (s *site) inDatacenters(login *evidence.Login, refs []evidence.Ref) []evidence.Ref {
