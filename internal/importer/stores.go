@@ -11,6 +11,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/externalsecret"
 )
 
 const featureStatesConfigMap = "internal-feature-states.csi.vsphere.vmware.com"
@@ -71,14 +72,21 @@ func (im *importer) addStore(at origin, object *tree) {
 
 // addExternalSecret reads the template of the Secret, in which all but the login is usually written out.
 func (im *importer) addExternalSecret(at origin, object *tree) {
+	name := object.text("spec.target.name", "metadata.name")
 	data := textsOf(object.node("spec.target.template.data"))
+
 	if len(data) == 0 {
 		im.skipBecause(at, "its data is in a secret manager; give the Secret that it makes, or use --from-cluster")
 
 		return
 	}
 
-	im.addData(store{at: at, kind: "Secret", name: object.text("spec.target.name", "metadata.name"), data: data})
+	for key, template := range data {
+		data[key] = []byte(externalsecret.Plain(string(template)))
+	}
+
+	im.stores = append(im.stores, "Secret "+name)
+	im.addData(store{at: at, kind: "Secret", name: name, data: data})
 }
 
 func textsOf(mapping *yaml.Node) map[string][]byte {
