@@ -66,9 +66,10 @@ func (u *ui) Context(name, server string) {
 	u.Say("Context: %s (%s)", cmp.Or(name, "none"), server)
 }
 
-// VCenters names the vCenters that a command is about.
+// VCenters names the vCenters that a command is about. Some commands know only the running drivers', so there may be
+// none although vsphere.yaml has one.
 func (u *ui) VCenters(servers []string) {
-	u.Say("vCenter: %s", cmp.Or(strings.Join(servers, ", "), "none is configured"))
+	u.Say("vCenter: %s", cmp.Or(strings.Join(servers, ", "), "none found"))
 }
 
 // Profile prints a profile with its reasons and warnings.
