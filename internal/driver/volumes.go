@@ -29,11 +29,6 @@ const (
 	Delete    Operation = "delete"
 )
 
-// Operations lists them in the order in which they happen.
-func Operations() []Operation {
-	return []Operation{Start, Provision, Attach, Mount, Expand, Snapshot, Detach, Delete}
-}
-
 // Sidecar returns the part of the name of the controller's container that asks the driver for an operation, or "".
 func (o Operation) Sidecar() string {
 	return map[Operation]string{

@@ -11,6 +11,11 @@ import (
 )
 
 func TestEachEntryIsComplete(t *testing.T) {
+	operations := []driver.Operation{
+		driver.Start, driver.Provision, driver.Attach, driver.Mount, driver.Expand, driver.Snapshot, driver.Detach,
+		driver.Delete,
+	}
+
 	versions := regexp.MustCompile(`^\d\.\d(-\d\.\d)?(, \d\.\d(-\d\.\d)?)*$`)
 	commands := []Command{"", ReadControllerLog, RestartController, ShowPluginPod, ListSnapshots}
 	ids := map[string]bool{}
@@ -39,7 +44,7 @@ func TestEachEntryIsComplete(t *testing.T) {
 		}
 
 		for _, operation := range known.During {
-			if !slices.Contains(driver.Operations(), operation) {
+			if !slices.Contains(operations, operation) {
 				t.Errorf("%s has the unknown operation %q", known.ID, operation)
 			}
 		}
