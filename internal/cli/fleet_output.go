@@ -10,7 +10,6 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
-	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 // fleetTable has a row for each cluster. That of one without a value says why.
@@ -32,75 +31,6 @@ func fleetTable[T any](report fleet.Report[T], header []string, cellsOf func(*T)
 			writeRow(w, slices.Concat([]string{o.Name}, cells)...)
 		}
 	})
-}
-
-// shared puts together the clusters that have the same thing to say.
-type shared struct {
-	texts    []string
-	clusters map[string][]string
-}
-
-func (s *shared) add(cluster string, texts ...string) {
-	if s.clusters == nil {
-		s.clusters = map[string][]string{}
-	}
-
-	for _, text := range texts {
-		if s.clusters[text] == nil {
-			s.texts = append(s.texts, text)
-		}
-
-		if !slices.Contains(s.clusters[text], cluster) {
-			s.clusters[text] = append(s.clusters[text], cluster)
-		}
-	}
-}
-
-// lines has each text once, after the names of its clusters.
-func (s *shared) lines() []string {
-	var lines []string
-	for _, text := range s.texts {
-		lines = append(lines, strings.Join(s.clusters[text], ", ")+": "+text)
-	}
-
-	return lines
-}
-
-// under returns a paragraph of the lines, or "" if there are none.
-func (s *shared) under(title string) string {
-	if len(s.texts) == 0 {
-		return ""
-	}
-
-	var text strings.Builder
-	for _, line := range s.lines() {
-		text.WriteString("  " + strings.ReplaceAll(line, "\n", "\n    ") + "\n")
-	}
-
-	return title + "\n" + redact.Printable(text.String())
-}
-
-// byClusters returns a paragraph for each set of clusters, with the texts that exactly those have.
-func (s *shared) byClusters() string {
-	var sets []string
-
-	texts := map[string]string{}
-
-	for _, text := range s.texts {
-		set := strings.Join(s.clusters[text], ", ")
-		if texts[set] == "" {
-			sets = append(sets, set)
-		}
-
-		texts[set] += "  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n"
-	}
-
-	var all []string
-	for _, set := range sets {
-		all = append(all, "In "+set+":\n"+texts[set])
-	}
-
-	return redact.Printable(paragraphs(all...))
 }
 
 // warnOf prints the members' warnings.

@@ -1,20 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/jstemmer/go-junit-report/v2/junit"
 	"sigs.k8s.io/yaml"
-
-	"github.com/vsphere-install/vsphere-install/internal/redact"
-	"github.com/vsphere-install/vsphere-install/profiles"
 )
 
 // The values of -o.
@@ -96,55 +90,3 @@ func (a *app) printJUnit(suites ...junit.Testsuite) error {
 
 // palette returns that of standard output.
 func (a *app) palette() palette { return paletteOf(a.Stdout, a.Getenv) }
-
-// table aligns the tab-separated columns that write produces, and makes them safe for a terminal.
-func table(write func(w io.Writer)) string {
-	const padding = 2
-
-	var text strings.Builder
-
-	w := tabwriter.NewWriter(&text, 0, 0, padding, ' ', 0)
-	write(w)
-	_ = w.Flush() // A Builder does not fail.
-
-	return redact.Printable(text.String())
-}
-
-func profileTitle(p profiles.Profile) string {
-	return fmt.Sprintf("vSphere %s, Kubernetes %s, %s", p.VSphere, p.Kubernetes, p.Distribution)
-}
-
-func profileText(p profiles.Profile) string {
-	reasons := table(func(w io.Writer) {
-		for _, reason := range p.Reasons {
-			fmt.Fprintf(w, "  %s\t%s\t%s\n", reason.Topic, reason.Choice, reason.Why)
-		}
-	})
-
-	return "Profile: " + profileTitle(p) + "\n" + reasons
-}
-
-// A cell has one of these in place of a value.
-const (
-	noneCell   = "-"
-	unseenCell = "?"
-)
-
-// writeRow writes one line of a table, whatever its cells hold.
-func writeRow(w io.Writer, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = cmp.Or(oneLine(cell), noneCell)
-	}
-
-	fmt.Fprintln(w, strings.Join(cells, "\t"))
-}
-
-// oneLine keeps a name from adding a line or a column of its own.
-func oneLine(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(redact.Printable(text), "\n", `\n`), "\t", `\t`)
-}
-
-// paragraphs joins the texts that are not empty, with a blank line between them.
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
-}

@@ -87,3 +87,17 @@ func distributionsText(distributions []profiles.Distribution) string {
 		fmt.Fprintf(w, "\n%s manage the drivers themselves, and are refused.\n", strings.Join(refused, " and "))
 	})
 }
+
+func profileTitle(p profiles.Profile) string {
+	return fmt.Sprintf("vSphere %s, Kubernetes %s, %s", p.VSphere, p.Kubernetes, p.Distribution)
+}
+
+func profileText(p profiles.Profile) string {
+	reasons := table(func(w io.Writer) {
+		for _, reason := range p.Reasons {
+			fmt.Fprintf(w, "  %s\t%s\t%s\n", reason.Topic, reason.Choice, reason.Why)
+		}
+	})
+
+	return "Profile: " + profileTitle(p) + "\n" + reasons
+}

@@ -14,7 +14,7 @@ const (
 )
 
 // tour does some work in every cluster that answers. All are asked for an answer at once, so that a dead one takes no
-// worker from the others.
+// worker from the others. Work that needs no network takes the plain loop instead.
 type tour struct {
 	workers  int
 	progress func(done, total int)
