@@ -21,7 +21,7 @@ import (
 func Cluster(ctx context.Context, cluster *collect.Cluster) (*Result, error) {
 	if len(cluster.Installed.Value) == 0 {
 		return nil, problem.New("the cluster has no vSphere driver to import from").
-			WithFix("start afresh with: vsphere-install init")
+			WithFix("write a new vsphere.yaml with: vsphere-install init")
 	}
 
 	im := newImporter()

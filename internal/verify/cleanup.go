@@ -174,7 +174,7 @@ func (t *territory) whyNotDetached(ctx context.Context, pv, fix string) (*unmet,
 	return nil, nil
 }
 
-// deleteShell deletes the copies of the classes, and the empty namespace. Kubernetes finishes that by itself.
+// deleteShell deletes the StorageClasses' copies, and the empty namespace. Kubernetes finishes that by itself.
 func (t *territory) deleteShell(ctx context.Context) error {
 	err := t.client.StorageV1().StorageClasses().DeleteCollection(ctx, metav1.DeleteOptions{}, t.own())
 	if err == nil && t.Cluster.Serves(driver.SnapshotAPI) {
@@ -182,7 +182,7 @@ func (t *territory) deleteShell(ctx context.Context) error {
 	}
 
 	if err != nil {
-		return t.client.Explain("delete the copies of the classes", err)
+		return t.client.Explain("delete the copies of the StorageClasses", err)
 	}
 
 	return t.deleteNamespace(ctx)
