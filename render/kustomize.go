@@ -6,29 +6,28 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// apply runs kustomize on a manifest, in memory. It must be called through applyWithin, which holds the lock and
-// the limits.
-func (p Patch) apply(manifest []byte) ([]byte, error) {
+// build runs kustomize on the objects and the patch, in memory.
+func (p Patch) build(objects resmap.ResMap) (resmap.ResMap, error) {
 	patch := types.Patch{Patch: p.Patch}
 
 	if p.Target != nil {
 		patch.Target = p.Target.selector()
 
-		if err := requireMatch(manifest, *patch.Target); err != nil {
+		if err := requireMatch(objects, *patch.Target); err != nil {
 			return nil, err
 		}
 	}
 
-	dir, err := kustomizationDir(manifest, patch)
+	dir, err := kustomizationDir(objects, patch)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,32 @@ func (p Patch) apply(manifest []byte) ([]byte, error) {
 		return nil, problem.New("kustomize cannot apply it: %w", err).WithFix("correct the patch, or give it a target")
 	}
 
-	return result.AsYaml()
+	// Only the text of the result has its final types.
+	manifest, err := result.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+
+	patched, err := Parse(manifest)
+	if err != nil {
+		return nil, err
+	}
+
+	return resourcesOf(patched)
+}
+
+// prepareMerges has kustomize read its schema of the Kubernetes API if a strategic merge patch will need it. That takes
+// longer than rendering the charts, and can be done beside it.
+func prepareMerges(patches []Patch) {
+	isMerge := func(p Patch) bool { return strings.Contains(p.Patch, "metadata:") }
+	if !slices.ContainsFunc(patches, isMerge) {
+		return
+	}
+
+	endTurn := takeTurn()
+	defer endTurn()
+
+	openapi.Schema()
 }
 
 func (t Target) selector() *types.Selector {
@@ -53,8 +77,13 @@ func (t Target) selector() *types.Selector {
 	}
 }
 
-// kustomizationDir returns a file system whose root has the manifest, and a kustomization with the patch.
-func kustomizationDir(manifest []byte, patch types.Patch) (filesys.FileSystem, error) {
+// kustomizationDir returns a file system whose root has the objects, and a kustomization with the patch.
+func kustomizationDir(objects resmap.ResMap, patch types.Patch) (filesys.FileSystem, error) {
+	manifest, err := objects.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+
 	kustomization, err := json.Marshal(types.Kustomization{
 		Resources: []string{"objects.yaml"},
 		Patches:   []types.Patch{patch},
@@ -76,14 +105,7 @@ func kustomizationDir(manifest []byte, patch types.Patch) (filesys.FileSystem, e
 }
 
 // requireMatch refuses a target that matches nothing, which kustomize itself passes over.
-func requireMatch(manifest []byte, target types.Selector) error {
-	factory := resmap.NewFactory(provider.NewDefaultDepProvider().GetResourceFactory())
-
-	objects, err := factory.NewResMapFromBytes(manifest)
-	if err != nil {
-		return err
-	}
-
+func requireMatch(objects resmap.ResMap, target types.Selector) error {
 	matches, err := objects.Select(target)
 	if err != nil {
 		return problem.New("its target is malformed: %w", err).WithFix("correct it")

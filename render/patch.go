@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/resmap"
+
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
@@ -60,16 +62,19 @@ func (o *Output) patch(patches []Patch) error {
 
 // applyAll applies one patch at a time, so that an error can name its patch.
 func applyAll(patches []Patch, objects Objects) (Objects, error) {
-	manifest, err := objects.YAML()
+	endTurn := takeTurn()
+	defer endTurn()
+
+	resources, err := resourcesOf(objects)
 	if err != nil {
 		return nil, err
 	}
 
-	room := len(manifest) + maxGrowth
+	room := sizeOf(resources) + maxGrowth
 	for i, patch := range patches {
 		room += growthPerByte * len(patch.Patch)
 
-		manifest, err = patch.applyWithin(manifest, room)
+		resources, err = patch.applyWithin(resources, room)
 		if err != nil {
 			failure := problem.Of(err)
 
@@ -77,7 +82,16 @@ func applyAll(patches []Patch, objects Objects) (Objects, error) {
 		}
 	}
 
-	return Parse(manifest)
+	return objectsOf(resources)
+}
+
+// apply returns the objects after the patch. It may change the given ones.
+func (p Patch) apply(objects resmap.ResMap) (resmap.ResMap, error) {
+	if err := p.applyInPlace(objects); err != nil {
+		return p.build(objects)
+	}
+
+	return objects, nil
 }
 
 // oneLine joins the lines of a text. The errors of kustomize have several.

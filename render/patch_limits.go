@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/kustomize/api/resmap"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/vsphere-install/vsphere-install/internal/config/yamlfile"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
@@ -24,24 +26,30 @@ const (
 	growthPerByte = 64
 )
 
-// Kustomize and its JSON patches keep global state, so builds take turns.
+// Kustomize and its JSON patches keep global state, so renders take turns with them.
 var kustomizing sync.Mutex
 
-// applyWithin applies a patch, unless that makes the manifest larger than room.
-func (p Patch) applyWithin(manifest []byte, room int) ([]byte, error) {
-	if err := yamlfile.CheckLimits(p.Patch, maxAliased); err != nil {
-		return nil, err
-	}
-
+// takeTurn waits until no other render uses kustomize, and limits the copies of JSON patches until end is called.
+func takeTurn() (end func()) {
 	kustomizing.Lock()
-	defer kustomizing.Unlock()
 
 	// The library has this limit only as a variable, which the program that calls us may have set too.
 	callersLimit := jsonpatch.AccumulatedCopySizeLimit
 	jsonpatch.AccumulatedCopySizeLimit = maxCopied
-	defer func() { jsonpatch.AccumulatedCopySizeLimit = callersLimit }()
 
-	patched, err := p.apply(manifest)
+	return func() {
+		jsonpatch.AccumulatedCopySizeLimit = callersLimit
+		kustomizing.Unlock()
+	}
+}
+
+// applyWithin applies a patch, unless that makes the objects larger than room.
+func (p Patch) applyWithin(objects resmap.ResMap, room int) (resmap.ResMap, error) {
+	if err := yamlfile.CheckLimits(p.Patch, maxAliased); err != nil {
+		return nil, err
+	}
+
+	patched, err := p.apply(objects)
 	if _, exceeded := errors.AsType[*jsonpatch.AccumulatedCopySizeError](err); exceeded {
 		return nil, problem.New("it copies more than %d KiB within one object", maxCopied>>10).
 			WithFix("write the values out")
@@ -51,10 +59,30 @@ func (p Patch) applyWithin(manifest []byte, room int) ([]byte, error) {
 		return nil, err
 	}
 
-	if len(patched) > room {
+	if sizeOf(patched) > room {
 		return nil, problem.New("with it, the patches' copies and aliases add too much to the manifests").
 			WithFix("write the values out")
 	}
 
 	return patched, nil
+}
+
+// sizeOf returns about the number of bytes that the objects take as YAML.
+func sizeOf(objects resmap.ResMap) int {
+	size := 0
+	for _, object := range objects.Resources() {
+		size += sizeOfNode(object.YNode(), 0)
+	}
+
+	return size
+}
+
+// sizeOfNode counts the indentation too. That is two spaces a level on each line, and a line has two nodes.
+func sizeOfNode(node *kyaml.Node, depth int) int {
+	size := len(node.Value) + depth
+	for _, child := range node.Content {
+		size += sizeOfNode(child, depth+1)
+	}
+
+	return size
 }
