@@ -52,19 +52,27 @@ func (o Object) YAML() ([]byte, error) {
 
 // YAML returns the objects as one stream of documents.
 func (all Objects) YAML() ([]byte, error) {
+	documents, err := inParallel(all, Object.YAML)
+	if err != nil {
+		return nil, err
+	}
+
 	var out []byte
-
-	for _, o := range all {
-		text, err := o.YAML()
-		if err != nil {
-			return nil, err
-		}
-
+	for _, document := range documents {
 		out = append(out, "---\n"...)
-		out = append(out, text...)
+		out = append(out, document...)
 	}
 
 	return out, nil
+}
+
+func (all Objects) clone() Objects {
+	clones := make(Objects, len(all))
+	for i, o := range all {
+		clones[i] = Object{Unstructured: o.DeepCopy()}
+	}
+
+	return clones
 }
 
 // Split separates the objects of one kind from the rest.

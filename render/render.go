@@ -6,7 +6,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -16,7 +15,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/charts"
@@ -66,38 +64,27 @@ func (o Output) Objects() Objects {
 	return all
 }
 
-// embeddedCharts loads the charts once, and returns them by name.
-var embeddedCharts = sync.OnceValues(func() (map[string]*chart.Chart, error) {
-	byName := map[string]*chart.Chart{}
-
-	for _, name := range []string{charts.CPI, charts.CSI} {
-		loaded, err := charts.Load(name)
-		if err != nil {
-			return nil, err
-		}
-
-		byName[name] = loaded
-	}
-
-	return byName, nil
-})
+// Each embedded chart is loaded once.
+var (
+	cpiChart = sync.OnceValues(func() (*chart.Chart, error) { return charts.Load(charts.CPI) })
+	csiChart = sync.OnceValues(func() (*chart.Chart, error) { return charts.Load(charts.CSI) })
+)
 
 // Render renders both drivers. If the values cannot work, the error is a Problems with all of them.
-func Render(in Input) (Output, error) {
-	embedded, err := embeddedCharts()
-	if err != nil {
-		return Output{}, err
-	}
+func Render(in Input) (Output, error) { return renderWith(direct{}, in) }
 
-	cpi := Release{Name: charts.CPI, Chart: cmp.Or(in.Charts[charts.CPI], embedded[charts.CPI])}
-	csi := Release{Name: charts.CSI, Chart: cmp.Or(in.Charts[charts.CSI], embedded[charts.CSI])}
-
+func renderWith(run stages, in Input) (Output, error) {
 	var (
+		cpi = Release{Name: charts.CPI, Namespace: in.Profile.CPI.Namespace}
+		csi = Release{Name: charts.CSI, Namespace: in.Profile.CSI.Namespace}
+
 		cpiErr, csiErr error
 		rendering      sync.WaitGroup
 	)
-	rendering.Go(func() { cpiErr = cpi.render(in, in.Profile.CPI) })
-	rendering.Go(func() { csiErr = csi.render(in, in.Profile.CSI) })
+
+	rendering.Go(func() { prepareMerges(in.Patches) })
+	rendering.Go(func() { cpiErr = cpi.render(run, in, in.Profile.CPI) })
+	rendering.Go(func() { csiErr = csi.render(run, in, in.Profile.CSI) })
 	rendering.Wait()
 
 	if err := joinProblems(cpiErr, csiErr); err != nil {
@@ -112,9 +99,12 @@ func Render(in Input) (Output, error) {
 		return out, err
 	}
 
-	if len(csi.Objects) > 0 {
-		out.CRDs, err = snapshotCRDs(in)
+	if len(csi.Objects) == 0 {
+		return out, nil
 	}
+
+	crds, err := snapshotCRDs(in)
+	out.CRDs = crds
 
 	return out, err
 }
@@ -137,41 +127,68 @@ func (o *Output) add(release Release) {
 	}
 }
 
-// render runs Helm's engine on the release's chart, and fills in its namespace, objects and notes.
-func (r *Release) render(in Input, driver profiles.Driver) error {
-	r.Namespace = driver.Namespace
+// render runs Helm's engine on the release's chart, and fills in that chart, the objects and the notes.
+func (r *Release) render(run stages, in Input, driver profiles.Driver) error {
+	var err error
+
+	r.Chart, err = in.chart(r.Name)
+	if err != nil {
+		return err
+	}
 
 	values, err := r.values(in, driver)
 	if err != nil {
 		return err
 	}
 
-	files, err := engine.Render(r.Chart, chartutil.Values{
-		"Values":       values,
-		"Capabilities": &chartutil.Capabilities{},
-		"Release":      map[string]any{"Name": r.Name, "Namespace": r.Namespace, "Service": "Helm"},
-	})
+	release := map[string]any{"Name": r.Name, "Namespace": r.Namespace, "Service": "Helm"}
+
+	files, err := run.execute(r.Chart, scope{Values: values, Release: release})
 	if err != nil {
 		return chartError(r.Name, err)
 	}
 
+	return r.read(run, files)
+}
+
+// chart returns the chart of a release.
+func (in Input) chart(name string) (*chart.Chart, error) {
+	switch {
+	case in.Charts[name] != nil:
+		return in.Charts[name], nil
+	case name == charts.CPI:
+		return cpiChart()
+	default:
+		return csiChart()
+	}
+}
+
+// read takes the objects and the notes from the output of the templates.
+func (r *Release) read(run stages, files map[string]string) error {
+	var manifests []string
+
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if path.Base(name) == "NOTES.txt" {
+		switch {
+		case path.Base(name) == "NOTES.txt":
 			r.Notes = files[name]
-			continue
+		case strings.TrimSpace(files[name]) != "":
+			manifests = append(manifests, name)
 		}
-
-		objects, err := Parse([]byte(files[name]))
-		if err != nil {
-			return fmt.Errorf("reading the output of %s: %w", name, err)
-		}
-
-		r.Objects = append(r.Objects, objects...)
 	}
 
+	parsed, err := inParallel(manifests, func(name string) (Objects, error) {
+		objects, err := run.parse(files[name])
+		if err != nil {
+			return nil, fmt.Errorf("reading the output of %s: %w", name, err)
+		}
+
+		return objects, nil
+	})
+
+	r.Objects = slices.Concat(parsed...)
 	r.Objects.sort()
 
-	return nil
+	return err
 }
 
 // values lays the input's values over the chart's defaults, and the profile's choices over both.

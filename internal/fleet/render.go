@@ -11,6 +11,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
+	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // Render writes every cluster's manifests, without any network. One that fails keeps its old output.
@@ -26,6 +27,11 @@ func (f Fleet) Render(
 		plans   results[plan.Plan]
 		written results[gitops.Result]
 	)
+
+	batch := render.NewBatch()
+	defer batch.Close()
+
+	choices.Batch, options.Batch = batch, batch
 
 	// Rendering waits for no network, so more workers than processors would gain nothing.
 	workers := runtime.GOMAXPROCS(0)

@@ -116,7 +116,7 @@ func (d *directory) addFiles(out Output) error {
 }
 
 func (d *directory) addDocument(document bootstrap.Document) error {
-	text, err := document.YAML()
+	text, err := d.options.Batch.YAML(document.Object)
 	if err != nil {
 		return err
 	}

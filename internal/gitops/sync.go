@@ -27,6 +27,8 @@ type Options struct {
 	RotateSecrets bool
 	// Getenv reads the variables that hold passwords.
 	Getenv func(string) string
+	// Batch, if set, saves time among many directories.
+	Batch *render.Batch
 }
 
 // Result says what Sync has done or, with Check, would do.

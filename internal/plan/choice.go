@@ -12,6 +12,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/version"
 	"github.com/vsphere-install/vsphere-install/profiles"
+	"github.com/vsphere-install/vsphere-install/render"
 )
 
 // Choice is a configuration with nothing left to choose.
@@ -27,6 +28,8 @@ type Choice struct {
 	request profiles.Request
 	// charts replaces embedded charts, for a rollback.
 	charts map[string]*chart.Chart
+	// batch is nil unless this is one of many choices to be rendered.
+	batch *render.Batch
 }
 
 // Choose chooses the profile, and fills in what the user left open.

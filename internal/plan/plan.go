@@ -13,9 +13,11 @@ import (
 	"github.com/vsphere-install/vsphere-install/render"
 )
 
-// Options are what the user has agreed to.
+// Options are what the user has agreed to, and how to render.
 type Options struct {
 	AllowDowngrade bool
+	// Batch, if set, renders the plan. It saves time among many plans.
+	Batch *render.Batch
 }
 
 // Plan is a Choice that harms no driver which is already there.
@@ -31,6 +33,8 @@ func New(cfg *config.Config, f facts.Facts, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	choice.batch = options.Batch
 
 	p := &Plan{Choice: choice, options: options}
 	if err := p.GuardAgainst(f); err != nil {

@@ -25,7 +25,7 @@ func (c *Choice) render(cfg *config.Config) (render.Output, error) {
 		in.Patches = append(in.Patches, render.Patch{Patch: patch.Patch, Target: (*render.Target)(patch.Target)})
 	}
 
-	out, err := render.Render(in)
+	out, err := c.batch.Render(in)
 
 	switch {
 	case err != nil:
