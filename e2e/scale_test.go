@@ -67,7 +67,7 @@ func TestRequestsAndPaging(t *testing.T) {
 		t.Errorf("3 nodes among 2000 VMs took %d requests, and 6 among 4000 took %d", few, more)
 	}
 
-	// 501 nodes are two of Kubernetes' pages; the VMs and the volumes are several of vCenter's.
+	// The nodes are several of Kubernetes' pages, and the VMs and the volumes several of vCenter's.
 	e = newEnv(t, setup{controlPlanes: -1, workers: -1})
 	e.addVMsAndNodes(2000, 501)
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -21,9 +20,8 @@ func main() {
 	// Without this, client-go would log the errors that it also returns.
 	klog.SetLogger(logr.Discard())
 
-	// Rendering keeps little and discards much, so by default the garbage collector runs too often.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
+		paceGC()
 	}
 
 	// The first signal ends the context and the handling of signals, so that a second one kills the program.

@@ -21,7 +21,7 @@ func (c *collector) pluginLog(ctx context.Context, node string) []string {
 		return nil
 	}
 
-	pods, _ := c.cluster.Client.Pods(ctx, plugin)
+	pods, _ := c.cluster.Client.SlimPods(ctx, plugin)
 
 	i := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node })
 	if i < 0 {

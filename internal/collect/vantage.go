@@ -137,7 +137,7 @@ func keyOfVariable(namespace string, source *corev1.EnvVarSource) (mountedKey, b
 
 // PullSecrets returns those with which a workload's pods pull their images. A pod also has its ServiceAccount's.
 func (c *Cluster) PullSecrets(ctx context.Context, w *driver.Workload) ([]*corev1.Secret, error) {
-	pods, err := c.Client.Pods(ctx, w)
+	pods, err := c.Client.SlimPods(ctx, w)
 	if len(pods) == 0 {
 		return nil, err
 	}

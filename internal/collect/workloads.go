@@ -57,7 +57,7 @@ func (c *collector) tryAdmission(ctx context.Context, w *driver.Workload) eviden
 // readRunning reads what a live workload shows.
 func (c *collector) readRunning(ctx context.Context, d *evidence.Driver, w *driver.Workload) *evidence.Running {
 	client := c.cluster.Client
-	pods := evidence.Read(client.Pods(ctx, w))
+	pods := evidence.Read(client.SlimPods(ctx, w))
 
 	return &evidence.Running{
 		Pods:          each(pods, c.trim.pod),

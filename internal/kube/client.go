@@ -122,9 +122,13 @@ func newClient(cfg *rest.Config, access Access) (*Client, error) {
 	return c, err
 }
 
-const pageSize = 500
+const (
+	pageSize = 500
+	// smallPageSize is for nodes and the drivers' pods, each of which takes over 20 KB until it is slimmed.
+	smallPageSize = 200
+)
 
-// List follows the API's paging to the end. items returns the items of one page.
+// List follows the API's paging to the end. items returns the items of one page. The options may set a page's size.
 func List[L metav1.ListInterface, T any](
 	ctx context.Context,
 	list func(context.Context, metav1.ListOptions) (L, error),
@@ -133,7 +137,7 @@ func List[L metav1.ListInterface, T any](
 ) ([]T, error) {
 	var all []T
 
-	options.Limit = pageSize
+	options.Limit = cmp.Or(options.Limit, pageSize)
 
 	for {
 		page, err := list(ctx, options)

@@ -14,25 +14,29 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
-// Nodes lists the nodes.
+// Nodes lists the nodes, with what slimNode keeps.
 func (c *Client) Nodes(ctx context.Context) ([]corev1.Node, error) {
-	items := func(page *corev1.NodeList) []corev1.Node {
-		for i := range page.Items { // these are most of a node's size, and of no use here
-			page.Items[i].Status.Images, page.Items[i].ManagedFields = nil, nil
-		}
+	items := func(page *corev1.NodeList) []corev1.Node { return slimEach(page.Items, slimNode) }
 
-		return page.Items
-	}
-
-	nodes, err := List(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{}, items)
+	nodes, err := List(ctx, c.CoreV1().Nodes().List, metav1.ListOptions{Limit: smallPageSize}, items)
 
 	return nodes, c.Explain("list the nodes", err)
 }
 
-// Pods lists the pods of a workload.
+// Pods lists the whole pods of a workload. For one that has a pod on every node, use SlimPods.
 func (c *Client) Pods(ctx context.Context, w *driver.Workload) ([]corev1.Pod, error) {
-	items := func(page *corev1.PodList) []corev1.Pod { return page.Items }
-	options := metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(w.Selector)}
+	return c.podsOf(ctx, w, func(page *corev1.PodList) []corev1.Pod { return page.Items })
+}
+
+// SlimPods lists the pods of a workload, with what slimPod keeps. The caller must not change them.
+func (c *Client) SlimPods(ctx context.Context, w *driver.Workload) ([]corev1.Pod, error) {
+	return c.podsOf(ctx, w, func(page *corev1.PodList) []corev1.Pod { return slimPods(page.Items) })
+}
+
+func (c *Client) podsOf(
+	ctx context.Context, w *driver.Workload, items func(*corev1.PodList) []corev1.Pod,
+) ([]corev1.Pod, error) {
+	options := metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(w.Selector), Limit: smallPageSize}
 
 	pods, err := List(ctx, c.CoreV1().Pods(w.Namespace).List, options, items)
 
@@ -40,10 +44,10 @@ func (c *Client) Pods(ctx context.Context, w *driver.Workload) ([]corev1.Pod, er
 }
 
 // PodsInTransit lists, in every namespace, the pods with a PVC or an in-tree vSphere volume that have not started, or
-// have ended and are being deleted.
+// have ended and are being deleted. They have what slimPod keeps.
 func (c *Client) PodsInTransit(ctx context.Context) ([]corev1.Pod, error) {
 	withVolumes := func(page *corev1.PodList) []corev1.Pod {
-		return slices.DeleteFunc(page.Items, func(pod corev1.Pod) bool {
+		return slices.DeleteFunc(slimEach(page.Items, slimPod), func(pod corev1.Pod) bool {
 			isInTransit := pod.Status.Phase == corev1.PodPending || pod.DeletionTimestamp != nil
 
 			return !isInTransit || !slices.ContainsFunc(pod.Spec.Volumes, kubeapi.IsPersistent)
@@ -99,7 +103,7 @@ func (c *Client) Leases(ctx context.Context, namespace string) ([]coordinationv1
 
 // Events lists the events that match a field selector, oldest first.
 func (c *Client) Events(ctx context.Context, namespace, fields string) ([]corev1.Event, error) {
-	items := func(page *corev1.EventList) []corev1.Event { return page.Items }
+	items := func(page *corev1.EventList) []corev1.Event { return slimEach(page.Items, slimEvent) }
 
 	events, err := List(ctx, c.CoreV1().Events(namespace).List, metav1.ListOptions{FieldSelector: fields}, items)
 	slices.SortStableFunc(events, func(a, b corev1.Event) int {

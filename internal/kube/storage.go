@@ -13,13 +13,7 @@ import (
 
 // PVs lists the PersistentVolumes.
 func (c *Client) PVs(ctx context.Context) ([]corev1.PersistentVolume, error) {
-	items := func(page *corev1.PersistentVolumeList) []corev1.PersistentVolume {
-		for i := range page.Items { // These are much of a PV's size, and of no use here.
-			page.Items[i].ManagedFields = nil
-		}
-
-		return page.Items
-	}
+	items := func(page *corev1.PersistentVolumeList) []corev1.PersistentVolume { return slimEach(page.Items, slimPV) }
 
 	pvs, err := List(ctx, c.CoreV1().PersistentVolumes().List, metav1.ListOptions{}, items)
 
@@ -28,7 +22,9 @@ func (c *Client) PVs(ctx context.Context) ([]corev1.PersistentVolume, error) {
 
 // PVCs lists the PersistentVolumeClaims of every namespace.
 func (c *Client) PVCs(ctx context.Context) ([]corev1.PersistentVolumeClaim, error) {
-	items := func(page *corev1.PersistentVolumeClaimList) []corev1.PersistentVolumeClaim { return page.Items }
+	items := func(page *corev1.PersistentVolumeClaimList) []corev1.PersistentVolumeClaim {
+		return slimEach(page.Items, slimPVC)
+	}
 
 	pvcs, err := List(ctx, c.CoreV1().PersistentVolumeClaims("").List, metav1.ListOptions{}, items)
 

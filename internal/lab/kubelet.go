@@ -37,6 +37,7 @@ type Kubelet struct {
 	imitation *imitation
 	// applications is nil without Options.Volumes.
 	applications *applications
+	frozen       bool
 }
 
 func startKubelet(c *Cluster) *Kubelet {
@@ -124,6 +125,7 @@ func (k *Kubelet) Use(v *VCenter) {
 
 	k.imitation = newImitation(k.cluster, k.cached, v)
 	k.runtime = k.imitation
+	k.frozen = false
 }
 
 // runApplications makes a vCenter's disks hold data, and the pods that end run on them.
@@ -158,6 +160,15 @@ func (k *Kubelet) RunWith(runtime Runtime) {
 	}
 }
 
+// Freeze leaves all pods as they are until the next Use, and goes on serving their logs. It is for clusters of more
+// nodes than the imitation can keep up with.
+func (k *Kubelet) Freeze() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+
+	k.frozen = true
+}
+
 // Cache returns the Kubelet's view of the pods, nodes, Secrets and ConfigMaps, for a Runtime to read.
 func (k *Kubelet) Cache() informers.SharedInformerFactory { return k.cached }
 
@@ -185,7 +196,7 @@ func (k *Kubelet) sync(ctx context.Context) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 
-	if k.runtime == nil {
+	if k.runtime == nil || k.frozen {
 		return
 	}
 

@@ -235,7 +235,7 @@ func (s *ReleaseStatus) observe(ctx context.Context, c *collect.Cluster, expecte
 	})
 
 	if len(workloads) > 0 {
-		observed, err := rollout.Observe(ctx, c.Client, workloads)
+		observed, err := rollout.Observe(ctx, c.Client, c.Nodes.Value, workloads)
 		if err != nil {
 			return err
 		}

@@ -184,11 +184,11 @@ func (b Baseline) ForRollback() Baseline {
 	return Baseline{nodes: b.nodes, faults: faults}
 }
 
-// blameFor judges one expectation of an observation.
-func (b Baseline) blameFor(e expectation, o *observation) blame {
+// blameFor judges one expectation. hasOldNodes is true if a node of the baseline can still run its workload.
+func (b Baseline) blameFor(e expectation, hasOldNodes bool) blame {
 	// If only new nodes are left, they are all that can show whether the driver works.
 	isOnNewNode := e.node != "" && !b.nodes.Has(e.node)
-	if isOnNewNode && b.nodes.HasAny(o.readyNodes...) {
+	if isOnNewNode && hasOldNodes {
 		return blameNewNode
 	}
 

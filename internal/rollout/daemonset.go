@@ -43,7 +43,7 @@ func observeDaemonSet(
 		return o, nil
 	}
 
-	pods, err := c.Pods(ctx, w)
+	pods, err := c.SlimPods(ctx, w)
 	if err != nil {
 		return nil, err
 	}

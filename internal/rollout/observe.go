@@ -10,9 +10,9 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 )
 
-// Observe looks at the workloads of one driver.
-func Observe(ctx context.Context, c *kube.Client, workloads []*driver.Workload) (*Status, error) {
-	_, observations, err := observeAll(ctx, c, workloads)
+// Observe looks at the workloads of one driver, on the nodes that the caller has just listed.
+func Observe(ctx context.Context, c *kube.Client, nodes []corev1.Node, workloads []*driver.Workload) (*Status, error) {
+	observations, err := observeOn(ctx, c, nodes, workloads)
 	if err != nil {
 		return nil, err
 	}
@@ -29,22 +29,30 @@ func observeAll(
 		return nil, nil, err
 	}
 
+	observations, err := observeOn(ctx, c, nodes, workloads)
+
+	return nodes, observations, err
+}
+
+func observeOn(
+	ctx context.Context, c *kube.Client, nodes []corev1.Node, workloads []*driver.Workload,
+) ([]*observation, error) {
 	var observations []*observation
 
 	for _, w := range workloads {
 		o, err := observePods(ctx, c, w, nodes)
 		if err != nil {
-			return nil, nil, c.Explain("watch "+w.String(), err)
+			return nil, c.Explain("watch "+w.String(), err)
 		}
 
 		if err := observeOutcomes(ctx, c, o, nodes); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 
 		observations = append(observations, o)
 	}
 
-	return nodes, observations, nil
+	return observations, nil
 }
 
 func observePods(ctx context.Context, c *kube.Client, w *driver.Workload, nodes []corev1.Node) (*observation, error) {

@@ -78,6 +78,7 @@ func (s *Status) addObservation(o *observation, baseline Baseline, phase waitPha
 
 	// blockingNodes are those whose pods will not become available.
 	blockingNodes := slices.Clone(o.unavailableNodes)
+	hasOldNodes := baseline.nodes.HasAny(o.readyNodes...)
 
 	for _, e := range o.expectations {
 		if e.queued {
@@ -86,7 +87,7 @@ func (s *Status) addObservation(o *observation, baseline Baseline, phase waitPha
 			continue
 		}
 
-		blamed := baseline.blameFor(e, o)
+		blamed := baseline.blameFor(e, hasOldNodes)
 		s.addExpectation(e, blamed, phase)
 
 		if e.kind == ofPod && !e.isMet() && phase.excuses(blamed) {
