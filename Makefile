@@ -1,12 +1,22 @@
-# The programs that the lab, the tests and the linter need are fetched to here; see internal/lab/tools.sh.
+# The programs that the lab, the tests, the linters and a release need are fetched to here; see internal/lab/tools.sh.
 export LAB_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vsphere-install/tools
 export CGO_ENABLED = 0
 
 VERSION ?= $(shell sed -n 's/^version: //p' plugin.yaml)$(addprefix +g,$(shell git rev-parse --short HEAD 2>/dev/null))
 TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
+SHELLCHECK := $(LAB_TOOLS)/shellcheck-0.11.0/bin/shellcheck
 
-.PHONY: build test test-race test-drivers test-errors lint lint-go lint-charts demo lab tools generate crds golden charts dist bench fuzz clean
+# These are for dist and release; see docs/releasing.md. Only the command line sets them, so that a REGISTRY in the
+# environment pushes nothing.
+REGISTRY :=
+DIST := dist
+TRIMPATH := true
+RELEASE = PATH="$(HELM):$(LAB_TOOLS)/syft-1.44.0/bin:$$PATH" go run ./hack/release \
+	-version '$(VERSION)' -platforms '$(PLATFORMS)' -dist '$(DIST)' -trimpath=$(TRIMPATH)
+
+.PHONY: build test test-race test-drivers test-errors lint lint-go lint-charts lint-scripts
+.PHONY: demo lab tools generate crds golden charts dist release bench fuzz clean
 
 build: ## bin/vsphere-install
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/vsphere-install
@@ -15,7 +25,7 @@ test: tools ## all tests, those in the lab included
 	go test -vet=off -timeout 22m ./...
 
 # test-race leaves these packages out to save time. They start no goroutines, or do so only in the lab.
-SEQUENTIAL := e2e|golden|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|importer|knownerror|kubeapi|plan|problem|roles|upgrade|verbatim|version|volumes)
+SEQUENTIAL := e2e|golden|hack|profiles|internal/(config|crd|doctor|driver|evidence|facts|generate|importer|knownerror|kubeapi|plan|problem|roles|upgrade|verbatim|version|volumes)
 
 # Much of this target's time goes into compiling, which is quicker without inlining and debug information. Of the
 # transcripts, only that of fleets starts goroutines.
@@ -34,7 +44,7 @@ test-errors: ## the table of known errors, against a clone of the CSI driver in 
 	$(if $(DRIVER_SOURCE),,$(error name a clone with its tags: make test-errors DRIVER_SOURCE=DIR))
 	DRIVER_SOURCE='$(abspath $(DRIVER_SOURCE))' go test -tags drivers -count 1 ./internal/knownerror
 
-lint: lint-go lint-charts
+lint: lint-go lint-charts lint-scripts
 
 lint-go: ## golangci-lint and go vet
 	$(TOOLS) lint
@@ -46,6 +56,11 @@ lint-charts: ## Helm's and ct's linters
 	for chart in charts/vsphere-cpi charts/vsphere-csi; do $(HELM)/helm lint --strict $$chart -f $$chart/ci/minimal-values.yaml || exit; done
 	PATH="$(LAB_TOOLS)/chart-testing-3.14.0/bin:$(HELM):$$PATH" ct lint --config ct.yaml --all
 
+lint-scripts: ## actionlint on the workflows, and ShellCheck on them and on the scripts
+	$(TOOLS) lint
+	$(LAB_TOOLS)/actionlint-1.7.12/bin/actionlint -shellcheck $(SHELLCHECK) .github/workflows/*.yaml
+	$(SHELLCHECK) .ci/run $(TOOLS) plugin.complete
+
 demo: build ## the whole job in the lab, on vSphere 6.7U3, 7.0 and 8.0U3
 	-@$(TOOLS) lab
 	@go run ./internal/lab/cmd/lab -demo bin/vsphere-install
@@ -56,7 +71,7 @@ lab: build ## keep a lab running; VSPHERE=6.7U3 picks the version
 	@bin/lab -vsphere $(or $(VSPHERE),7.0U3)
 
 tools: ## what the tests need
-	@$(TOOLS) lab helm test
+	@$(TOOLS) lab helm dist test
 
 generate: ## the files that are derived from profiles/, the values and the checks
 	go run ./internal/generate
@@ -72,8 +87,13 @@ charts: ## dist/vsphere-cpi-*.tgz and dist/vsphere-csi-*.tgz
 	@$(TOOLS) helm
 	$(HELM)/helm package --destination dist charts/vsphere-cpi charts/vsphere-csi
 
-dist: charts ## binaries, plugin archives, charts and checksums; PLATFORMS=linux/amd64 builds fewer
-	hack/dist.sh $(VERSION) $(PLATFORMS)
+dist: ## programs, SBOMs, plugin archives, charts, the image and checksums; PLATFORMS=linux/amd64 builds fewer
+	@$(TOOLS) helm dist
+	@$(RELEASE)
+
+release: ## the same, if all versions agree; REGISTRY=HOST/PATH also pushes the charts and the image
+	@$(TOOLS) helm dist
+	@$(RELEASE) -check-versions -registry '$(REGISTRY)'
 
 bench: tools ## the figures of docs/performance.md
 	go test ./e2e -run '^$$' -bench . -benchtime 1x -timeout 30m

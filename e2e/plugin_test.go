@@ -3,7 +3,6 @@ package e2e
 import (
 	"debug/buildinfo"
 	"io"
-	"net/http"
 	"net/http/cgi" //nolint:gosec // It serves a test's repository on loopback.
 	"net/http/httptest"
 	"os"
@@ -45,6 +44,7 @@ func (e *env) servedRepository() (url string) {
 	return server.URL + "/plugin.git"
 }
 
+// TestPlugin installs the plugin from source. TestRelease installs its archive.
 func TestPlugin(t *testing.T) {
 	t.Parallel()
 
@@ -54,20 +54,11 @@ func TestPlugin(t *testing.T) {
 	e.vars["GOPROXY"] = "off"
 	e.vars["GOFLAGS"] = os.Getenv("GOFLAGS") + " -ldflags=-s"
 
-	e.vars["GZIP_LEVEL"] = "1"
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "CGO_ENABLED"} {
 		e.vars[name] = strings.TrimSpace(e.exec(exec.CommandContext(t.Context(), "go", "env", name)).stdout)
 	}
 
 	repository := e.servedRepository()
-
-	const archive = "vsphere-1.0.0-helm-plugin-linux-amd64.tgz"
-	e.exec(e.command(repoPath("hack/plugin-archive.sh"), e.program(), archive)).exits(0)
-	archives := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/gzip") // Helm 3 goes by this.
-		http.ServeFile(w, r, e.path(archive))
-	}))
-	defer archives.Close()
 
 	// Go's cache is keyed by directory, so every build is in the same one: Helm's clone is also the checkout.
 	checkout := e.path("data/plugins/plugin.git")
@@ -77,13 +68,9 @@ func TestPlugin(t *testing.T) {
 		{"4", repository},
 		{"3", checkout},
 		{"4", checkout},
-		{"3", archives.URL + "/" + archive},
-		{"4", archives.URL + "/" + archive},
-		{"4", archive},
 	} {
 		e.vars["HELM_DATA_HOME"] = t.TempDir()
 		e.vars["HELM_CACHE_HOME"] = t.TempDir()
-		e.vars["PATH"] = os.Getenv("PATH")
 
 		switch c.source {
 		case repository:
@@ -91,8 +78,6 @@ func TestPlugin(t *testing.T) {
 			e.must(os.RemoveAll(e.path("data")))
 		case checkout:
 			e.must(os.RemoveAll(checkout + "/bin"))
-		default:
-			e.vars["PATH"] = "/nowhere" // The archive needs no Go.
 		}
 
 		args := []string{"plugin", "install", c.source}

@@ -19,10 +19,11 @@ spec:
           securityContext:
             runAsNonRoot: true
             runAsUser: 65532
+            runAsGroup: 65532
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: doctor
-              # Name an image whose entrypoint is vsphere-install.
+              # "make release REGISTRY=…" pushes this image; see docs/releasing.md. Put your registry here.
               image: registry.example.com/vsphere-install:0.1.0
               args: [doctor, --fail-on, unknown]
               resources:

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Gets the programs that the lab, the tests and the linter need: tools.sh GROUP...
+# Gets the programs that the lab, the tests, the linters and a release need: tools.sh GROUP...
 #
 # Each package goes to $LAB_TOOLS/NAME-VERSION/bin, from the first source that works:
 #   1. the directory $LAB_BIN, if it has the package's programs in that version;
-#   2. conda-forge, through micromamba; or Debian, for promtool;
+#   2. conda-forge, through micromamba; or Debian, for promtool and docker-registry;
 #   3. the makers' own downloads.
 #
 # A package named crd-… is one CRD from its makers' Go module, and goes to $LAB_TOOLS/NAME-VERSION/crd.yaml.
@@ -23,6 +23,9 @@ test kubernetes-server 1.29.4 kube-apiserver kube-controller-manager kube-schedu
 test kubernetes-client 1.34.3 kubectl
 helm kubernetes-helm   3.19.0 helm
 test kubernetes-helm   4.2.0  helm
+dist syft              1.44.0 syft
+test crane             0.21.6 crane
+test docker-registry   2.8.2  docker-registry
 test kustomize         5.8.1  kustomize
 test go-sops           3.13.1 sops
 test prometheus        2.42.0 promtool
@@ -33,6 +36,8 @@ test crd-resource-set  1.14.2 sigs.k8s.io/cluster-api core/config/crd/bases/addo
 test crd-external-secret 0.16.2 github.com/external-secrets/external-secrets config/crds/bases/external-secrets.io_externalsecrets.yaml
 lint golangci-lint     2.12.2 golangci-lint
 lint chart-testing     3.14.0 ct yamllint yamale
+lint actionlint        1.7.12 actionlint
+lint shellcheck        0.11.0 shellcheck
 '
 
 from_user() {
@@ -48,9 +53,12 @@ from_user() {
   done
 }
 
+# conda-forge has no registry, and its prometheus lacks promtool.
+is_from_debian() { [[ $name == prometheus || $name == docker-registry ]]; }
+
 from_conda() {
   command -v micromamba >/dev/null || return 1
-  [[ $name != prometheus ]] || return 1 # that package lacks promtool
+  ! is_from_debian || return 1
   local specs=("$name=$version")
   [[ $name != chart-testing ]] || specs+=(yamllint yamale)
   rm -rf "$dir"
@@ -59,14 +67,14 @@ from_conda() {
 
 # This unpacks the package, in whatever version the release has. Installing it would need root, and start a server.
 from_debian() (
-  [[ $name == prometheus ]] && command -v apt-get >/dev/null || return 1
+  is_from_debian && command -v apt-get >/dev/null || return 1
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
   cd "$work" && mkdir -p lists/partial || return 1
   apt() { apt-get -qq -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)" "$@"; }
   apt update || return 1
-  apt download promtool 2>/dev/null || apt download prometheus || return 1
-  dpkg-deb --fsys-tarfile ./*.deb | tar -x -C "$dir/bin" --strip-components 3 ./usr/bin/promtool
+  apt download "${programs[0]}" 2>/dev/null || apt download "$name" || return 1
+  dpkg-deb --fsys-tarfile ./*.deb | tar -x -C "$dir/bin" --strip-components 3 "./usr/bin/${programs[0]}"
 )
 
 download() { curl --fail --silent --show-error --location --connect-timeout 10 "$@"; }
@@ -90,6 +98,13 @@ from_makers() {
     download "https://github.com/prometheus/prometheus/releases/download/v$version/$archive.tar.gz" |
       tar -xz -C "$dir/bin" --strip-components 1 "$archive/promtool"
     ;;
+  docker-registry)
+    download "https://github.com/distribution/distribution/releases/download/v$version/registry_${version}_${os}_$arch.tar.gz" |
+      tar -xz -C "$dir/bin" registry && mv "$dir/bin/registry" "$dir/bin/docker-registry"
+    ;;
+  syft) GOBIN=$dir/bin go install "github.com/anchore/syft/cmd/syft@v$version" ;;
+  crane) GOBIN=$dir/bin go install "github.com/google/go-containerregistry/cmd/crane@v$version" ;;
+  actionlint) GOBIN=$dir/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$version" ;;
   kubernetes-helm) GOBIN=$dir/bin go install "helm.sh/helm/v${version%%.*}/cmd/helm@v$version" ;;
   kustomize) GOBIN=$dir/bin go install "sigs.k8s.io/kustomize/kustomize/v5@v$version" ;;
   go-sops) GOBIN=$dir/bin go install "github.com/getsops/sops/v3/cmd/sops@v$version" ;;
