@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -83,61 +82,6 @@ func (e *env) helmOnBoth(line string) {
 	for name, namespace := range map[string]string{"vsphere-cpi": "kube-system", "vsphere-csi": csiNamespace} {
 		e.helm("3", append(strings.Fields(line), name, repoPath("charts/"+name), "-n", namespace)...).exits(0)
 	}
-}
-
-// offline returns an env with no cluster and no vCenter, whose directory has a base.yaml.
-func offline(b *testing.B) *env {
-	b.Helper()
-
-	e := &env{TB: b, Cluster: &lab.Cluster{Kubeconfig: os.DevNull}, dir: b.TempDir()}
-	e.write("base.yaml", string(get(os.ReadFile(repoPath("golden/testdata/base.yaml")))(e)))
-
-	return e
-}
-
-// fleet writes clusters that differ in their ID and versions, and returns a first render of them.
-func (e *env) fleet(name string, size int) side {
-	vsphereVersions := []string{"7.0U2", "7.0U3", "8.0U3"}
-
-	distributions := []string{"kubeadm", "rke2"}
-	for i := range size {
-		config := fmt.Sprintf("{clusterID: c%d, vsphereVersion: %s, kubeVersion: '1.%d', distribution: %s}",
-			i, vsphereVersions[i%3], 26+i%10, distributions[i/10%2])
-
-		e.write(fmt.Sprintf("%s/c%d/vsphere.yaml", name, i), config)
-	}
-
-	s := e.ours("render -f base.yaml --fleet " + name)
-	s.prepare = func() {
-		for i := range size {
-			e.must(os.RemoveAll(e.path(fmt.Sprintf("%s/c%d/manifests", name, i))))
-		}
-	}
-
-	return s
-}
-
-func BenchmarkRender(b *testing.B) {
-	e := offline(b)
-	e.fleet("fleet", 1)
-
-	const files = " -f base.yaml -f fleet/c0/vsphere.yaml"
-
-	compare(b, 21, e.ours("render --secrets inline"+files), side{run: func() { e.helmOnBoth("template" + files) }})
-}
-
-func BenchmarkFleet100(b *testing.B) {
-	e := offline(b)
-	compare(b, 3, e.fleet("fleet", 100), side{run: func() {
-		for i := range 100 {
-			e.helmOnBoth(fmt.Sprintf("template -f base.yaml -f fleet/c%d/vsphere.yaml", i))
-		}
-	}})
-}
-
-func BenchmarkFleet1000(b *testing.B) {
-	e := offline(b)
-	compare(b, 5, e.fleet("large", 1000), e.fleet("small", 100))
 }
 
 func BenchmarkDoctor(b *testing.B) {

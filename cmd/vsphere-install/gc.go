@@ -12,7 +12,7 @@ const (
 	// smallHeap is what the heap may reach between two collections, however little of it is in use.
 	smallHeap = 64 << 20
 	// largeHeapPercent is the GOGC of a heap that needs more.
-	largeHeapPercent = 60
+	largeHeapPercent = 40
 )
 
 // gcPercentFor returns the GOGC for a heap that has so many bytes in use.
