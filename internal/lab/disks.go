@@ -272,8 +272,10 @@ func isShare(handle string) bool { return strings.HasPrefix(handle, "file:") }
 func (v *VCenter) inspectVM(name, disk string) (hasDisk, showsUUIDs bool) {
 	editObject(v, v.vm(name), func(vm *simulator.VirtualMachine) {
 		hasDisk = slices.ContainsFunc(vm.Config.Hardware.Device, isDisk(disk))
-		showsUUIDs = slices.ContainsFunc(vm.Config.ExtraConfig, func(option types.BaseOptionValue) bool {
-			return *option.GetOptionValue() == types.OptionValue{Key: "disk.enableUUID", Value: "TRUE"}
+		showsUUIDs = slices.ContainsFunc(vm.Config.ExtraConfig, func(entry types.BaseOptionValue) bool {
+			option := entry.GetOptionValue()
+
+			return strings.EqualFold(option.Key, "disk.EnableUUID") && option.Value == "TRUE"
 		})
 	})
 
