@@ -95,7 +95,7 @@ func (r *release) addPlatform(image layout, p platform) (ocispec.Descriptor, err
 }
 
 // imageFiles is all that the static program needs. It reads the public roots for a vCenter with no CA or thumbprint in
-// its config. Only "render -o DIR" uses /tmp, for a lock.
+// its config. Only "render --out-dir" uses /tmp, for a lock.
 func imageFiles(program []byte) archive {
 	var roots []byte
 	for root := range bundle.Roots() {
