@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // recorder takes one check's findings.
@@ -92,6 +91,3 @@ func (r *recorder) cannotTell(format string, args ...any) *Finding {
 func (r *recorder) has(status Status) bool {
 	return slices.ContainsFunc(r.findings, func(f *Finding) bool { return f.Status == status })
 }
-
-// Some is problem.FirstFew, under the name that package ops calls.
-func Some(names []string) string { return problem.FirstFew(names) }

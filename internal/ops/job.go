@@ -6,10 +6,10 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/collect"
 	"github.com/vsphere-install/vsphere-install/internal/config"
-	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
 	"github.com/vsphere-install/vsphere-install/internal/plan"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -198,7 +198,7 @@ func (j *Job) explainStep(step *release.Step) {
 
 	if len(step.Stranded) > 0 {
 		j.UI.Warn("this takes the CSI node plugin off nodes that have volumes attached, whose pods could then neither "+
-			"stop nor move: %s", doctor.Some(step.Stranded))
+			"stop nor move: %s", problem.FirstFew(step.Stranded))
 	}
 }
 
@@ -210,6 +210,6 @@ func (j *Job) explainHosted() {
 
 	if len(hosted) > 0 {
 		j.UI.Say("Note: these serve other clusters, going by their kubeconfigs, and are left alone: %s.",
-			doctor.Some(hosted))
+			problem.FirstFew(hosted))
 	}
 }

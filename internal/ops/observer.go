@@ -8,6 +8,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/doctor"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
 )
@@ -86,7 +87,7 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 
 	if len(status.Standing) > 0 {
 		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; "+
-			"for the cause, run: vsphere-install doctor", title, doctor.Some(status.Standing)))
+			"for the cause, run: vsphere-install doctor", title, problem.FirstFew(status.Standing)))
 	}
 
 	for _, fault := range result.Faults {
@@ -110,7 +111,7 @@ func (o *observer) warnOfUnverified(title string, status *rollout.Status) {
 
 	if len(status.Joining) > 0 {
 		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; "+
-			"check them with: vsphere-install doctor", title, doctor.Some(status.Joining))
+			"check them with: vsphere-install doctor", title, problem.FirstFew(status.Joining))
 	}
 
 	for _, held := range status.HeldUp {

@@ -18,8 +18,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/record"
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 // LockName is the Lease in kube-system that a run holds while it writes.
@@ -138,8 +140,6 @@ func judgeLock(first, current *coordinationv1.Lease, watched time.Duration) lock
 	}
 }
 
-func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
-
 // lock is one run's access to the Lease.
 type lock struct {
 	client   *kube.Client
@@ -177,17 +177,17 @@ func (l *lock) acquire(ctx context.Context, waiting func(holder string)) error {
 
 		if first == nil && current != nil {
 			first = current
-			waiting(holderOf(first))
+			waiting(kubeapi.LeaseHolder(first))
 
 			continue
 		}
 
 		switch judgeLock(first, current, time.Since(start)) {
 		case lockAlive:
-			return problem.New("another run (%s) is changing this cluster", holderOf(current)).
+			return problem.New("another run (%s) is changing this cluster", kubeapi.LeaseHolder(current)).
 				WithFix("wait until it has finished")
 		case lockUndecided:
-			if err := sleep(ctx, lockWatchInterval); err != nil {
+			if err := sleep.For(ctx, lockWatchInterval); err != nil {
 				return err
 			}
 		case lockFree, lockAbandoned:
@@ -230,7 +230,7 @@ func (l *lock) hold(ctx context.Context, stop context.CancelCauseFunc) {
 	defer deadline.Stop()
 
 	for {
-		if err := sleep(ctx, lockRenewInterval); err != nil {
+		if err := sleep.For(ctx, lockRenewInterval); err != nil {
 			break
 		}
 
@@ -259,7 +259,7 @@ func (l *lock) renew(ctx context.Context) error {
 		return err
 	}
 
-	if current == nil || holderOf(current) != l.identity {
+	if current == nil || kubeapi.LeaseHolder(current) != l.identity {
 		return errLockLost
 	}
 
@@ -275,14 +275,4 @@ func (l *lock) unlock(ctx context.Context) {
 	defer cancel()
 
 	_ = l.leases.Delete(ctx, LockName, metav1.DeleteOptions{})
-}
-
-// sleep returns early, with the cause, if ctx ends.
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 func othersLease(resourceVersion string) *coordinationv1.Lease {
@@ -158,7 +159,7 @@ func TestLockedTiming(t *testing.T) {
 			client := &kube.Client{Interface: clientset, Filter: &redact.Filter{}}
 
 			write := func(ctx context.Context) error {
-				_ = sleep(ctx, time.Minute)
+				_ = sleep.For(ctx, time.Minute)
 
 				return ctx.Err()
 			}

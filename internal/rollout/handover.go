@@ -13,6 +13,7 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 const (
@@ -63,7 +64,7 @@ func beginHandover(ctx context.Context, c *kube.Client, live []*driver.Workload)
 	}
 
 	for e, lease := range leases {
-		h.oldHolders[e] = holderOf(lease)
+		h.oldHolders[e] = kubeapi.LeaseHolder(lease)
 	}
 
 	h.oldPods, err = h.listPods(ctx)
@@ -177,7 +178,7 @@ func (h *Handover) freeLeases(ctx context.Context, controller *driver.Workload) 
 	var freed []election
 
 	for e, lease := range leases {
-		if !h.isOldHolder(e, holderOf(lease)) {
+		if !h.isOldHolder(e, kubeapi.LeaseHolder(lease)) {
 			continue
 		}
 
@@ -206,7 +207,7 @@ func (h *Handover) awaitTakeover(ctx context.Context, controller *driver.Workloa
 			return false, err
 		}
 
-		isStillFree := func(e election) bool { return leases[e] != nil && holderOf(leases[e]) == "" }
+		isStillFree := func(e election) bool { return leases[e] != nil && kubeapi.LeaseHolder(leases[e]) == "" }
 
 		return !slices.ContainsFunc(freed, isStillFree), nil
 	})

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 func TestHaveSurelyEnded(t *testing.T) {
@@ -98,8 +99,8 @@ func TestHandoverTiming(t *testing.T) {
 					t.Fatal(err)
 				}
 
-				if holderOf(lease) != c.wantHolder {
-					t.Errorf("the holder is %q, want %q", holderOf(lease), c.wantHolder)
+				if kubeapi.LeaseHolder(lease) != c.wantHolder {
+					t.Errorf("the holder is %q, want %q", kubeapi.LeaseHolder(lease), c.wantHolder)
 				}
 			})
 		})

@@ -7,10 +7,10 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 // election is the Lease without which one container of the CSI controller does nothing.
@@ -57,12 +57,10 @@ func readLeases(ctx context.Context, c *kube.Client, controller *driver.Workload
 	return leases, nil
 }
 
-func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
-
 // mayBeHeldBy reports whether one of the pods may be the holder of a Lease. Where the name does not show that, any pod
 // may be that is older than the holder's term.
 func (e election) mayBeHeldBy(lease *coordinationv1.Lease, pods []corev1.Pod) bool {
-	holder, acquired := holderOf(lease), lease.Spec.AcquireTime
+	holder, acquired := kubeapi.LeaseHolder(lease), lease.Spec.AcquireTime
 	if holder == "" {
 		return false
 	}

@@ -3,6 +3,8 @@ package rollout
 import (
 	"context"
 	"time"
+
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 const (
@@ -28,12 +30,7 @@ func poll(ctx context.Context, limit time.Duration, check func() (done bool, err
 
 // pause waits before the next attempt of a wait that began at start.
 func pause(ctx context.Context, start time.Time) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(pauseAfter(time.Since(start))):
-		return nil
-	}
+	return sleep.For(ctx, pauseAfter(time.Since(start)))
 }
 
 // pauseAfter grows with the time that has been waited, so that a short wait ends promptly and a long one asks seldom.

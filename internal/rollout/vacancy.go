@@ -97,7 +97,7 @@ func takeoverDeadline(lease *coordinationv1.Lease, container corev1.Container, s
 		firstSeen = started
 	}
 
-	if holderOf(lease) == "" {
+	if kubeapi.LeaseHolder(lease) == "" {
 		return firstSeen.Add(attempt)
 	}
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/kube"
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 // Whoever works in a territory renews a Lease there. Another run watches for a renewal, and compares no times, since
@@ -44,7 +45,7 @@ func (t *territory) occupy(ctx context.Context, last *coordinationv1.Lease) (rel
 	var done sync.WaitGroup
 
 	done.Go(func() {
-		for pause(beating, heartbeatInterval) == nil {
+		for sleep.For(beating, heartbeatInterval) == nil {
 			renew(driver.Tool)
 		}
 	})

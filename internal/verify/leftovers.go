@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 // leftover is the territory of another run.
@@ -99,7 +100,7 @@ func (l leftover) takeOver(ctx context.Context) (release func(), err error) {
 			l.Observer.Working("Watching whether the run in %s is alive", l.name)
 		}
 
-		if err := pause(ctx, heartbeatInterval/4); err != nil {
+		if err := sleep.For(ctx, heartbeatInterval/4); err != nil {
 			return nil, err
 		}
 	}

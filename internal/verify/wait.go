@@ -10,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/rollout"
+	"github.com/vsphere-install/vsphere-install/internal/sleep"
 )
 
 const (
@@ -76,18 +77,9 @@ func (r *run) await(ctx context.Context, look func() (*unmet, error)) error {
 			r.Observer.Working("Waiting: %s", missing.message)
 		}
 
-		if err := pause(ctx, min(max(time.Since(began)/10, shortestPause), longestPause)); err != nil {
+		if err := sleep.For(ctx, min(max(time.Since(began)/10, shortestPause), longestPause)); err != nil {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
 	}
 }
 
