@@ -69,7 +69,8 @@ func (s *site) requireRotation() {
 
 	s.vars["VSPHERE_PASSWORD"] = `n3w "pass\word"`
 	s.onFleet(rotate).logsIn(1).exits(1).writesNothing().
-		hasRow("a", "rejected the login").hasRow("b", "rejected the login").hasRow("e", "rejected the login")
+		hasRow("a", "rejected the login").hasRow("b", "rejected the login").hasRow("e", "rejected the login").
+		has("not changed, since the login failed: a, b, c, e;", "missed: d;")
 
 	s.rotatePassword(s.vars["VSPHERE_PASSWORD"])
 	s.onFleet("install --credentials-only").logsIn(0).exits(1).writesNothing().has("all at once?", "pass --yes")
@@ -82,7 +83,7 @@ func (s *site) requireRotation() {
 	s.onFleet(rotate).logsIn(1).exits(1).writesOnlyTo("a", "c", "e").
 		hasRow("a", "updated").hasRow("e", "updated").
 		hasRow("b", "Secret kube-system/vsphere-cpi-creds, which this tool does not write").
-		has("missed: b, d; a driver that keeps an old password locks the account")
+		has("missed: b, d; if their drivers have an old password, they can lock the account").lacks("not changed, since")
 
 	for name, before := range controllers {
 		e := s.clusters[name]

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -33,8 +34,8 @@ func (a *app) rotateFleet(ctx context.Context, f fleet.Fleet, options ops.Option
 	}
 
 	var (
-		missed           []string
-		partly, reverted shared
+		missed, unchanged []string
+		partly, reverted  shared
 	)
 
 	for _, o := range report.Clusters {
@@ -42,7 +43,10 @@ func (a *app) rotateFleet(ctx context.Context, f fleet.Fleet, options ops.Option
 		partly.add(o.Name, result.Missed...)
 		reverted.add(o.Name, result.Reverted...)
 
-		if o.Err != nil || len(result.Missed) > 0 {
+		switch {
+		case errors.Is(o.Err, fleet.ErrLoginFailed):
+			unchanged = append(unchanged, o.Name)
+		case o.Err != nil || len(result.Missed) > 0:
 			missed = append(missed, o.Name)
 		}
 	}
@@ -54,7 +58,7 @@ func (a *app) rotateFleet(ctx context.Context, f fleet.Fleet, options ops.Option
 	)
 
 	return cmp.Or(
-		explainMissed(missed, printFleet(a, report, text)),
+		errors.Join(printFleet(a, report, text), explainUnchanged(unchanged), explainMissed(missed)),
 		foundIf(report.Any((*ops.Result).HasFaults)),
 	)
 }
@@ -83,18 +87,25 @@ func rotationCells(result *ops.Result) []string {
 	}
 }
 
-// explainMissed names every cluster that was missed, after the error of those that have failed.
-func explainMissed(missed []string, failed error) error {
-	if len(missed) == 0 {
-		return failed
+// explainUnchanged names the clusters whose new credentials vCenter has not accepted, or is nil. Whether the password
+// has changed in vCenter is then not known.
+func explainUnchanged(clusters []string) error {
+	if len(clusters) == 0 {
+		return nil
 	}
 
-	consequence := problem.New("missed: %s", strings.Join(missed, ", ")).
-		WithFix("a driver that keeps an old password locks the account, so fix these now, and run this again")
+	return problem.New("not changed, since the login failed: %s", strings.Join(clusters, ", ")).
+		WithFix("fix the error above, and run this again. If the password has already changed in vCenter, " +
+			"do it now: drivers with the old one can lock the account")
+}
 
-	if failed == nil {
-		return consequence
+// explainMissed names the other clusters that did not get the credentials, or is nil.
+func explainMissed(clusters []string) error {
+	if len(clusters) == 0 {
+		return nil
 	}
 
-	return fmt.Errorf("%w\n%w", failed, consequence)
+	return problem.New("missed: %s", strings.Join(clusters, ", ")).
+		WithFix("if their drivers have an old password, they can lock the account, so fix these now, " +
+			"and run this again")
 }

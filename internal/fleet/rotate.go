@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,10 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/gitops"
 	"github.com/vsphere-install/vsphere-install/internal/ops"
 )
+
+// ErrLoginFailed is behind the error of a member whose credentials vCenter has not accepted. Those of its drivers may
+// still be the right ones.
+var ErrLoginFailed = errors.New("nothing was changed")
 
 // Rotation gives new credentials to a fleet. Nothing has been contacted yet.
 type Rotation struct {
@@ -50,7 +55,7 @@ func rotate(ctx context.Context, m *Member, in *ops.Installer, install InstallFu
 	// This comes first, so that no driver is called stale for lacking a password that is wrong.
 	if !slices.Contains(in.SkipChecks, doctor.LoginCheck) {
 		if err := in.Systems.TryLogins(ctx, m.ballot); err != nil {
-			return nil, fmt.Errorf("nothing was changed: %w", err)
+			return nil, fmt.Errorf("%w: %w", ErrLoginFailed, err)
 		}
 	}
 
