@@ -12,7 +12,7 @@ func TestCommandsOnAnotherInstallWithoutAFile(t *testing.T) {
 	e := newEnv(t, setup{})
 	e.withoutConfig()
 	e.refuses("status", "no vSphere driver")
-	e.refuses("detect", "there is no vsphere.yaml here", "no vSphere driver")
+	e.refuses("detect", "there is no vsphere.yaml here, and the cluster has no vSphere driver")
 
 	e.installOld(upstreamChartCPI)
 	e.installOld(upstreamCSI)

@@ -205,6 +205,7 @@ func TestWhatCannotBeSeenIsUnknown(t *testing.T) {
 	closed := "--kubeconfig " + get(e.WriteKubeconfig("https://127.0.0.1:"+closedPort, lab.AdminToken))(e)
 	e.run("doctor "+closed).exits(1).has("the cluster was not checked", "pass --kube-version", "Checks: 0 failed")
 	require(closed+" --kube-version 1.34", "login", "datacenters")
+	e.ok("doctor --kube-version 1.34 "+closed).has("checked in part: ", "certificate, login").lacks("--kube-context")
 
 	nobody := "--kubeconfig " + get(e.WriteKubeconfig(e.Server(), lab.NobodyToken))(e)
 	require(nobody, "disk-uuid", "datacenters")

@@ -170,7 +170,7 @@ func (x *examiner) evidence(ctx context.Context) (*evidence.Evidence, error) {
 func (x *examiner) printReport(report doctor.Report, unread error) error {
 	switch {
 	case x.save == standardStream: // The evidence takes standard output.
-		x.ui.print(reportText(findingsText{palette: x.ui.palette}, report))
+		x.ui.print(reportText(findingsText{palette: x.ui.palette, verbose: x.verbose}, report))
 
 		return nil
 	case x.flags.output == formatScript:

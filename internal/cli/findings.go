@@ -13,7 +13,7 @@ import (
 // findingsText writes a report for people.
 type findingsText struct {
 	palette palette
-	// verbose adds the checks that have passed or do not apply.
+	// verbose adds the checks that have passed or do not apply, and names every check that is unknown.
 	verbose bool
 }
 
@@ -26,7 +26,7 @@ func (t findingsText) of(report doctor.Report) string {
 		}
 
 		// Names from vCenter and the cluster may hold anything, so only the label gets escape sequences.
-		text.WriteString(t.label(group[0]) + " " + redact.Printable(groupText(group)))
+		text.WriteString(t.label(group[0]) + " " + redact.Printable(t.groupText(group)))
 	}
 
 	return text.String()
@@ -48,16 +48,15 @@ func (t findingsText) label(f *doctor.Finding) string {
 }
 
 // groupText describes findings that differ only in their subject, or unknown ones that have the same cause.
-func groupText(group []*doctor.Finding) string {
+func (t findingsText) groupText(group []*doctor.Finding) string {
 	const mostSymptoms = 6
 
 	var (
-		text                            strings.Builder
-		ids, labels, symptoms, clusters []string
+		text                       strings.Builder
+		labels, symptoms, clusters []string
 	)
 
 	for _, f := range group {
-		ids = append(ids, f.ID)
 		labels = append(labels, f.Label())
 		symptoms = append(symptoms, f.Symptoms...)
 
@@ -76,7 +75,7 @@ func groupText(group []*doctor.Finding) string {
 	case doctor.Pass:
 		fmt.Fprintf(&text, "[%s] %s\n", first.ID, first.Message)
 	case doctor.Unknown:
-		fmt.Fprintf(&text, "%s\n    not checked: %s\n", first.Message, strings.Join(slices.Compact(ids), ", "))
+		text.WriteString(first.Message + "\n" + t.uncheckedText(group))
 	default:
 		fmt.Fprintf(&text, "[%s] %s: %s\n", first.ID, first.Label(), first.Message)
 
@@ -98,6 +97,45 @@ func groupText(group []*doctor.Finding) string {
 	}
 
 	return text.String() + fixText(group)
+}
+
+// uncheckedText names the checks of some unknown findings. It sets apart those that could do a part of their job, such
+// as "login" without a cluster, which logs in but cannot compare the live drivers' passwords.
+func (t findingsText) uncheckedText(group []*doctor.Finding) string {
+	var blind, partial []string
+
+	for _, f := range group {
+		if !f.IsPartial() && !slices.Contains(blind, f.ID) {
+			blind = append(blind, f.ID)
+		}
+	}
+
+	for _, f := range group {
+		if !slices.Contains(blind, f.ID) && !slices.Contains(partial, f.ID) {
+			partial = append(partial, f.ID)
+		}
+	}
+
+	return t.checkList("not checked", blind) + t.checkList("checked in part", partial)
+}
+
+// checkList writes a few IDs on each line. Unless it is verbose, it only counts a long list.
+func (t findingsText) checkList(heading string, ids []string) string {
+	const idsPerLine, mostListed = 5, 15
+
+	switch {
+	case len(ids) == 0:
+		return ""
+	case len(ids) > mostListed && !t.verbose:
+		return fmt.Sprintf("    %s: %d checks (doctor -v lists them)\n", heading, len(ids))
+	}
+
+	var lines []string
+	for line := range slices.Chunk(ids, idsPerLine) {
+		lines = append(lines, strings.Join(line, ", "))
+	}
+
+	return fmt.Sprintf("    %s: %s\n", heading, strings.Join(lines, ",\n      "))
 }
 
 // labelsInFleet names a subject that several clusters have only once, and any other with its cluster.

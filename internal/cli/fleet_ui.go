@@ -36,7 +36,7 @@ func (u *quietUI) Profile(p profiles.Profile) {
 
 func (u *quietUI) Findings(report doctor.Report) {
 	for _, group := range report.Groups() {
-		text := strings.TrimSuffix(groupText(group), "\n")
+		text := strings.TrimSuffix(findingsText{}.groupText(group), "\n")
 
 		switch group[0].Status {
 		case doctor.Fail:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 
@@ -164,12 +165,25 @@ func (a *app) configOrLive(ctx context.Context, installer *ops.Installer) (*conf
 
 	cfg, err = installer.LiveSettings(ctx, cfg)
 	if err != nil {
-		return nil, problem.New("there is no vsphere.yaml here, and no live driver names a vCenter: %s",
-			problem.Of(err).Cause).
-			WithFix("name a file with -f, pass --vsphere-version, or write a file with: vsphere-install init")
+		return nil, explainNoSettings(err)
 	}
 
 	return cfg, nil
+}
+
+// explainNoSettings is for a run without a file, in which the live drivers' settings could not be had either.
+func explainNoSettings(live error) error {
+	const fix = "name a file with -f, pass --vsphere-version, or write a file with: vsphere-install init"
+
+	switch {
+	case errors.Is(live, context.Canceled):
+		return live
+	case errors.Is(live, ops.ErrNoDriver):
+		return problem.New("there is no vsphere.yaml here, and %w", live).WithFix(fix)
+	default:
+		return problem.New("there is no vsphere.yaml here, and no settings could be read from the cluster: %s",
+			problem.Of(live).Cause).WithFix(fix)
+	}
 }
 
 // givenFacts returns those of --facts, which are empty without that flag.

@@ -69,7 +69,11 @@ func (v *view) lacksDriverFor(check *Check) bool {
 
 // conclude returns a check's findings. One that has found nothing passes only if it has judged something.
 func (v *view) conclude(r *recorder) []*Finding {
+	hasVerdict := r.hasJudged || r.has(Fail) || r.has(Warn)
+
 	for _, f := range r.findings {
+		f.isPartial = f.Status == Unknown && hasVerdict
+
 		v.writeRemedy(f)
 	}
 

@@ -70,6 +70,8 @@ type Finding struct {
 	steps  []step
 	// gap is why the status is Unknown.
 	gap *evidence.Gap
+	// isPartial is true for an unknown finding of a check that could judge something else.
+	isPartial bool
 	// failure is set if the finding is that of a volume's operation.
 	failure *explainedFailure
 	// crash is the known error, if any, with which a pod's container ends.
@@ -91,6 +93,9 @@ type Finding struct {
 
 // IsIdle reports whether the finding says that its check had nothing to judge.
 func (f *Finding) IsIdle() bool { return !ptr.Deref(f.Applies, true) }
+
+// IsPartial reports whether the finding is unknown, although its check has judged a part of what it looks at.
+func (f *Finding) IsPartial() bool { return f.isPartial }
 
 // Blocks reports whether the finding stops an install.
 func (f *Finding) Blocks() bool { return f.Status == Fail && f.wouldBlock() }

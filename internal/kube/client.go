@@ -4,6 +4,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"time"
@@ -60,14 +61,16 @@ type Client struct {
 // Disconnect closes the connections, which would otherwise stay open for 90 seconds. A later request opens a new one.
 func (c *Client) Disconnect() { c.dialer.CloseAll() }
 
+// ErrNoCluster is behind the error of Connect if there is no kubeconfig, or an empty one.
+var ErrNoCluster = errors.New("no kubeconfig names a cluster")
+
 // Connect reads the kubeconfig. It sends nothing yet.
 func Connect(access Access) (*Client, error) {
 	loader := access.loader()
 
 	cfg, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, problem.New("no kubeconfig names a cluster").
-			WithFix("set KUBECONFIG or pass --kubeconfig (to render without one, pass --kube-version)")
+		return nil, problem.New("%w", ErrNoCluster).WithFix("set KUBECONFIG or pass --kubeconfig")
 	}
 
 	var c *Client
@@ -76,7 +79,7 @@ func Connect(access Access) (*Client, error) {
 	}
 
 	if err != nil {
-		return nil, problem.New("cannot use the kubeconfig: %w", err).WithFix("check --kubeconfig and --kube-context")
+		return nil, problem.New("cannot use the kubeconfig: %w", err).WithFix("check its path, and the context")
 	}
 
 	c.Context = access.contextIn(loader)

@@ -29,7 +29,7 @@ func (c *Client) Explain(action string, err error) error {
 
 func (c *Client) explanation(action string, err error) *problem.Problem {
 	const (
-		checkPath  = "check --kube-context and any VPN or firewall"
+		checkPath  = "check the context, and any VPN or firewall"
 		logInAgain = "log in again, or pass another --kubeconfig"
 	)
 
