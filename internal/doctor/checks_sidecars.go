@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -132,7 +133,7 @@ func snapshotsCheck() Check {
 	return Check{
 		ID:    "snapshots",
 		Title: "snapshots have all their parts",
-		Idle:  "nothing asks for snapshots",
+		Idle:  "nothing asks for snapshots, or the next install brings their controller",
 		Cause: "A snapshot that never becomes ready lacks vSphere 7.0U3, csi-snapshotter, the snapshot CRDs or the " +
 			"snapshot controller.",
 		Fix:   remedy("Add the missing part, but never a second snapshot controller."),
@@ -153,7 +154,11 @@ func checkSnapshotParts(v *view, r *recorder) {
 		return
 	}
 
-	r.judged()
+	// The workloads of a CSI driver that is only planned include the snapshot controller, if install would add one.
+	isControllerPlanned := !v.csi.Runs && v.workload(driver.RoleSnapshots) != nil
+	if !isControllerPlanned {
+		r.judged()
+	}
 
 	about, vsphere, since := topic("snapshots"), v.VSphereVersion(), profiles.FeatureMinimums().Snapshots
 	_, hasSidecar := v.sidecar("snapshotter")
@@ -161,8 +166,13 @@ func checkSnapshotParts(v *view, r *recorder) {
 	switch {
 	case r.sees(vsphere.Gap()) && !vsphere.Value.AtLeast(since):
 		r.fail(about, "they need vSphere %s, and this is %s", since, vsphere.Value).advise("Upgrade vSphere.")
+	case isControllerPlanned:
+	case !v.csi.Runs && !r.sees(v.csi.Workloads.Gap()):
 	case !v.Cluster.Serves(driver.SnapshotAPI):
 		r.fail(about, "the cluster has no snapshot CRDs").use(v.snapshotSupport())
+	case !snapshots.HasController && v.snapshotControllerWaitsForCPI():
+		r.cannotTell("the snapshot controller cannot start while every node waits for the CPI").
+			advise("Run doctor again once the CPI has initialized the nodes.")
 	case !snapshots.HasController:
 		r.fail(about, "no snapshot controller runs").use(v.snapshotSupport())
 	case r.sees(v.csi.Workloads.Gap()) && !hasSidecar:
@@ -170,6 +180,14 @@ func checkSnapshotParts(v *view, r *recorder) {
 			advise("Set csi.snapshots.enabled to true, and install again:").
 			run(install())
 	}
+}
+
+// snapshotControllerWaitsForCPI reports whether a controller is installed, and every node is tainted as uninitialized.
+func (v *view) snapshotControllerWaitsForCPI() bool {
+	isInitialized := func(node corev1.Node) bool { return !kubeapi.IsUninitialized(&node) }
+	allNodesWait := len(v.nodes()) > 0 && !slices.ContainsFunc(v.nodes(), isInitialized)
+
+	return allNodesWait && len(v.Cluster.SnapshotControllers()) > 0
 }
 
 func (v *view) snapshotSupport() Remedy {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
+	"github.com/vsphere-install/vsphere-install/internal/kubeapi"
 )
 
 func TestSidecarChecks(t *testing.T) { sidecarTable().run(t) }
@@ -135,6 +136,16 @@ func snapshotScenarios() []scenario {
 		theirs := evidence.Object{Kind: "Deployment", Namespace: "kube-system", Name: "theirs"}
 		s.Cluster.SnapshotSupport.Value.Others = []evidence.SnapshotController{{Object: theirs}}
 	}
+	controllerIsPlanned := func(s site) {
+		workloads := &s.Driver(driver.CSI).Workloads.Value
+		*workloads = append(*workloads, &evidence.Workload{Workload: driver.Workload{Role: driver.RoleSnapshots}})
+	}
+	planUnseen := func(s site) { hide(&s.Driver(driver.CSI).Workloads) }
+	allNodesWait := func(s site) {
+		for i := range s.Cluster.Nodes.Value {
+			kubeapi.MarkUninitialized(&s.Cluster.Nodes.Value[i])
+		}
+	}
 
 	return []scenario{
 		given("all parts", wantsSnapshots, crds, controller).passes(),
@@ -148,6 +159,17 @@ func snapshotScenarios() []scenario {
 			advising("csi.snapshots.controller.enabled"),
 		given("a controller that is down", class, crds, controllerIsDown).
 			fails(snapshots, "no snapshot controller runs", "kubectl -n kube-system describe deployment theirs"),
+		given("one that is down while a node waits", class, crds, controllerIsDown, workerWaits).
+			fails(snapshots, "no snapshot controller runs", "kubectl -n kube-system describe deployment theirs"),
+		given("one that is down while all nodes wait", class, crds, controllerIsDown, allNodesWait).
+			cannotTell("every node waits for the CPI"),
+		given("none while all nodes wait", class, crds, allNodesWait).fails(snapshots, "no snapshot controller runs"),
+		given("before a first install", wantsSnapshots, notInstalled, controllerIsPlanned).isIdle(),
+		given("after an uninstall", wantsSnapshots, crds, notInstalled, controllerIsPlanned).isIdle(),
+		given("a planned one on an old vSphere", wantsSnapshots, notInstalled, controllerIsPlanned, vsphere("7.0U2")).
+			fails(snapshots, "they need vSphere 7.0U3"),
+		given("none planned", wantsSnapshots, crds, notInstalled).fails(snapshots, "no snapshot controller runs"),
+		given("no plan seen", wantsSnapshots, crds, notInstalled, planUnseen).isBlind(),
 		given("no sidecar", class, crds, controller, noSidecar("csi-snapshotter")).
 			fails(snapshots, "the CSI controller has no csi-snapshotter", runInstall),
 		given("no snapshots seen", func(s site) { hide(&s.Snapshots) }).isBlind(),
