@@ -52,6 +52,24 @@ func TestEveryCommandIsListedAndDescribed(t *testing.T) {
 	}
 }
 
+func TestTheCommandHelpSucceedsAsTheFlagDoes(t *testing.T) {
+	topics := [][]string{{}}
+	for _, c := range listedCommands() {
+		topics = append(topics, []string{c.Name()})
+	}
+
+	for _, topic := range topics {
+		want, _, _ := runOffline(t, nil, slices.Concat(topic, []string{"--help"})...)
+
+		for _, args := range [][]string{slices.Concat([]string{"help"}, topic), slices.Concat(topic, []string{"-h"})} {
+			got, stderr, code := runOffline(t, nil, args...)
+			if code != exitDone || got != want || stderr != "" {
+				t.Errorf("%v exited with %d, and printed:\n%s%s", args, code, got, stderr)
+			}
+		}
+	}
+}
+
 func TestHelpFitsATerminal(t *testing.T) {
 	lines := [][]string{{"--help"}}
 	for _, c := range listedCommands() {

@@ -120,8 +120,11 @@ func (r *renderer) validate() error {
 	case needsDirectory && !toDirectory:
 		return problem.New("--check, --rotate-secrets and --ksops work on a directory").
 			WithFix("add --out-dir or --fleet")
-	case options.KSOPS && mode != gitops.SOPS, options.RotateSecrets && !mayEncrypt:
-		return problem.New("--ksops and --rotate-secrets are for encrypted Secrets").WithFix("add --secrets sops")
+	case options.KSOPS && mode != gitops.SOPS:
+		return problem.New("--ksops needs --secrets sops on the same command line").
+			WithFix("pass both once, and the directory remembers them")
+	case options.RotateSecrets && !mayEncrypt:
+		return problem.New("--rotate-secrets is for encrypted Secrets").WithFix("use --secrets sops")
 	case toDirectory && mode == gitops.Only:
 		return problem.New("--secrets only is for piping to kubectl").
 			WithFix("leave out the directory, or use --secrets sops")
