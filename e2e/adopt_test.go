@@ -163,7 +163,7 @@ func TestAdoptingOurOwnChartsFromPlainHelm(t *testing.T) {
 
 			e.settle(untilReady)
 			pods := e.pods("")
-			e.refuses("install", "our chart, installed by plain Helm")
+			e.refuses("install", "vsphere-install's chart, installed by plain Helm")
 			e.ok("install --adopt")
 			e.requireOnlyOurs("vsphere", "vsphere")
 			e.requirePasswordIn("vsphere")

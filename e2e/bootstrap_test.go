@@ -113,7 +113,7 @@ func (e *env) requireHandOver(title string) {
 	kubectl := get(lab.Program("kubernetes-client", "kubectl"))(e)
 	e.vars["PATH"] = filepath.Dir(kubectl) + string(filepath.ListSeparator) + os.Getenv("PATH")
 
-	r := e.refuses("install --adopt --yes", title+" manages ", "would undo our changes")
+	r := e.refuses("install --adopt --yes", title+" manages ", "would undo vsphere-install's changes")
 
 	const workloads = 4
 

@@ -329,7 +329,7 @@ func TestUninstall(t *testing.T) {
 	}
 
 	e.sameAs(before, "after the uninstall")
-	e.ok("uninstall").has("no release of ours").writesNothing()
+	e.ok("uninstall").has("no release from vsphere-install").writesNothing()
 	e.refuses("status", "no vSphere driver")
 }
 

@@ -158,7 +158,7 @@ func partFaults() []fault {
 		},
 		{
 			check: "login",
-			want:  "the live CSI logs in as other@vsphere.local",
+			want:  "the live CSI driver logs in as other@vsphere.local",
 			cause: editingCSIConfig("k8s@", "other@"),
 		},
 		{

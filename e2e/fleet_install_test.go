@@ -83,7 +83,8 @@ func (s *site) requireRotation() {
 	s.onFleet(rotate).logsIn(1).exits(1).writesOnlyTo("a", "c", "e").
 		hasRow("a", "updated").hasRow("e", "updated").
 		hasRow("b", "Secret kube-system/vsphere-cpi-creds, which this tool does not write").
-		has("missed: b, d; if their drivers have an old password, they can lock the account").lacks("not changed, since")
+		has("missed: b, d; if their drivers have an old password, they can lock the account").
+		lacks("not changed, since")
 
 	for name, before := range controllers {
 		e := s.clusters[name]

@@ -19,7 +19,7 @@ func TestHandOver(t *testing.T) {
 		{"annotations", "argocd.argoproj.io/tracking-id", "csi:apps/Deployment", "--cascade=false"},
 	} {
 		e.patch(controllerKey, fmt.Sprintf(`{"metadata":{%q:{%q:%q}}}`, c.field, c.key, c.value))
-		e.refuses("install --adopt", c.want, "would undo our changes", c.key+"-")
+		e.refuses("install --adopt", c.want, "would undo vsphere-install's changes", c.key+"-")
 		e.run("diff --adopt").exits(2).has("update Deployment", "Note: install --adopt refuses", c.want).writesNothing()
 		e.patch(controllerKey, fmt.Sprintf(`{"metadata":{%q:{%q:null}}}`, c.field, c.key))
 	}

@@ -64,7 +64,7 @@ func TestFailedUpgradeRollsBackButKeepsTheNewPassword(t *testing.T) {
 
 	e.rotatePassword("s3cond")
 	e.run("install --timeout 2s --set cpi.logLevel=4 --set images.syncer.tag="+lab.MissingImage).exits(1).
-		has("the CSI did not come up", "ImagePullBackOff", "rolled back to the settings and versions of run 1")
+		has("the CSI driver did not come up", "ImagePullBackOff", "rolled back to the settings and versions of run 1")
 
 	e.requirePassword("s3cond")
 
@@ -121,5 +121,5 @@ func TestHistoryIsBounded(t *testing.T) {
 		t.Errorf("the history is %v", history)
 	}
 
-	e.refuses("rollback 1", "the CSI's history no longer goes back to run 1")
+	e.refuses("rollback 1", "the CSI driver's history no longer goes back to run 1")
 }

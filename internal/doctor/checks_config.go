@@ -76,10 +76,10 @@ func checkConfigPresent(v *view, r *recorder) {
 				stopping(name).
 				advise("Create it first, or remove %s.existingSecret.", name)
 		case !config.Found && config.Source == evidence.Object{}:
-			r.cannotTell("the %s reads its config from no Secret or ConfigMap", name.Title()).
+			r.cannotTell("the %s reads its config from no Secret or ConfigMap", name.Noun()).
 				advise("give a vsphere.yaml with -f")
 		case !config.Found:
-			r.fail(config.subject(), "it lacks the file that the %s reads", name.Title()).stopping(name)
+			r.fail(config.subject(), "it lacks the file that the %s reads", name.Noun()).stopping(name)
 		case config.Parses() && !hasServer:
 			r.fail(config.subject(), "it names no vCenter").stopping(name)
 		}
@@ -96,7 +96,7 @@ func checkMounts(r *recorder, d *evidence.Driver) (found bool) {
 		}
 
 		for _, missing := range w.Running.MissingMounts.Value {
-			f := r.fail(objectSubject(missing), "it does not exist, and the %s's pods wait for it", d.Name.Title())
+			f := r.fail(objectSubject(missing), "it does not exist, and the %s's pods wait for it", d.Name.Noun())
 			f.stopping(d.Name)
 
 			if w.Annotations[driver.SecretChecksum] != "" && missing.Name == d.Name.SecretName() {
@@ -143,7 +143,7 @@ func checkConfigSyntax(v *view, r *recorder) {
 				stopping(d.Name).
 				use(v.unfoldFix(d.Name))
 		case file.Fault != "":
-			r.fail(source, "the %s cannot parse it: %s", d.Name.Title(), file.Fault).stopping(d.Name)
+			r.fail(source, "the %s cannot parse it: %s", d.Name.Noun(), file.Fault).stopping(d.Name)
 		}
 
 		for _, fault := range file.Misread {

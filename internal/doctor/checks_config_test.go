@@ -132,7 +132,7 @@ func usernameScenarios() []scenario {
 		given("no domain", bare).
 			fails(onCSIConfig(), `the user "k8s" has no valid domain`).advising("such as k8s@vsphere.local"),
 		given("no domain on an old driver", bare, driverVersion(driver.CSI, "3.1.1")).
-			warns(onCSIConfig(), "CSI exits at start on that from 3.1.2"),
+			warns(onCSIConfig(), "the CSI driver exits at start on that from 3.1.2"),
 		given("a config that does not parse", unparsable(driver.CSI)).cannotTell("cannot parse its config"),
 		given("no config seen", configUnseen(driver.CSI)).isBlind(),
 		given("an install to come", beforeInstall).isIdle(),

@@ -46,7 +46,7 @@ func checkUsername(v *view, r *recorder) {
 		}
 
 		f := r.add(status, objectSubject(file.Source),
-			"the user %q has no valid domain, and CSI exits at start on that from %s",
+			"the user %q has no valid domain, and the CSI driver exits at start on that from %s",
 			vc.Username, driver.CSIValidatesUser)
 		f.stopping(driver.CSI)
 
@@ -108,7 +108,7 @@ func secretCurrentCheck() Check {
 	return Check{
 		ID:    "secret-current",
 		Title: "the Secrets are as new as the manifests",
-		Idle:  "no live driver has a Secret that our charts have rendered",
+		Idle:  "no live driver has a Secret from vsphere-install's charts",
 		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in " +
 			"vsphere.yaml has changed since the last install.",
 		Fix: reapplySecrets(),
@@ -129,7 +129,7 @@ func checkSecretCurrent(v *view, r *recorder) {
 
 		switch {
 		case !rendered.FitsWorkload:
-			r.fail(secret, "it was rendered from other settings than the %s's manifests", d.Name.Title()).of(d.Name)
+			r.fail(secret, "it was rendered from other settings than the %s's manifests", d.Name.Noun()).of(d.Name)
 		case !rendered.DiffersFromFile.Seen:
 			r.unknown(rendered.DiffersFromFile.Gap())
 		case rendered.DiffersFromFile.Value:

@@ -35,7 +35,7 @@ func checkTopologyTags(v *view, r *recorder) {
 
 		if v.isLive(d) && r.sees(d.Mounted.Gap()) && len(live) > 0 && !slices.Equal(checked, live) {
 			r.cannotTell("the live %s uses the tag categories %s, which vsphere.yaml does not",
-				d.Name.Title(), problem.FirstFew(live)).
+				d.Name.Noun(), problem.FirstFew(live)).
 				advise("To check those, run doctor where there is no vsphere.yaml.")
 		}
 

@@ -138,15 +138,15 @@ func (v *view) checkPublicRoots(r *recorder, login *evidence.Login, d *evidence.
 	switch {
 	case w == nil || isPatched || bringsRoots(&w.Workload):
 		r.cannotTell("no public CA has issued the certificate of vCenter %s, and the %s may get its CA from a mount, "+
-			"a variable or a patch, which was not read", server, d.Name.Title()).
+			"a variable or a patch, which was not read", server, d.Name.Noun()).
 			advise("set caFile to have it checked")
 
 		return
 	case v.runsWithoutTrust(server, w):
 		f = r.warn(vcenterSubject(server), cause+"; its pods run, but it can connect only if its image has that CA",
-			d.Name.Title()).of(d.Name)
+			d.Name.Noun()).of(d.Name)
 	default:
-		f = r.fail(vcenterSubject(server), cause+"; this machine's roots are not in its image", d.Name.Title()).
+		f = r.fail(vcenterSubject(server), cause+"; this machine's roots are not in its image", d.Name.Noun()).
 			stoppingIf(d.Name, liveLacksIt || d.Mounted.Value == nil)
 	}
 

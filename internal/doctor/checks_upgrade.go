@@ -88,7 +88,7 @@ func checkDriverRange(v *view, r *recorder, plan *upgrade.Plan) {
 
 	for _, d := range v.Drivers {
 		if d.Version == "" {
-			r.cannotTell("the version of the %s is not known, so it is taken for an old one", d.Name.Title()).
+			r.cannotTell("the version of the %s is not known, so it is taken for an old one", d.Name.Noun()).
 				advise("Give its image a tag such as v3.3.1.")
 		}
 

@@ -45,7 +45,7 @@ func checkConfigValues(v *view, r *recorder) {
 				continue
 			}
 
-			f := r.fail(objectSubject(file.Source), "%s, so the %s exits at start", flaw.Cause, d.Name.Title())
+			f := r.fail(objectSubject(file.Source), "%s, so the %s exits at start", flaw.Cause, d.Name.Noun())
 			f.stopping(d.Name).use(configFix(d))
 		}
 
@@ -82,7 +82,7 @@ func (v *view) mayBeMadeUpFor(r *recorder, flaw evidence.Flaw) bool {
 	case slices.ContainsFunc(controller.Main.Env, setsIt):
 		return true
 	case len(controller.Main.EnvFrom) > 0:
-		r.cannotTell("in the CSI's config, %s, but its envFrom may set %s", flaw.Cause, flaw.Variable).
+		r.cannotTell("in the CSI driver's config, %s, but its envFrom may set %s", flaw.Cause, flaw.Variable).
 			advise("See whether it does.")
 
 		return true

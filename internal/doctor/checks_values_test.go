@@ -19,7 +19,7 @@ func valueTable() table {
 const notCollected = "was not collected"
 
 func configValueScenarios() []scenario {
-	const exits = "user is empty or missing for vc, so the CSI exits at start"
+	const exits = "user is empty or missing for vc, so the CSI driver exits at start"
 
 	flaws := evidence.Saw([]evidence.Flaw{{Cause: "user is empty or missing for vc", Variable: "VSPHERE_USER"}})
 	noUser := func(name driver.Name) change {

@@ -84,15 +84,15 @@ func (v *view) compareLiveLogin(r *recorder, login *evidence.Login, d *evidence.
 
 	switch {
 	case !outcome.HasPassword, !file.Parses(), len(file.Misread) > 0:
-		r.cannotTell("the %s's own config has no readable login for %s", d.Name.Title(), checked.Server).
+		r.cannotTell("the %s's own config has no readable login for %s", d.Name.Noun(), checked.Server).
 			advise("See the checks config-syntax and cpi-secret.")
 	case live.Username == "":
-		r.cannotTell("the %s's own config has no user for %s", d.Name.Title(), checked.Server).
+		r.cannotTell("the %s's own config has no user for %s", d.Name.Noun(), checked.Server).
 			advise("See the check config-values.")
 	case !strings.EqualFold(live.Username, checked.Username):
 		r.warn(vcenterSubject(checked.Server),
 			"the live %s logs in as %s, but vsphere.yaml has %s, as whom it was checked",
-			d.Name.Title(), live.Username, checked.Username).
+			d.Name.Noun(), live.Username, checked.Username).
 			advise("To check the live user, run doctor where there is no vsphere.yaml.")
 	case !outcome.SamePassword:
 		about := subject{text: "the live " + d.Name.Title(), object: new(file.Source)}
@@ -109,7 +109,7 @@ func (v *view) requireLiveVCentersChecked(r *recorder) {
 			_, isChecked := d.Settings.Value.VCenter(live.Server)
 			if !isChecked && d.Settings.Seen {
 				r.cannotTell("the live %s uses the vCenter %q, which vsphere.yaml does not list",
-					d.Name.Title(), live.Server).
+					d.Name.Noun(), live.Server).
 					advise("To check that one, run doctor where there is no vsphere.yaml.")
 			}
 		}

@@ -85,7 +85,7 @@ func (v *view) conclude(r *recorder) []*Finding {
 
 	switch {
 	case v.lacksDriverFor(r.check):
-		quiet.Applies, quiet.Message = new(false), "no "+r.check.needs.Title()+" runs or is planned"
+		quiet.Applies, quiet.Message = new(false), "no "+r.check.needs.Noun()+" runs or is planned"
 	case !r.hasJudged:
 		quiet.Applies, quiet.Message = new(false), r.check.Idle
 	}

@@ -157,7 +157,7 @@ func (v *view) foundConfig(r *recorder, d *evidence.Driver) *evidence.ConfigFile
 	}
 
 	if !file.Found {
-		r.cannotTell("the config of the %s was not found", d.Name.Title()).advise("See the check config-present.")
+		r.cannotTell("the config of the %s was not found", d.Name.Noun()).advise("See the check config-present.")
 
 		return nil
 	}
@@ -178,7 +178,7 @@ func (v *view) parsedConfig(r *recorder, d *evidence.Driver) *evidence.ConfigFil
 }
 
 func configUnparsable(name driver.Name) *evidence.Gap {
-	return evidence.NewGap(evidence.CannotTell, "the %s cannot parse its config", name.Title()).
+	return evidence.NewGap(evidence.CannotTell, "the %s cannot parse its config", name.Noun()).
 		WithFix("See the check config-syntax.")
 }
 

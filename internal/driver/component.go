@@ -41,6 +41,8 @@ const (
 type component struct {
 	name  Name
 	title string
+	// noun follows an article in a sentence.
+	noun string
 	// releaseName is that of its chart and of its Helm release.
 	releaseName string
 	// secretName is that of the credential Secret which the chart renders.
@@ -59,6 +61,7 @@ func components() []component {
 	return []component{{
 		name:        CPI,
 		title:       "CPI",
+		noun:        "CPI",
 		releaseName: "vsphere-cpi",
 		secretName:  "vsphere-cloud-secret",
 		roles:       []Role{RoleCPI},
@@ -66,6 +69,7 @@ func components() []component {
 	}, {
 		name:           CSI,
 		title:          "CSI",
+		noun:           "CSI driver",
 		releaseName:    "vsphere-csi",
 		secretName:     "vsphere-config-secret",
 		configInSecret: true,
@@ -97,8 +101,11 @@ func All() []Name {
 
 func (n Name) component() component { return find(func(c component) bool { return c.name == n }) }
 
-// Title returns the name that messages use, such as "CPI".
+// Title returns the short name, for a label or before a version, as in "CSI 3.7.3".
 func (n Name) Title() string { return n.component().title }
+
+// Noun returns the name for a sentence, as in "the CSI driver did not come up".
+func (n Name) Noun() string { return n.component().noun }
 
 // ReleaseName returns the name of the component's chart and of its Helm release.
 func (n Name) ReleaseName() string { return n.component().releaseName }

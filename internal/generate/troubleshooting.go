@@ -52,7 +52,7 @@ func describeCheck(check doctor.Check) describedCheck {
 
 	if check.Fix.Adopts() {
 		described.Advice = "For another installer's drivers, follow the finding, or " +
-			"[adopt them](upgrading.md#migrating-from-another-installer). For ours, run:"
+			"[adopt them](upgrading.md#migrating-from-another-installer). Otherwise, run:"
 	}
 
 	return described

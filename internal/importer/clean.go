@@ -96,7 +96,7 @@ func (im *importer) cleanAccount(s source, vc config.VCenter) config.Account {
 
 	isForCSI := s.driver == driver.CSI || s.inTree
 	if isForCSI && account.Username != "" && !driver.AcceptsUser(account.Username) {
-		im.fault(s.name, "the user %q has no valid domain, and CSI exits at start on that from %s; "+
+		im.fault(s.name, "the user %q has no valid domain, and the CSI driver exits at start on that from %s; "+
 			"write it as name@domain", account.Username, driver.CSIValidatesUser)
 	}
 

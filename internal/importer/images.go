@@ -152,7 +152,7 @@ func (im *importer) chooseImages() {
 	}
 
 	if isMirrored {
-		im.step("images: ours may have other paths and tags than your registry has; mirror what this prints: " +
-			"vsphere-install images")
+		im.step("images: vsphere-install may use other paths and tags than your registry has; " +
+			"mirror what this prints: vsphere-install images")
 	}
 }

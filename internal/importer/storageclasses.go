@@ -48,8 +48,9 @@ func (im *importer) addManifestClasses() {
 
 		isCarried := im.addStorageClass(class)
 		if isCarried && needsRespelling {
-			im.step("StorageClass %s: our chart spells its parameters otherwise, and Kubernetes cannot change them; "+
-				"if it exists already, remove it from the file, or delete it first (its volumes stay)", class.Name)
+			im.step("StorageClass %s: vsphere-install spells its parameters differently, and Kubernetes cannot "+
+				"change them; if it exists already, remove it from the file, or delete it first (its volumes stay)",
+				class.Name)
 		}
 	}
 

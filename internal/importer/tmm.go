@@ -182,7 +182,7 @@ func (im *importer) readTMMStorageClass(name string, values *tree) []config.Stor
 
 	if storageClass.ReclaimPolicy == "Retain" && !section.has("reclaimpolicy") {
 		im.fault(name, "the chart ignores reclaimPolicy, so the volumes made so far have the policy Delete; "+
-			"ours applies Retain to new ones")
+			"vsphere-install applies Retain to new ones")
 	}
 
 	return []config.StorageClass{storageClass}

@@ -123,11 +123,11 @@ func (im *importer) addWorkload(w *driver.Workload, settings config.Config) {
 	}
 
 	if w.Foreign() {
-		im.drop(w.String(), "its image tags, arguments, variables, labels and security context, for which our chart "+
-			"has its own; compare with: vsphere-install diff --adopt")
+		im.drop(w.String(), "its image tags, arguments, variables, labels and security context, for which "+
+			"vsphere-install has its own; compare with: vsphere-install diff --adopt")
 	} else {
-		im.drop("our own install", "what the vsphere.yaml that made it says of image tags, arguments, labels and "+
-			"patches; prefer that file, or compare with: vsphere-install diff")
+		im.drop("the install by vsphere-install", "what the vsphere.yaml that made it says of image tags, "+
+			"arguments, labels and patches; prefer that file, or compare with: vsphere-install diff")
 	}
 }
 

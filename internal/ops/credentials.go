@@ -95,7 +95,7 @@ func (c credentials) putInto(settings *config.Config) error {
 
 		current := c.entryFor(vc.Server, isEnough)
 		if current == nil {
-			return problem.New("there is no current login of the %s for %s", c.driver.Title(), vc.Server).
+			return problem.New("there is no current login of the %s for %s", c.driver.Noun(), vc.Server).
 				WithFix("put the settings that you want in vsphere.yaml, and run: vsphere-install install")
 		}
 

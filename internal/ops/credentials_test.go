@@ -41,7 +41,7 @@ func csiCredentials(entries ...config.VCenter) credentials {
 }
 
 func TestRecordedSettingsGetTheCurrentCredentials(t *testing.T) {
-	const noLogin = "there is no current login of the CSI for a"
+	const noLogin = "there is no current login of the CSI driver for a"
 
 	recorded := pinned(entry("a", "old", "placeholder"), "old")
 	current := pinned(entry("a", "new", "secret"), "new")

@@ -122,7 +122,7 @@ func (j *Job) recoverFrom(ctx context.Context, err error) error {
 		return fmt.Errorf("%w\nNo driver was changed", err)
 	}
 
-	what := fmt.Errorf("the %s did not come up: %w", failed.Step.Driver.Title(), err)
+	what := fmt.Errorf("the %s did not come up: %w", failed.Step.Driver.Noun(), err)
 
 	switch {
 	case failed.Outcome == release.Restored:

@@ -128,7 +128,8 @@ func (in *Installer) locked(ctx context.Context, c *collect.Cluster, write func(
 }
 
 func notInstalled() error {
-	return problem.New("this cluster has no release of ours").WithFix("install with: vsphere-install install")
+	return problem.New("this cluster has no release from vsphere-install").
+		WithFix("install with: vsphere-install install")
 }
 
 // ErrNoDriver is behind the error of a command that needs a driver, and has seen none.

@@ -67,8 +67,8 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 		return err
 	}
 
-	title := step.Driver.Title()
-	o.warnOfUnverified(title, status)
+	noun := step.Driver.Noun()
+	o.warnOfUnverified(noun, status)
 
 	result := ReleaseResult{
 		Name:      step.Rendered.Name,
@@ -87,7 +87,7 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 
 	if len(status.Standing) > 0 {
 		result.Faults = append(result.Faults, fmt.Sprintf("the %s was already failing here before this run: %s; "+
-			"for the cause, run: vsphere-install doctor", title, problem.FirstFew(status.Standing)))
+			"for the cause, run: vsphere-install doctor", noun, problem.FirstFew(status.Standing)))
 	}
 
 	for _, fault := range result.Faults {
@@ -95,7 +95,7 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 	}
 
 	if result.Verified {
-		o.UI.Say("%s %s is running.", title, result.Version)
+		o.UI.Say("%s %s is running.", step.Driver.Title(), result.Version)
 	}
 
 	o.results = append(o.results, result)
@@ -104,14 +104,14 @@ func (o *observer) Verify(ctx context.Context, step *release.Step) error {
 }
 
 // warnOfUnverified names what the wait has left out.
-func (o *observer) warnOfUnverified(title string, status *rollout.Status) {
+func (o *observer) warnOfUnverified(noun string, status *rollout.Status) {
 	if len(status.NotReady) > 0 {
-		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", title, strings.Join(status.NotReady, ", "))
+		o.UI.Warn("did not wait for the %s on nodes that are not Ready: %s", noun, strings.Join(status.NotReady, ", "))
 	}
 
 	if len(status.Joining) > 0 {
 		o.UI.Warn("did not wait for the %s on nodes that have joined meanwhile: %s; "+
-			"check them with: vsphere-install doctor", title, problem.FirstFew(status.Joining))
+			"check them with: vsphere-install doctor", noun, problem.FirstFew(status.Joining))
 	}
 
 	for _, held := range status.HeldUp {
@@ -127,13 +127,13 @@ func (o *observer) warnOfUnverified(title string, status *rollout.Status) {
 func (o *observer) wait(
 	ctx context.Context, step *release.Step, workloads []*driver.Workload, options rollout.Options,
 ) (*rollout.Status, error) {
-	title := step.Driver.Title()
+	noun := step.Driver.Noun()
 	options.Baseline = o.baselines[step.Driver]
 	options.Progress = func(s *rollout.Status) {
 		if len(s.Waiting) == 0 {
-			o.UI.Working("Watching that the %s stays up", title)
+			o.UI.Working("Watching that the %s stays up", noun)
 		} else {
-			o.UI.Working("Waiting for the %s (%d of %d): %s", title, s.Done, s.Done+len(s.Waiting), s.Waiting[0])
+			o.UI.Working("Waiting for the %s (%d of %d): %s", noun, s.Done, s.Done+len(s.Waiting), s.Waiting[0])
 		}
 	}
 

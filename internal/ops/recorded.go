@@ -49,7 +49,7 @@ func (in *Installer) planRecorded(
 				return nil, err
 			}
 		case histories[name].Pruned():
-			return nil, problem.New("the %s's history no longer goes back to run %d", name.Title(), to.run).
+			return nil, problem.New("the %s's history no longer goes back to run %d", name.Noun(), to.run).
 				WithFix("choose a later one from: vsphere-install status")
 		}
 	}

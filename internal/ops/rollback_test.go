@@ -21,8 +21,8 @@ func TestRollbackToThePreviousRun(t *testing.T) {
 		want     int
 		refusal  string
 	}{
-		"no release":        {refusal: "no release of ours"},
-		"only plain Helm's": {csi: []attempt{{byHelm: true}}, refusal: "no release of ours"},
+		"no release":        {refusal: "no release from vsphere-install"},
+		"only plain Helm's": {csi: []attempt{{byHelm: true}}, refusal: "no release from vsphere-install"},
 		"one run":           {csi: []attempt{{run: 1}}, refusal: nothingEarlier},
 		"other settings": {
 			csi:  []attempt{{run: 1}, {run: 2, settings: verbose}, {run: 3, settings: quiet}},

@@ -28,7 +28,7 @@ func (j *Job) addUnreleased(ctx context.Context, installed *evidence.Installed, 
 
 	if conf == nil || len(conf.Config.VCenters) == 0 {
 		j.miss("the config of the %s cannot be read, and so neither can its password; "+
-			"for the cause, run: vsphere-install doctor", name.Title())
+			"for the cause, run: vsphere-install doctor", name.Noun())
 
 		return nil
 	}
@@ -53,19 +53,19 @@ func (j *Job) addUnreleased(ctx context.Context, installed *evidence.Installed, 
 		j.loginsToTry = append(j.loginsToTry, compared.known...)
 	case compared.isStale:
 		j.miss("the %s has another password, in the %s, which this tool does not write; "+
-			"change it with what installed the driver", name.Title(), installed.Config.Value.PasswordSources()[0])
+			"change it with what installed the driver", name.Noun(), installed.Config.Value.PasswordSources()[0])
 	case cfg.Installs(name):
 		j.loginsToTry = slices.Concat(j.loginsToTry, compared.known, compared.unknown)
 	}
 
 	for _, l := range compared.doubtful {
 		j.miss("the %s has another password for %s on %s, which vsphere.yaml does not name; if that is one of its "+
-			"vCenters, write the name as the driver has it", name.Title(), l.account.Username, l.vcenter.Address())
+			"vCenters, write the name as the driver has it", name.Noun(), l.account.Username, l.vcenter.Address())
 	}
 
 	if isInFile && compared.differsOtherwise {
 		j.miss("the %s has another user or certificate than vsphere.yaml, and those are part of its manifests; "+
-			"change them there, and apply them as you did before", name.Title())
+			"change them there, and apply them as you did before", name.Noun())
 	}
 
 	return nil

@@ -145,7 +145,7 @@ func (r *statusReader) addOurs(ctx context.Context, name driver.Name, h release.
 		return err
 	}
 
-	s := ReleaseStatus{Driver: name, ManagedBy: driver.Tool, Source: "our chart"}
+	s := ReleaseStatus{Driver: name, ManagedBy: driver.Tool, Source: "vsphere-install's chart"}
 	s.describeRelease(h)
 
 	r.UI.Working("Asking vCenter for its version")

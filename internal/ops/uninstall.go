@@ -38,7 +38,7 @@ func (in *Installer) Uninstall(ctx context.Context, asked Removal) error {
 	}
 
 	if len(removal.Drivers) == 0 {
-		in.UI.Say("There is no release of ours to remove.")
+		in.UI.Say("There is no release from vsphere-install to remove.")
 
 		return nil
 	}

@@ -159,7 +159,7 @@ func (r *Run) settleRevision(
 	case markDeployed:
 		return r.commit(ctx, s, observer)
 	case markFailed:
-		description := fmt.Sprintf("Run %d failed at the %s", r.ID, failedAt.Title())
+		description := fmt.Sprintf("Run %d failed at the %s", r.ID, failedAt.Noun())
 
 		return r.api.setStatus(ctx, s.revision, helmrelease.StatusFailed, description)
 	default:

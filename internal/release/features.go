@@ -35,8 +35,8 @@ func (r *Run) checkLostFeatures(ctx context.Context, s *Step) error {
 
 	if len(old.workloads) > 0 && oldConfig.source == (evidence.Object{}) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the live %s reads its config from no Secret or ConfigMap, "+
-			"so we cannot tell whether these settings drop something that it uses; compare them with:\n"+
-			"  vsphere-install import FILE", s.Driver.Title()))
+			"so it is not known whether these settings drop something that it uses; compare them with:\n"+
+			"  vsphere-install import FILE", s.Driver.Noun()))
 	}
 
 	if dropsSnapshotter(old.workloads, s.Workloads) && r.cluster.Serves(driver.SnapshotAPI) {
@@ -79,7 +79,7 @@ func refuseLostFeatures(s *Step, old oldFeatures) error {
 
 	return problem.New("adopting the %s with these settings would drop what it uses:\n  %s\n"+
 		"import --from-cluster prints settings that keep all that can be kept",
-		s.Driver.Title(), strings.Join(lost, "\n  "))
+		s.Driver.Noun(), strings.Join(lost, "\n  "))
 }
 
 func dropsSnapshotter(old, planned []*driver.Workload) bool {
@@ -166,7 +166,8 @@ func lostUnsupportedSettings(unsupported []string) []string {
 
 		switch {
 		case containsAny(name, "loadbalancer", "nsxt", "route"):
-			lost = append(lost, setting+": our CPI chart has no NSX-T; set cpi.enabled to false, and keep your CPI")
+			lost = append(lost, setting+": vsphere-install's CPI chart has no NSX-T; "+
+				"set cpi.enabled to false, and keep your CPI")
 		case strings.Contains(name, "targetvsanfileshare"):
 			lost = append(lost, setting+": vsphere.yaml has no key for it; keep your config with csi.existingSecret")
 		}

@@ -155,7 +155,8 @@ func (s *Step) owns(o ref, owner driver.Owner) bool {
 func refuseHostedWorkload(s *Step, hosted []*driver.Workload) error {
 	for _, c := range s.Changes {
 		if c.Action != Delete && containsWorkload(hosted, c.ref) {
-			return problem.New("%s serves another cluster, going by its kubeconfig, and has the name of ours", c.ref).
+			return problem.New("%s serves another cluster, going by its kubeconfig, and has the name that "+
+				"vsphere-install needs", c.ref).
 				WithFix("set %s.namespace to another namespace", s.Driver)
 		}
 	}
@@ -170,7 +171,8 @@ func refuseControlledSecret(c Change, d driver.Name) error {
 		return nil
 	}
 
-	return problem.New("the %s %s manages %s, and would undo our changes", controller.Kind, controller.Name, c.ref).
+	return problem.New("the %s %s manages %s, and would undo vsphere-install's changes",
+		controller.Kind, controller.Name, c.ref).
 		WithFix("keep it in charge by setting %s.existingSecret to %s", d, c.ref.Name)
 }
 
@@ -182,7 +184,7 @@ func refuseOtherProvisioner(c Change) error {
 	}
 
 	return problem.New("%s belongs to the provisioner %s", c.ref, provisioner).
-		WithFix("give ours another name, under storageClasses")
+		WithFix("choose another name under storageClasses")
 }
 
 // refuseUnrelatedRelease stops at an object of a Helm release that has none of the workloads to adopt. It would be
@@ -196,8 +198,8 @@ func refuseUnrelatedRelease(c Change, target Target, adopted []*driver.Workload)
 	}
 
 	return problem.New("%s belongs to the Helm release %s/%s, which runs no %s",
-		c.ref, owner.ReleaseNamespace, owner.ReleaseName, target.Driver.Title()).
-		WithFix("take it out of that release, or give ours another name")
+		c.ref, owner.ReleaseNamespace, owner.ReleaseName, target.Driver.Noun()).
+		WithFix("take it out of that release, or choose another name for the new object")
 }
 
 // addOwningReleases adds the Helm releases that the foreign workloads belong to.

@@ -94,7 +94,7 @@ func managedBy(manager, managed string, instructions ...string) *problem.Problem
 		fmt.Fprintf(&list, "\n  %d. %s", i+1, strings.ReplaceAll(text, "\n", "\n     "))
 	}
 
-	return problem.New("%s manages %s, and would undo our changes", manager, managed).
+	return problem.New("%s manages %s, and would undo vsphere-install's changes", manager, managed).
 		WithFix("to hand over, with no downtime:%s", list.String()).
 		Wrapping(&managerError{manager: manager, letsGo: true})
 }

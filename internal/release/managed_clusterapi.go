@@ -58,7 +58,7 @@ func managedByClusterAPI(w *driver.Workload, kubeVersion string) error {
 
 	switch {
 	case isEKSAnywhere && w.Role == driver.RoleCPI:
-		return problem.New("EKS Anywhere manages %s, and would undo our changes", w).
+		return problem.New("EKS Anywhere manages %s, and would undo vsphere-install's changes", w).
 			WithFix("set cpi.enabled to false, which installs the CSI driver beside its CPI").
 			Wrapping(&managerError{manager: "EKS Anywhere"})
 	case isEKSAnywhere:

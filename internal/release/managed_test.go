@@ -33,7 +33,8 @@ func TestRefuseGitOpsWorkload(t *testing.T) {
 }
 
 func TestRefuseOperatorWorkload(t *testing.T) {
-	const want = `the Drivers vsphere manages Deployment storage/controller, and would undo our changes; ` +
+	const want = `the Drivers vsphere manages Deployment storage/controller, ` +
+		`and would undo vsphere-install's changes; ` +
 		`to hand over, with no downtime:
   1. Save the settings, unless they are from your own vsphere.yaml:
        vsphere-install import --from-cluster > vsphere.yaml

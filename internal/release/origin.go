@@ -107,9 +107,9 @@ func chartOrigin(revision Revision, w *driver.Workload) string {
 
 	switch {
 	case record.HasOurChart(revision.Release) && revision.Run() > 0:
-		return "our chart, changed by plain Helm since our last run"
+		return "vsphere-install's chart, changed by plain Helm since the last run"
 	case record.HasOurChart(revision.Release):
-		return "our chart, installed by plain Helm"
+		return "vsphere-install's chart, installed by plain Helm"
 	case strings.HasPrefix(metadata.Name, "rancher-vsphere"):
 		return "Rancher's chart"
 	case selector["app.kubernetes.io/component"] != "":

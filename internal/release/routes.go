@@ -42,7 +42,7 @@ func (c workloadChange) publicRegistryWarnings() []string {
 			warnings = append(warnings, fmt.Sprintf("the %s's images come from the private registry %s, "+
 				"and would now come from the public %s; if the nodes cannot pull from there, set images.registry, "+
 				"and mirror what this prints:\n  vsphere-install images",
-				c.before.Role.Driver().Title(), private, public))
+				c.before.Role.Driver().Noun(), private, public))
 		}
 	}
 

@@ -105,7 +105,7 @@ func refuseChangedByHelm(h History) error {
 		return nil
 	}
 
-	return problem.New("plain Helm has changed the release %s since our last run", newest.Name).
+	return problem.New("plain Helm has changed the release %s since vsphere-install's last run", newest.Name).
 		WithFix("remove it with:\n  %s", shellCommand("helm", "uninstall", "-n", newest.Namespace, newest.Name))
 }
 

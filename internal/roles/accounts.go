@@ -91,7 +91,7 @@ func (s *site) nameVariables(account *Account) {
 	if account.Username == "" {
 		account.Variable = s.result.declare(Variable{
 			Name:    account.prefix + "ACCOUNT",
-			Meaning: "The account of the " + account.Drivers[0].Title() + ", such as k8s@vsphere.local.",
+			Meaning: "The account of the " + account.Drivers[0].Noun() + ", such as k8s@vsphere.local.",
 			Reason:  "the settings name no user",
 		})
 	}

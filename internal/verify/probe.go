@@ -79,7 +79,7 @@ func (b *sandbox) probeVCenters(ctx context.Context, trials []*Step) []*Step {
 // probesOf returns an error if there is no place from which to ask.
 func (b *sandbox) probesOf(ctx context.Context, name driver.Name) ([]probe, error) {
 	if b.Cluster.Driver(name) == nil {
-		return nil, skip("the cluster has no vSphere %s", name.Title())
+		return nil, skip("the cluster has no vSphere %s", name.Noun())
 	}
 
 	vantages, err := b.Cluster.Vantages(ctx, name)
