@@ -91,6 +91,7 @@ volumeSnapshotRef: {name: s, namespace: a}}}`)
 	e.refuses("uninstall --yes", "the snapshots of other.example.com")
 	e.ok("uninstall --yes --force")
 	e.requireCRDs(crds, "after the uninstall")
+	e.ok("doctor -v").has("N/A [snapshots] nothing asks for snapshots, or the next install brings their controller")
 }
 
 func TestOurSnapshotCRDsAreUpgradedAndNeverDowngraded(t *testing.T) {
