@@ -74,7 +74,7 @@ func expansionCheck() Check {
 		Errors: []string{"VolumeResizeFailed", "snapshots before expanding", "parse rbd info output failed"},
 		Cause: "Expansion needs a StorageClass that allows it, csi-resizer and vSphere 7.0; while the volume is " +
 			"attached, 7.0U2; and a volume without snapshots.",
-		Fix:          remedy("Fix the link of that chain that the finding names."),
+		Fix:          remedy("The finding names the requirement that is not met. Fix that one."),
 		quotesItself: true,
 		run:          checkExpansions,
 	}
@@ -207,8 +207,9 @@ func filesystemResizeCheck() Check {
 		Title:  "no retained PV has a filesystem resize pending",
 		Idle:   "no PV is retained",
 		Errors: []string{"FileSystemResizePending"},
-		Cause: "The disk has expanded, and the filesystem follows when a pod mounts it. If the PVC is deleted first, " +
-			"that is forgotten, unless Kubernetes is 1.21 or later and csi-resizer has the gate AnnotateFsResize.",
+		Cause: "The disk has expanded, but its filesystem expands only when a pod mounts it. If the PVC is " +
+			"deleted before that, the filesystem keeps its old size, unless Kubernetes is 1.21 or later " +
+			"and csi-resizer has the feature gate AnnotateFsResize.",
 		Fix: remedy("Start a pod that mounts the PVC, and wait until the PVC's capacity reaches its request."),
 		run: checkFilesystemResizes,
 	}

@@ -18,8 +18,9 @@ func kubeletDirCheck() Check {
 		Title:  "the node plugin uses the kubelet's directory",
 		Idle:   "no node shows its kubelet's directory, and no node plugin runs",
 		Errors: []string{"not pre-created", "hostPath type check failed", "csi.sock: connect: no such file"},
-		Cause: "k0s, MicroK8s and some RKE1 nodes keep it elsewhere than /var/lib/kubelet, which shows in the event " +
-			"MountVolume.SetUp failed. A symbolic link is not enough, and the registrar's path must move too.",
+		Cause: "On k0s, MicroK8s and some RKE1 nodes, the kubelet's directory is not /var/lib/kubelet. Pods " +
+			"then get the event MountVolume.SetUp failed. A symbolic link is not enough, and the " +
+			"registrar's path must change too.",
 		Fix:   remedy("Set csi.kubeletDir, and install again:", install()),
 		Stage: Advises,
 		needs: driver.CSI,

@@ -211,7 +211,8 @@ func guestInfoCheck() Check {
 		Title:  "VMware Tools report each waiting node's name and address",
 		Idle:   noWaitingNode,
 		Errors: []string{"VM Guest hostname is empty", "GuestNicInfo is empty"},
-		Cause:  "VMware Tools do not run, or the network plugin's links crowd the NIC out of their report.",
+		Cause: "VMware Tools do not run, or they report so many of the network plugin's interfaces that the " +
+			"VM's own NIC is left out.",
 		Fix: remedy("Run open-vm-tools (on Talos, talos-vmtoolsd), and list the network plugin's links under " +
 			"exclude-nics in tools.conf."),
 		Stage: Blocks,
@@ -287,8 +288,8 @@ func nodeInitializedCheck() Check {
 		Title:  "every node has a providerID, or waits for one",
 		Idle:   "no node needs a providerID",
 		Errors: []string{"List of Node VMs returned"},
-		Cause: "The node joined without --cloud-provider=external, so it never had the taint by which the CPI knows " +
-			"what to initialize.",
+		Cause: "The node joined without --cloud-provider=external. So it never had the uninitialized taint, " +
+			"and the CPI initializes only nodes that have it.",
 		Fix:   remedy("Set the kubelet's flag, then taint the node:", tool("doctor", "--fix")),
 		Stage: Advises,
 		run:   checkInitialized,

@@ -14,8 +14,8 @@ func privilegesCheck() Check {
 		Title:  "the CSI account has its privileges",
 		Idle:   "the CSI driver has no account",
 		Errors: []string{"ServerFaultCode: NoPermission", "auth service: no shared datastore found"},
-		Cause: "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read the " +
-			"hosts. The driver passes over such a datastore silently.",
+		Cause: "A role is missing on vCenter's root, a node's VM or a datastore, or the account may not read " +
+			"the hosts. The driver silently ignores a datastore on which it has no role.",
 		Fix: remedy("Run the govc commands that doctor prints, which keep the rights that the account has. " +
 			"For a new account, vsphere-install roles prints a whole script."),
 		Stage: Advises,

@@ -20,8 +20,8 @@ func proxyCheck() Check {
 		Errors: []string{"proxyconnect tcp", "Proxy Authentication Required"},
 		Cause: "With HTTPS_PROXY, a driver also sends its requests for the API server to the proxy, unless NO_PROXY " +
 			"has that address. Behind a proxy the drivers ignore a thumbprint, and reject vCenter's certificate.",
-		Fix: remedy("Replace the variables by the key proxy in vsphere.yaml.").forOthers("Add "+
-			kubeapi.APIHostReference+" to NO_PROXY", ""),
+		Fix: remedy("Remove HTTPS_PROXY and NO_PROXY from the pods, and set proxy in vsphere.yaml instead.").
+			forOthers("Add "+kubeapi.APIHostReference+" to NO_PROXY", ""),
 		Stage: Blocks,
 		run:   checkProxy,
 	}

@@ -68,7 +68,8 @@ func cpiSecretCheck() Check {
 		Errors: []string{"Credentials not found", "credentials not found for server"},
 		Cause: "The CPI's Secret must be in the namespace that its config names, with the keys SERVER.username and " +
 			"SERVER.password and no others.",
-		Fix:   remedy("Give the Secret those keys. Or remove cpi.existingSecret, and install again:", install()),
+		Fix: remedy("Give the Secret only the keys SERVER.username and SERVER.password. Or remove "+
+			"cpi.existingSecret, and install again:", install()),
 		Stage: Blocks,
 		needs: driver.CPI,
 		run:   checkCPISecret,
@@ -109,8 +110,8 @@ func secretCurrentCheck() Check {
 		ID:    "secret-current",
 		Title: "the Secrets are as new as the manifests",
 		Idle:  "no live driver has a Secret from vsphere-install's charts",
-		Cause: "Settings live in the Secrets, which are applied apart from manifests in Git, or the password in " +
-			"vsphere.yaml has changed since the last install.",
+		Cause: "The drivers' Secrets are out of date. Either manifests from Git were applied without their " +
+			"Secrets, or the password in vsphere.yaml has changed since the last install.",
 		Fix: reapplySecrets(),
 		run: checkSecretCurrent,
 	}

@@ -76,10 +76,11 @@ func topologyFlagsCheck() Check {
 		Title:  "csi-provisioner's topology flag agrees with the config",
 		Idle:   "no csi-provisioner runs",
 		Errors: []string{"no available topology found", "no topology key found"},
-		Cause:  "Topology is set in two places. csi-provisioner 5 turns its side on by default.",
-		Fix:    reinstall(),
-		needs:  driver.CSI,
-		run:    checkTopologyFlags,
+		Cause: "The driver's config and csi-provisioner's Topology feature gate disagree. From " +
+			"csi-provisioner 5, the gate is on by default.",
+		Fix:   reinstall(),
+		needs: driver.CSI,
+		run:   checkTopologyFlags,
 	}
 }
 

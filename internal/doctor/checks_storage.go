@@ -180,8 +180,8 @@ func classPolicyCheck() Check {
 		Idle:   "no StorageClass names a storage policy, or there is no node",
 		Errors: []string{"no pbm profile found", "No compatible datastore"},
 		Cause:  "No policy has that name, or none of its datastores is shared by the nodes.",
-		Fix: remedy("Correct the name or the policy's rules. " +
-			"For a datastore cluster, use a policy that selects by tag."),
+		Fix: remedy("Correct the policy's name in the StorageClass, or its rules in vCenter. For a datastore " +
+			"cluster, use a policy that selects by tag."),
 		Stage: Advises,
 		needs: driver.CSI,
 		run:   checkClassPolicies,
@@ -233,8 +233,8 @@ func fileServiceCheck() Check {
 		Title:  "ReadWriteMany PVCs have vSAN File Service",
 		Idle:   "no PVC waits for a file volume",
 		Errors: []string{"no datastores found to create file volume"},
-		Cause: "The driver serves ReadWriteMany and ReadOnlyMany only from vSAN File Service, on vSphere 7.0 and " +
-			"later. It passes over a vSAN cluster on which the account lacks Host.Config.Storage.",
+		Cause: "The driver serves ReadWriteMany and ReadOnlyMany only from vSAN File Service, on vSphere 7.0 " +
+			"and later. It ignores a vSAN cluster on which the account lacks Host.Config.Storage.",
 		Fix:   remedy("Turn on vSAN File Service, or ask for ReadWriteOnce."),
 		needs: driver.CSI,
 		run:   checkFileService,

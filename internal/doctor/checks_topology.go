@@ -72,8 +72,8 @@ func topologyKeysCheck() Check {
 		Title:  "each CSINode has the topology keys of the config",
 		Idle:   "no node plugin has registered",
 		Errors: []string{"no topology key found on CSINode"},
-		Cause: "A node plugin asks for its topology only when it starts. If the previous controller still runs then, " +
-			"it answers from the previous config.",
+		Cause: "A node plugin asks the controller for its topology only when it starts. If the old " +
+			"controller was still running then, the node got the topology keys of the old config.",
 		Fix:   remedy("Restart the node plugin, once the controller has rolled out."),
 		needs: driver.CSI,
 		run:   checkTopologyKeys,

@@ -46,7 +46,7 @@ func diskUUIDCheck() Check {
 		Errors: []string{"not attached to node"},
 		Cause: "Without disk.EnableUUID the guest cannot tell which disk is which, so an attach works and the mount " +
 			"fails.",
-		Fix:   remedy("Set it, power the VM off and on, and set it in the template too."),
+		Fix:   remedy("Set disk.EnableUUID to TRUE, and power the VM off and on. Set it in the VM template too."),
 		Stage: Advises,
 		needs: driver.CSI,
 		run:   eachVM(checkDiskUUID),

@@ -76,7 +76,7 @@
   during: [attach, mount, detach, delete]
   cause: The in-tree volume's path is longer than the 128 bytes that this driver allows for an ID.
   evidence: The driver's container lacks X_CSI_SPEC_DISABLE_LEN_CHECK, which the manifests have from 2.3.
-  fix: Set that variable to "true" in the controller and the node plugin, or upgrade the driver.
+  fix: Set X_CSI_SPEC_DISABLE_LEN_CHECK to "true" in the controller and the node plugin, or upgrade the driver.
 
 - id: migration-vcenter-too-old
   driver:

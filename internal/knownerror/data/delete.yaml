@@ -46,5 +46,5 @@
   vague: true
   cause: The driver could not delete the snapshot in vCenter.
   evidence: The event has no reason. The controller's log has vCenter's.
-  fix: Read that log.
+  fix: Read the CSI controller's log for vCenter's reason.
   run: controller-log

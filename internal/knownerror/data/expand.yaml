@@ -63,7 +63,7 @@
     error when resizing filesystem on volume: 2.0-3.7
   during: [expand, mount]
   when: {before: "3.0", also: /volumeDevices/}
-  cause: Before 3.0, the node plugin tries to grow a filesystem on a raw block volume if the kubelet calls it.
+  cause: Before 3.0, the node plugin tries to expand a filesystem on a raw block volume if the kubelet calls it.
   evidence: The PVC has volumeMode Block. The kubelet makes that call from Kubernetes 1.25.
   fix: Upgrade the driver.
 
@@ -71,7 +71,7 @@
   others:
     Permission denied to resize filesystem: resize2fs
   during: [expand, mount]
-  cause: The kernel refuses to grow the mounted filesystem, usually because it has recorded errors in it.
+  cause: The kernel refuses to expand the mounted filesystem, usually because it has recorded errors in it.
   evidence: The node's kernel log says "There are errors in the filesystem, so online resizing is not allowed".
   fix: Take a snapshot or a copy of the disk. Then run e2fsck -f on it from the node, while it is unmounted.
 

@@ -89,7 +89,9 @@
     "reason given by server: No such file or directory": mount.nfs
   cause: The file share does not admit this node, or no longer exists.
   evidence: In vCenter, the share's net access control does not cover the node's address.
-  fix: Edit that list on the share. The driver's NetPermissions apply only when a volume is made.
+  fix: >-
+    In vCenter, add the node's address to the share's net access control. The driver's NetPermissions apply only when a
+    volume is created.
 
 - id: nfs-name
   others:
@@ -107,7 +109,7 @@
     "mount.nfs4: Network is unreachable": mount.nfs
   cause: The node cannot reach the file server.
   evidence: TCP port 2049 of some File Service address does not answer from the node.
-  fix: Open that port from the nodes to all of those addresses, since the first may refer to any other.
+  fix: Open TCP port 2049 from the nodes to every File Service address, since the first may refer a client to any other.
 
 - id: nfs-module
   others:
@@ -165,7 +167,7 @@
   vague: true
   cause: The node plugin could not make an XFS filesystem on the disk.
   evidence: The error ends with the output of mkfs. XFS needs at least 300 MB.
-  fix: Follow that output.
+  fix: Fix what mkfs reports at the end of the error. XFS needs at least 300 MB.
 
 - id: filesystem-of-other-os
   driver:
@@ -208,7 +210,7 @@
     is not mounted at the path: 2.0-3.7
   during: [mount, expand]
   checks: [kubelet-dir]
-  cause: The kubelet takes the volume for mounted on the node, and the node plugin finds no such mount.
+  cause: The kubelet believes that the volume is mounted on the node, but the node plugin finds no such mount.
   evidence: findmnt does not show the path. The disk was away for a moment, or the mount was removed.
   fix: Move the pod to another node, or restart the kubelet.
 
@@ -240,7 +242,7 @@
   driver:
     nfs v4 accesspoint not set in publish context: 2.4-3.7
     required in publish context: 1.0-3.7
-  cause: The node plugin did not get from the attach what it needs for this kind of volume.
+  cause: The node plugin needs details from the attach step, and did not get those for this kind of volume.
   evidence: The CSIDriver has attachRequired false, or a PV's access mode does not fit its volumeHandle.
   fix: Set attachRequired to true. Give a disk ReadWriteOnce, and a file share ReadWriteMany.
 

@@ -17,7 +17,7 @@
   checks: [class-parameters]
   cause: The StorageClass has a parameter that the driver does not know, or has one twice.
   evidence: The error names it. The driver takes only datastoreurl, storagepolicyname and csi.storage.k8s.io/fstype.
-  fix: Create the StorageClass again without it. The in-tree datastore and diskformat are the usual ones.
+  fix: Create the StorageClass again without that parameter. It is usually the in-tree plugin's datastore or diskformat.
 
 - id: in-tree-datastore
   driver:
@@ -55,7 +55,7 @@
     fstype NTFS not supported: the driver
   during: [provision, attach, mount]
   when: {since: "3.0", before: 3.0.2}
-  cause: This driver takes ntfs only in small letters, and the in-tree plugin also took capitals.
+  cause: This driver accepts ntfs only in lower case. The in-tree plugin also accepted NTFS.
   evidence: The StorageClass or the PV has the filesystem type NTFS.
   fix: Upgrade the driver to 3.0.2 or later.
 
@@ -82,7 +82,7 @@
     claim Selector is not supported: csi-provisioner
   cause: A PVC with a selector can only be bound to an existing PV, and none matches.
   evidence: The PVC has spec.selector.
-  fix: Create the PVC again without it, or create a PV with those labels.
+  fix: Create the PVC again without spec.selector, or create a PV with the labels that it selects.
 
 - id: clone
   others:
@@ -96,7 +96,7 @@
     MODIFY_VOLUME capability is not reported: csi-provisioner
   cause: The driver does not support a VolumeAttributesClass.
   evidence: The PVC has volumeAttributesClassName.
-  fix: Create the PVC again without it.
+  fix: Create the PVC again without volumeAttributesClassName.
 
 - id: datastore-url
   driver:
@@ -185,7 +185,7 @@
   when: {since: "3.0", before: "3.2", "off": csi-auth-check}
   cause: This driver depends on the feature state csi-auth-check to make volumes, and has it off.
   evidence: The ConfigMap of feature states.
-  fix: Turn it on.
+  fix: Turn on the feature state csi-auth-check.
   change:
     ours: Remove csi-auth-check from csi.featureStates
     rancher: Set csiAuthCheck.enabled to true
@@ -218,7 +218,7 @@
     "failed to get target node: node ": csi-provisioner
   cause: The scheduler has chosen a node for the volume, and that node no longer exists.
   evidence: The PVC's annotation volume.kubernetes.io/selected-node names it.
-  fix: Remove that annotation, so that the scheduler chooses again.
+  fix: Remove the annotation volume.kubernetes.io/selected-node from the PVC, so that the scheduler chooses again.
 
 - id: selected-node-unregistered
   others:
@@ -322,15 +322,15 @@
     for the source snapshot: csi-provisioner
   cause: A PVC that is restored from a snapshot must ask for exactly the snapshot's size.
   evidence: The error has both sizes.
-  fix: Create the PVC again with that size, and expand it afterwards.
+  fix: Create the PVC again with the snapshot's size, and expand it afterwards.
 
 - id: restore-feature-off
   others:
     volume content source missing: csi-provisioner
   when: {since: "2.4", before: "3.6", "off": block-volume-snapshot}
-  cause: The driver has snapshots turned off, so it passes over the PVC's dataSource and makes an empty disk.
+  cause: The driver has snapshots turned off, so it ignores the PVC's dataSource and makes an empty disk.
   evidence: Its feature state block-volume-snapshot is not true. csi-provisioner deletes that disk again.
-  fix: Turn it on.
+  fix: Turn on the feature state block-volume-snapshot.
   change:
     ours: Set csi.snapshots.enabled to true
     rancher: Set blockVolumeSnapshot.enabled to true
@@ -416,4 +416,6 @@
     already bound to a different claim: Kubernetes
   cause: The PV that the PVC names does not fit it, or is reserved for another PVC.
   evidence: Compare their StorageClass, size, access modes and volumeMode, and the PV's claimRef.
-  fix: Make them agree. Remove a claimRef only from a PV whose phase is Released, and whose data is yours.
+  fix: >-
+    Give the PVC and the PV the same StorageClass, size, access modes and volumeMode. Remove a claimRef only from a PV
+    whose phase is Released, and whose data is yours.

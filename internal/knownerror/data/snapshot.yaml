@@ -26,7 +26,7 @@
   during: [snapshot, delete]
   cause: The driver has snapshots turned off.
   evidence: Its feature state block-volume-snapshot is not true.
-  fix: Turn it on.
+  fix: Turn on the feature state block-volume-snapshot.
   change:
     ours: Set csi.snapshots.enabled to true
     rancher: Set blockVolumeSnapshot.enabled to true
@@ -98,6 +98,6 @@
   others:
     the object has been modified; please apply your changes: the snapshot controller
   passing: true
-  cause: Two writers keep getting in each other's way on the snapshot's objects.
+  cause: Two controllers keep making conflicting updates to the snapshot's objects.
   evidence: That is normal for a moment. If it lasts, two snapshot controllers may run, in different namespaces.
   fix: Keep one snapshot controller, of the same version as csi-snapshotter.

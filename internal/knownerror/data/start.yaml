@@ -37,7 +37,7 @@
   checks: [config-present]
   cause: The driver finds no config file.
   evidence: The mounted Secret has no key csi-vsphere.conf, as when it was made from a file of another name.
-  fix: Create the Secret again, with that key.
+  fix: Create the Secret again, with the key csi-vsphere.conf.
 
 - id: unnamed-vcenter
   driver:
@@ -78,7 +78,7 @@
   checks: [config-values]
   cause: A [NetPermissions] section has an unknown permission.
   evidence: Its permissions is none of READ_WRITE, READ_ONLY and NO_ACCESS.
-  fix: Write one of those three, in capitals.
+  fix: Set permissions to READ_WRITE, READ_ONLY or NO_ACCESS, in capitals.
 
 - id: vcenters-without-topology
   driver:
@@ -137,7 +137,7 @@
   checks: [certificate]
   cause: The driver cannot read the file that ca-file names.
   evidence: The file is not mounted in both the driver's and the syncer's container, or is not PEM.
-  fix: Mount it in both.
+  fix: Mount the CA, as PEM, in both vsphere-csi-controller and vsphere-syncer.
 
 - id: certificate-login
   driver:
@@ -151,9 +151,11 @@
   driver:
     Failed to create the immutable ConfigMap: 3.0-3.7
   checks: [rbac]
-  cause: The driver has made up a cluster ID, and cannot store it.
+  cause: The driver has generated a cluster ID, and cannot store it in its ConfigMap.
   evidence: The config has no cluster-id. The line says that the ConfigMap exists, or that this is forbidden.
-  fix: If it exists, another replica was first, and a restart heals it. Otherwise let the controller create ConfigMaps.
+  fix: >-
+    If the ConfigMap exists, another replica created it first, so restart the pod. Otherwise let the controller create
+    ConfigMaps.
 
 - id: feature-states-missing
   driver:
@@ -199,8 +201,9 @@
   cause: The driver runs in kube-system, and still looks for its own objects in vmware-system-csi.
   evidence: From 2.3 that namespace is the default of --fss-namespace, --supervisor-fss-namespace and CSI_NAMESPACE.
   fix: >-
-    Set those to the driver's own namespace in every container that has them, and give its roles the right that the
-    error names. Before 2.4.3, 2.5.3 and 2.6.1 it keeps its records of operations there regardless.
+    Set --fss-namespace, --supervisor-fss-namespace and CSI_NAMESPACE to the driver's own namespace, in every container
+    that has them. Add the right that the error names to its roles. Before 2.4.3, 2.5.3 and 2.6.1, the driver keeps its
+    CnsVolumeOperationRequests in vmware-system-csi regardless.
 
 - id: namespace-missing
   others:
@@ -209,8 +212,9 @@
   cause: The driver keeps its own objects in vmware-system-csi, which does not exist.
   evidence: It runs elsewhere, and lacks CSI_NAMESPACE or, in 2.3 and 2.4, --supervisor-fss-namespace.
   fix: >-
-    Set that to the driver's own namespace, for both the driver and the syncer. Before 2.4.3, 2.5.3 and 2.6.1 the
-    driver keeps its records of operations there regardless, so upgrade it or create that namespace.
+    Set CSI_NAMESPACE (in 2.3 and 2.4, --supervisor-fss-namespace) to the driver's own namespace, for both the driver
+    and the syncer. Before 2.4.3, 2.5.3 and 2.6.1, the driver keeps its CnsVolumeOperationRequests in vmware-system-csi
+    regardless, so upgrade it or create that namespace.
 
 - id: rbac-denied
   others:
@@ -219,7 +223,9 @@
   checks: [rbac, authentication-reader]
   cause: The driver's ServiceAccount lacks a right that its version needs.
   evidence: The error names the verb and the resource. The roles are older than the images, or bind another namespace.
-  fix: Add that rule to its ClusterRole, or apply the roles of the driver's own version.
+  fix: >-
+    Add the verb and the resource that the error names to the driver's ClusterRole, or apply the roles of the driver's
+    own version.
 
 - id: file-service-query
   driver:
@@ -277,14 +283,16 @@
     ":9809: bind: address already in use": Linux
   cause: Another program on the node has the port of the container's health check.
   evidence: The pod is on the host's network. The node plugins of many other CSI drivers use port 9808 too.
-  fix: Give one of the two another port, both in the sidecar's flags and in the probe.
+  fix: >-
+    Move the health check or the other program to another port. For the health check, change both the sidecar's flags
+    and the probe.
 
 - id: inotify-limit
   others:
     "fsnotify watcher. err=too many open files": Linux
   cause: The node has no inotify instance left, with which the driver would watch its config.
   evidence: The node's processes have used up fs.inotify.max_user_instances, which is 128 by default.
-  fix: Raise that sysctl on the node.
+  fix: Raise the sysctl fs.inotify.max_user_instances on the node.
 
 - id: other-architecture
   others:
@@ -298,7 +306,7 @@
     started on windows node without enabling feature switch: 2.4-3.7
   cause: The node plugin does not run on Windows while the feature state csi-windows-support is off.
   evidence: The ConfigMap of feature states.
-  fix: Turn it on.
+  fix: Turn on the feature state csi-windows-support.
   change:
     ours: Set csi-windows-support to true in csi.featureStates
     rancher: Set csiWindowsSupport.enabled to true
@@ -328,7 +336,7 @@
 - id: webhook-unneeded
   driver:
     no features are enabled which requires webhook: 2.1-3.7
-  cause: The driver's webhook ends itself, since none of the feature states that it serves is on.
+  cause: The driver's webhook exits, since none of the feature states that it serves is on.
   evidence: csi-migration and block-volume-snapshot are off in the ConfigMap of feature states.
   fix: Turn on the feature that you want. Or delete the webhook's ValidatingWebhookConfiguration, then its Deployment.
 
@@ -357,7 +365,7 @@
     "csiNodeUpdate: failed for node": "3.7"
   when: {since: 3.7.1, also: "virtual machine wasn't found"}
   checks: [node-vm, datacenters]
-  cause: From 3.7.1 the controller ends itself if it does not find the VM of even one node.
+  cause: From 3.7.1 the controller exits if it does not find the VM of even one node.
   evidence: The line names the node. Its VM is gone, its datacenter is not listed, or the account may not see it.
   fix: Delete the node if its VM is gone. Otherwise list its datacenter, and let the account read the VM.
 
@@ -366,7 +374,7 @@
     MAX_VOLUMES_PER_NODE set in env variable: 2.3-3.6
   cause: The node plugin refuses its limit of volumes.
   evidence: MAX_VOLUMES_PER_NODE is no number, or is above the limit in the line.
-  fix: Set it to 59 or less.
+  fix: Set MAX_VOLUMES_PER_NODE to 59 or less.
 
 - id: topology-label-collision
   others:
@@ -388,7 +396,7 @@
   driver:
     does not have labels for the following categories: 2.4-3.7
   checks: [topology-tags]
-  cause: The node's host has no tag of some topology category, neither itself nor above it.
+  cause: A topology category has no tag on the node's host, or on the cluster, folder or datacenter above it.
   evidence: The line names the categories. Tags on the VM, its folder or its pool do not count.
   fix: Attach a tag of each to the host, its cluster or its datacenter, and let the account read that object.
 
@@ -416,7 +424,7 @@
   driver:
     timed out while waiting for topology labels to be updated in: 2.4-3.7
   vague: true
-  cause: The node plugin waits for the controller's syncer, which has not got as far as answering.
+  cause: The node plugin waits for an answer from the controller's syncer, which is not working yet.
   evidence: The container vsphere-syncer of the controller is not running, or has not logged in to vCenter.
   fix: Fix the controller. The node plugins then recover by themselves.
   run: controller-log
@@ -447,7 +455,7 @@
   checks: [versions]
   cause: The container has a flag or a feature gate that its image does not know.
   evidence: The line names it.
-  fix: Remove it, or use the image that it was meant for.
+  fix: Remove the flag or the feature gate, or use the image that it was meant for.
 
 - id: port-as-vcenter
   others:
@@ -459,7 +467,7 @@
 - id: lease-lost
   others:
     stopped leading: the sidecars and the syncer
-  cause: The container could not renew its Lease in time, and has ended itself.
+  cause: The container could not renew its Lease in time, and has exited.
   evidence: The API server or etcd was slow or unreachable at that time.
   fix: Look at etcd's disk latency and the control plane's load. Longer --leader-election times also help.
 
@@ -489,7 +497,7 @@
   when: {since: "2.7", before: "3.0", also: nil pointer dereference}
   cause: This syncer crashes when it fails to register the disk of an in-tree PV that was made by hand.
   evidence: Just above the trace, the log names the PV and has vCenter's reason.
-  fix: Remove that reason, as by correcting the PV's volumePath. Or upgrade the driver to 3.0 or later.
+  fix: Fix what vCenter's reason names, such as a wrong volumePath in the PV. Or upgrade the driver to 3.0 or later.
 
 - id: panic-in-tree-pvc
   others:

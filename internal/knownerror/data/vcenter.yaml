@@ -32,7 +32,7 @@
   checks: [volume-disk, datastore-space]
   cause: A datastore or host that the operation needs is inaccessible, or in maintenance mode.
   evidence: Its state in vCenter.
-  fix: Bring it back.
+  fix: In vCenter, make the datastore or host accessible again, or take it out of maintenance mode.
 
 - id: host-disconnected
   driver:
