@@ -27,18 +27,18 @@ func (p Patch) build(objects resmap.ResMap) (resmap.ResMap, error) {
 		}
 	}
 
-	dir, err := kustomizationDir(objects, patch)
+	manifest, err := objects.AsYaml()
 	if err != nil {
 		return nil, err
 	}
 
-	result, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(dir, "/")
+	result, err := kustomize(manifest, patch)
 	if err != nil {
 		return nil, problem.New("kustomize cannot apply it: %w", err).WithFix("correct the patch, or give it a target")
 	}
 
 	// Only the text of the result has its final types.
-	manifest, err := result.AsYaml()
+	manifest, err = result.AsYaml()
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,18 @@ func (p Patch) build(objects resmap.ResMap) (resmap.ResMap, error) {
 	}
 
 	return resourcesOf(patched)
+}
+
+// passABuild reports whether kustomize finds no fault in the objects.
+func passABuild(objects Objects) bool {
+	manifest, err := objects.YAML()
+	if err != nil {
+		return false
+	}
+
+	_, err = kustomize(manifest)
+
+	return err == nil
 }
 
 // prepareMerges has kustomize read its schema of the Kubernetes API if a strategic merge patch will need it. That takes
@@ -77,16 +89,11 @@ func (t Target) selector() *types.Selector {
 	}
 }
 
-// kustomizationDir returns a file system whose root has the objects, and a kustomization with the patch.
-func kustomizationDir(objects resmap.ResMap, patch types.Patch) (filesys.FileSystem, error) {
-	manifest, err := objects.AsYaml()
-	if err != nil {
-		return nil, err
-	}
-
+// kustomize builds a kustomization of a manifest and some patches.
+func kustomize(manifest []byte, patches ...types.Patch) (resmap.ResMap, error) {
 	kustomization, err := json.Marshal(types.Kustomization{
 		Resources: []string{"objects.yaml"},
-		Patches:   []types.Patch{patch},
+		Patches:   patches,
 	})
 	if err != nil {
 		return nil, err
@@ -101,7 +108,7 @@ func kustomizationDir(objects resmap.ResMap, patch types.Patch) (filesys.FileSys
 		return nil, err
 	}
 
-	return dir, nil
+	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(dir, "/")
 }
 
 // requireMatch refuses a target that matches nothing, which kustomize itself passes over.

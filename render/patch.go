@@ -3,6 +3,8 @@ package render
 import (
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,11 +62,25 @@ func (o *Output) patch(patches []Patch) error {
 	return lists.refill(patched)
 }
 
-// applyAll applies one patch at a time, so that an error can name its patch.
+// applyAll returns the objects after the patches. It applies them in place where it can.
 func applyAll(patches []Patch, objects Objects) (Objects, error) {
 	endTurn := takeTurn()
 	defer endTurn()
 
+	patched, err := applyEach(patches, objects, Patch.applyQuickly)
+	if err == nil && passABuild(changedAmong(patched, objects)) {
+		return patched, nil
+	}
+
+	// A build also finds some malformed objects. So only one for each patch can tell which of them is at fault.
+	return applyEach(patches, objects, Patch.build)
+}
+
+// method is a way to apply a patch. It may change the objects that it is given.
+type method func(Patch, resmap.ResMap) (resmap.ResMap, error)
+
+// applyEach applies one patch at a time, so that an error can name its patch.
+func applyEach(patches []Patch, objects Objects, apply method) (Objects, error) {
 	resources, err := resourcesOf(objects)
 	if err != nil {
 		return nil, err
@@ -74,7 +90,7 @@ func applyAll(patches []Patch, objects Objects) (Objects, error) {
 	for i, patch := range patches {
 		room += growthPerByte * len(patch.Patch)
 
-		resources, err = patch.applyWithin(resources, room)
+		resources, err = patch.applyWithin(room, resources, apply)
 		if err != nil {
 			failure := problem.Of(err)
 
@@ -85,13 +101,22 @@ func applyAll(patches []Patch, objects Objects) (Objects, error) {
 	return objectsOf(resources)
 }
 
-// apply returns the objects after the patch. It may change the given ones.
-func (p Patch) apply(objects resmap.ResMap) (resmap.ResMap, error) {
+// applyQuickly uses a build only for a patch that cannot be applied in place.
+func (p Patch) applyQuickly(objects resmap.ResMap) (resmap.ResMap, error) {
 	if err := p.applyInPlace(objects); err != nil {
 		return p.build(objects)
 	}
 
 	return objects, nil
+}
+
+// changedAmong returns the patched objects that are not among the originals.
+func changedAmong(patched, originals Objects) Objects {
+	return slices.DeleteFunc(slices.Clone(patched), func(o Object) bool {
+		return slices.ContainsFunc(originals, func(original Object) bool {
+			return o.String() == original.String() && reflect.DeepEqual(o.Object, original.Object)
+		})
+	})
 }
 
 // oneLine joins the lines of a text. The errors of kustomize have several.

@@ -162,15 +162,24 @@ func (e edit) changesOnlyFields() bool {
 	_, invalid := e.patched.GetValidatedMetadata()
 	hasEmptyItem, _ := e.patched.HasNilEntryInList()
 
-	return invalid == nil && !hasEmptyItem && !hasRetypedText(e.patched.YNode())
+	return invalid == nil && !hasEmptyItem && !hasDoubtfulValue(e.patched.YNode())
 }
 
-// hasRetypedText reports whether a merge has put a number or a boolean in the place of a text. The new value inherits
-// the old one's quotes, so in a build it depends on that text whether it becomes a text too.
-func hasRetypedText(node *kyaml.Node) bool {
-	if node.Kind == kyaml.ScalarNode {
-		return node.Style != 0 && node.ShortTag() != kyaml.NodeTagString
+// hasDoubtfulValue reports whether the type of some value would depend on how a build writes it as text.
+func hasDoubtfulValue(node *kyaml.Node) bool {
+	if node.Kind != kyaml.ScalarNode {
+		return slices.ContainsFunc(node.Content, hasDoubtfulValue)
 	}
 
-	return slices.ContainsFunc(node.Content, hasRetypedText)
+	switch node.ShortTag() {
+	case kyaml.NodeTagString:
+		return false
+	case kyaml.NodeTagInt, kyaml.NodeTagFloat, kyaml.NodeTagBool, kyaml.NodeTagNull:
+		// A merge gives a new value the quotes of the old one.
+		isQuoted := node.Style != 0
+
+		return isQuoted || node.Value == ""
+	default:
+		return true
+	}
 }

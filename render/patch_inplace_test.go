@@ -51,7 +51,7 @@ func examplePatches() map[string]examplePatch {
 		"a removed one":   inPlace(controller, pod("containers: [{name: csi-resizer, $patch: delete}]")),
 		"a replaced map":  inPlace(plugin, pod("nodeSelector: {$patch: replace, a: b}")),
 		"a removed field": inPlace(plugin, pod("tolerations: null")),
-		"numbers":         inPlace(plugin, pod("a: 1000000, b: 0.5, c: 0x10, d: 1e3, e: 2020-01-01")),
+		"numbers":         inPlace(plugin, pod("a: 1000000, b: 0.5, c: 0x10, d: 1e3")),
 		"a variable":      inPlace(plugin, variable("MAX_VOLUMES_PER_NODE", "'30'")),
 		"operations": inPlace(controller, `
 			[{"op": "add", "path": "/spec/a", "value": ["\/\ud83d\ude00", "true", 1000000, 1.5, true, {}, [], ""]},
@@ -66,12 +66,16 @@ func examplePatches() map[string]examplePatch {
 			"- {op: replace, path: /metadata/name, value: renamed}"),
 		"local config": built(&Target{Kind: "StorageClass"},
 			metadata("annotations: {config.kubernetes.io/local-config: 'true'}")),
-		"two documents":    built(nil, service+"\n---\n"+service),
-		"no match":         built(&Target{Kind: "CronJob"}, metadata("labels: {a: b}")),
-		"no target":        built(nil, "- {op: remove, path: /spec}"),
-		"a missing path":   built(controller, "- {op: remove, path: /nowhere}"),
-		"YAML in brackets": built(controller, "[{op: remove, path: /spec/replicas}]"),
-		"no patch":         built(controller, "text"),
+		"a date":             built(plugin, pod("a: 2020-01-01")),
+		"an empty value":     built(plugin, pod("tolerations: [{key: a, value: }]")),
+		"a malformed volume": inPlace(plugin, pod("volumes: [{name: a, configMap: text}]")),
+		"a key given twice":  inPlace(plugin, pod("tolerations: [{key: a, key: b}]")),
+		"two documents":      built(nil, service+"\n---\n"+service),
+		"no match":           built(&Target{Kind: "CronJob"}, metadata("labels: {a: b}")),
+		"no target":          built(nil, "- {op: remove, path: /spec}"),
+		"a missing path":     built(controller, "- {op: remove, path: /nowhere}"),
+		"YAML in brackets":   built(controller, "[{op: remove, path: /spec/replicas}]"),
+		"no patch":           built(controller, "text"),
 	}
 }
 

@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -44,12 +45,19 @@ func takeTurn() (end func()) {
 }
 
 // applyWithin applies a patch, unless that makes the objects larger than room.
-func (p Patch) applyWithin(objects resmap.ResMap, room int) (resmap.ResMap, error) {
+func (p Patch) applyWithin(room int, objects resmap.ResMap, apply method) (patched resmap.ResMap, err error) {
+	// Kustomize panics on some malformed objects, such as one whose labels are a list.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = problem.New("kustomize cannot apply it: %v", cause).WithFix("correct it, or an earlier patch")
+		}
+	}()
+
 	if err := yamlfile.CheckLimits(p.Patch, maxAliased); err != nil {
 		return nil, err
 	}
 
-	patched, err := p.apply(objects)
+	patched, err = apply(p, objects)
 	if _, exceeded := errors.AsType[*jsonpatch.AccumulatedCopySizeError](err); exceeded {
 		return nil, problem.New("it copies more than %d KiB within one object", maxCopied>>10).
 			WithFix("write the values out")
@@ -77,9 +85,10 @@ func sizeOf(objects resmap.ResMap) int {
 	return size
 }
 
-// sizeOfNode counts the indentation too. That is two spaces a level on each line, and a line has two nodes.
+// sizeOfNode counts the indentation too. That is two spaces a level on each line, which has two nodes or is one of a
+// longer text.
 func sizeOfNode(node *kyaml.Node, depth int) int {
-	size := len(node.Value) + depth
+	size := len(node.Value) + depth + 2*depth*strings.Count(node.Value, "\n")
 	for _, child := range node.Content {
 		size += sizeOfNode(child, depth+1)
 	}

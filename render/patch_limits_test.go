@@ -46,6 +46,9 @@ func bombs() map[string]bomb {
 		oneCopyEach = append(oneCopyEach, doubling(i, i+1))
 	}
 
+	// Each of its lines is indented by 100 spaces.
+	deepText := strings.Repeat("{a: ", 50) + `"` + strings.Repeat(`a\n`, 300) + `"` + strings.Repeat("}", 50)
+
 	var smallBombs []string
 	for i := range 20 {
 		smallBombs = append(smallBombs, fmt.Sprintf(merge, fmt.Sprint("big", i), aliasBomb(3)))
@@ -63,6 +66,10 @@ func bombs() map[string]bomb {
 		"copies in one patch": {
 			patches: []string{seed + doubling(0, 26)},
 			want:    "patches[0]: it copies more than 8 KiB",
+		},
+		"many lines, deep down": {
+			patches: []string{"- {op: add, path: /big, value: " + deepText + "}"},
+			want:    "add too much",
 		},
 		"aliases in many patches": {patches: smallBombs, want: "add too much"},
 		"copies below the limit":  {patches: []string{seed + doubling(0, 8), doubling(8, 9)}, want: "add too much"},

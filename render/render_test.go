@@ -158,6 +158,35 @@ func TestAFailedPatchHasAFix(t *testing.T) {
 	}
 }
 
+func TestAFailureNamesThePatchAtFault(t *testing.T) {
+	const (
+		pod    = "{kind: any, metadata: {name: any}, spec: {template: {spec: {%s}}}}"
+		rename = "- {op: replace, path: /metadata/name, value: renamed}"
+	)
+
+	for _, malformed := range []string{"volumes: text", "tolerations: [{key: a, key: b}]"} {
+		for _, later := range []string{fmt.Sprintf(pod, "hostPID: true"), rename} {
+			_, err := renderPatched(render.Target{Kind: "Deployment"}, fmt.Sprintf(pod, malformed), later)
+
+			if text := fmt.Sprint(err); !strings.HasPrefix(text, "patches[0]: ") || strings.Contains(text, "\n") {
+				t.Errorf("%s before %s gave %.300s", malformed, later, text)
+			}
+		}
+	}
+}
+
+func TestAPanicOfKustomizeIsAnError(t *testing.T) {
+	in := input()
+	in.Patches = []render.Patch{
+		{Patch: "- {op: replace, path: /metadata/labels, value: [a]}", Target: &render.Target{Kind: "Service"}},
+		{Patch: "- {op: remove, path: /spec}", Target: &render.Target{LabelSelector: "a=b"}},
+	}
+
+	if got := problemsOf(t, in)[0]; !strings.HasPrefix(got.Cause, "kustomize cannot apply it") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAPatchCannotCopyAPassword(t *testing.T) {
 	const copyConfig = "- {op: copy, from: /data/csi-vsphere.conf, path: /metadata/annotations/copy}"
 
