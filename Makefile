@@ -7,9 +7,10 @@ TOOLS := internal/lab/tools.sh
 HELM := $(LAB_TOOLS)/kubernetes-helm-3.19.0/bin
 SHELLCHECK := $(LAB_TOOLS)/shellcheck-0.11.0/bin/shellcheck
 
-# These are for dist and release; see docs/releasing.md. Only the command line sets them, so that a REGISTRY in the
-# environment pushes nothing.
+# These are for dist and release; see docs/releasing.md. Only the command line sets these four, so that a REGISTRY in
+# the environment pushes nothing.
 REGISTRY :=
+ALLOW_DIRTY := false
 DIST := dist
 TRIMPATH := true
 RELEASE = PATH="$(HELM):$(LAB_TOOLS)/syft-1.44.0/bin:$$PATH" go run ./hack/release \
@@ -65,7 +66,7 @@ demo: build ## the whole job in the lab, on vSphere 6.7U3, 7.0 and 8.0U3
 	-@$(TOOLS) lab
 	@go run ./internal/lab/cmd/lab -demo bin/vsphere-install
 
-lab: build ## keep a lab running; VSPHERE=6.7U3 picks the version
+lab: build ## keep a lab running; VSPHERE=6.7U3 picks the version, and LAB_SITE=new a site that is not prepared
 	@$(TOOLS) lab
 	@go build -o bin/ ./internal/lab/cmd/lab
 	@bin/lab -vsphere $(or $(VSPHERE),7.0U3)
@@ -93,7 +94,7 @@ dist: ## programs, SBOMs, plugin archives, charts, the image and checksums; PLAT
 
 release: ## the same, if all versions agree; REGISTRY=HOST/PATH also pushes the charts and the image
 	@$(TOOLS) helm dist
-	@$(RELEASE) -check-versions -registry '$(REGISTRY)'
+	@$(RELEASE) -check-versions -allow-dirty=$(ALLOW_DIRTY) -registry '$(REGISTRY)'
 
 bench: tools ## the figures of docs/performance.md
 	go test ./e2e -run '^$$' -bench . -benchtime 1x -timeout 30m

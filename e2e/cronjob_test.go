@@ -20,10 +20,8 @@ func (e *env) asCronJob() string {
 	e.Helper()
 	e.ensurePrivilegedNamespace(csiNamespace)
 
-	for _, file := range []string{"rbac.yaml", "cronjob.yaml"} {
-		// Pod Security warns of a pod that it would refuse.
-		e.kubectl("", "apply", "--warnings-as-errors", "-f", repoPath("examples/cronjob/"+file)).exits(0)
-	}
+	// Pod Security warns of a pod that it would refuse.
+	e.kubectl("", "apply", "--warnings-as-errors", "-f", repoPath("examples/cronjob")).exits(0)
 
 	job := get(e.BatchV1().CronJobs("vsphere-doctor").Get(e.Context(), "vsphere-doctor", metav1.GetOptions{}))(e)
 	pod := job.Spec.JobTemplate.Spec.Template.Spec

@@ -262,7 +262,7 @@ func TestRefusalsBeforeAnyWrite(t *testing.T) {
 	e.addVolume("zonal", "#volume", "nodeAffinity: {required: {nodeSelectorTerms: ["+term+"]}}")
 
 	e.refuses("install --set clusterID=other", `registered under "lab"`)
-	e.refuses("install -n elsewhere", "the CPI is in kube-system", "the CSI is in vmware-system-csi")
+	e.refuses("install -n elsewhere", "the CPI is in kube-system", "the CSI driver is in vmware-system-csi")
 	e.refuses("install --set topology.categories=null", "topology.csi.vmware.com/zone")
 	e.refuses("install --set csi.version=3.6.3", "from 3.7.3 to 3.6.3", "--allow-downgrade")
 	e.ok("install --set csi.enabled=false").writesNothing()

@@ -72,7 +72,7 @@ func (r released) makeRelease() result {
 	r.Helper()
 
 	command := r.command("make", "-C", repoPath(""), "release", "TRIMPATH=false", "DIST="+r.path("dist"),
-		"PLATFORMS=linux/"+runtime.GOARCH, "VERSION="+r.version+"+test", "REGISTRY="+r.registry)
+		"PLATFORMS=linux/"+runtime.GOARCH, "VERSION="+r.version+"+test", "REGISTRY="+r.registry, "ALLOW_DIRTY=true")
 
 	// Go and the lab's programs have their caches in the real home.
 	command.Env = slices.Concat(os.Environ(), command.Env, []string{"HOME=" + os.Getenv("HOME"), "MAKEFLAGS="})

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -19,9 +20,40 @@ type commit struct {
 	tags []string
 }
 
-func readCommit(ctx context.Context) (commit, error) {
+func isClone() bool {
 	_, err := os.Stat(".git")
-	if errors.Is(err, fs.ErrNotExist) {
+
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// refuseUncommitted keeps stray files out of a version that can never be replaced. Helm packs every file in a chart's
+// directory, so there it also counts those that Git ignores, such as a values file with a password.
+func refuseUncommitted(ctx context.Context) error {
+	if !isClone() {
+		return nil
+	}
+
+	changed, err := output(command(ctx, "git", "status", "--porcelain", "--untracked-files=normal"))
+	if err != nil {
+		return err
+	}
+
+	ignored, err := output(command(ctx, "git", "ls-files", "--others", "--ignored", "--exclude-standard",
+		"--", "charts", ":(exclude)charts/*/Chart.lock"))
+	if err != nil {
+		return err
+	}
+
+	if files := strings.TrimSpace(changed + "\n" + ignored); files != "" {
+		return fmt.Errorf("these files are not committed, and could end up in the registry:\n%s\n"+
+			"Commit or remove them, or pass ALLOW_DIRTY=true", files)
+	}
+
+	return nil
+}
+
+func readCommit(ctx context.Context) (commit, error) {
+	if !isClone() {
 		return commit{time: time.Unix(0, 0).UTC()}, nil
 	}
 

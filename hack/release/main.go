@@ -16,8 +16,8 @@ const defaultPlatforms = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 wind
 
 // options are the flags, which stand for the Makefile's variables.
 type options struct {
-	version, platforms, dist, registry string
-	trimPath, checkVersions            bool
+	version, platforms, dist, registry  string
+	trimPath, checkVersions, allowDirty bool
 }
 
 func main() {
@@ -29,6 +29,7 @@ func main() {
 	flag.StringVar(&o.registry, "registry", "", "HOST/PATH to which to push the charts and the image; by default none")
 	flag.BoolVar(&o.trimPath, "trimpath", true, "keep this machine's paths out of the programs")
 	flag.BoolVar(&o.checkVersions, "check-versions", false, "refuse versions that differ, as -registry always does")
+	flag.BoolVar(&o.allowDirty, "allow-dirty", false, "push even if some files are not committed")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -50,6 +51,13 @@ func run(ctx context.Context, o options, out io.Writer) error {
 
 	if o.checkVersions || o.registry != "" {
 		err = checkVersions(r.number(), r.commit.tags)
+		if err != nil {
+			return err
+		}
+	}
+
+	if o.registry != "" && !o.allowDirty {
+		err = refuseUncommitted(ctx)
 		if err != nil {
 			return err
 		}

@@ -95,6 +95,18 @@ func TestAnUnusableRegistryIsRefusedBeforeTheBuild(t *testing.T) {
 	p.refuses(releasing(g.url), "helm registry login 127.0.0.1:")
 }
 
+func TestUncommittedFilesAreNotPushed(t *testing.T) {
+	for _, file := range []string{"go.mod", "charts/vsphere-csi/new.yaml", "charts/vsphere-csi/ignored.yaml"} {
+		p := newProject(t)
+		p.write(".git/info/exclude", "ignored.yaml\nChart.lock\n")
+		p.write("charts/vsphere-csi/Chart.lock", "")
+		p.must(refuseUncommitted(t.Context()))
+
+		p.write(file, "module example.com/other\n")
+		p.refuses(releasing("127.0.0.1:1/team"), "not committed", file, "ALLOW_DIRTY=true")
+	}
+}
+
 func TestAPushIsFinishedButNeverOverwritten(t *testing.T) {
 	p := newProject(t).withTools()
 	g := p.startGate()
@@ -122,6 +134,8 @@ func TestAPushIsFinishedButNeverOverwritten(t *testing.T) {
 	g.writes.Store(0)
 
 	// Git does not know this file, so the image stays the same.
+	o.allowDirty = true
+
 	p.write(".git/info/exclude", "values.yaml\n")
 	p.write("charts/vsphere-csi/values.yaml", "new: true\n")
 	p.fails(o, "team/vsphere-csi:1.2.3 exists with other content")

@@ -143,7 +143,7 @@ func (c *collector) chooseSettings(d *evidence.Driver) {
 		source.settings = file
 		d.Settings = evidence.Saw(settingsOf(file, d.Name))
 	default:
-		none := evidence.NewGap(evidence.CannotTell, "no readable config of the %s names a vCenter", d.Name.Title()).
+		none := evidence.NewGap(evidence.CannotTell, "no readable config of the %s names a vCenter", d.Name.Noun()).
 			WithFix("give a vsphere.yaml with -f")
 		d.Settings = evidence.Missed[evidence.Settings](cmp.Or(d.Mounted.Gap(), none))
 	}

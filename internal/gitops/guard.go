@@ -55,7 +55,7 @@ func refuseDroppedDriver(cfg *config.Config, previous facts.Facts) error {
 		wasRendered := previous.Live(d).Namespace != ""
 		if wasRendered && !cfg.Installs(d) {
 			return cfg.Problem(string(d)+".enabled", "leaving the %s out would delete its manifests, and Argo CD or "+
-				"Flux would then remove it", d.Title()).
+				"Flux would then remove it", d.Noun()).
 				WithFix("keep it enabled")
 		}
 	}

@@ -45,7 +45,7 @@ func (p *Plan) refuseDowngrade(d driver.Name, from string) *problem.Problem {
 	}
 
 	key, to := string(d)+".version", p.Config.Section(d).Version
-	cause := fmt.Sprintf("this would downgrade the %s from %s to %s", d.Title(), from, to)
+	cause := fmt.Sprintf("this would downgrade the %s from %s to %s", d.Noun(), from, to)
 
 	if p.userSetVersion(d) {
 		return p.Config.Problem(key, "%s", cause).WithFix(consent)

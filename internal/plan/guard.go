@@ -53,7 +53,7 @@ func refuseMove(cfg *config.Config, d driver.Name, live facts.Live) *problem.Pro
 	}
 
 	return cfg.Problem(key, "the %s is in %s, and moving it to %s would run two at once",
-		d.Title(), live.Namespace, planned).
+		d.Noun(), live.Namespace, planned).
 		WithFix("keep %s, or uninstall it first", live.Namespace)
 }
 

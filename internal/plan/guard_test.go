@@ -21,7 +21,7 @@ func TestADriverKeepsItsNamespace(t *testing.T) {
 			config: "csi: {namespace: new}",
 			facts:  "csi: {namespace: old, version: 3.7.3}",
 			key:    "csi.namespace",
-			cause:  "the CSI is in old",
+			cause:  "the CSI driver is in old",
 		},
 		"only a generated ID is left there": {
 			config: "csi: {namespace: new}",

@@ -60,7 +60,7 @@ func UpgradeOf(d driver.Name, recorded *Choice, pins *config.Config, f facts.Fac
 // whether a feature was left out on purpose.
 func UpgradeOfLive(d driver.Name, pins *config.Config, f facts.Facts) Upgrade {
 	if f.Live(d).Version == "" {
-		return Upgrade{Doubt: problem.New("the image of the %s shows no version", d.Title())}
+		return Upgrade{Doubt: problem.New("the image of the %s shows no version", d.Noun())}
 	}
 
 	live := &Choice{Config: &config.Config{}}

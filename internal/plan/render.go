@@ -68,7 +68,7 @@ func refusePatchedVersions(cfg *config.Config, out render.Output) error {
 
 		planned := cfg.Section(d).Version
 		if patched != planned && patched != cfg.TaggedVersion(d) {
-			return cfg.Problem("patches", "one changes the %s's version from %s to %s", d.Title(), planned, patched).
+			return cfg.Problem("patches", "one changes the %s's version from %s to %s", d.Noun(), planned, patched).
 				WithFix("set %s.version instead, which also selects that version's flags", d)
 		}
 	}
