@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -20,8 +21,9 @@ func main() {
 	// Without this, client-go would log the errors that it also returns.
 	klog.SetLogger(logr.Discard())
 
+	var ballast []byte
 	if os.Getenv("GOGC") == "" {
-		paceGC()
+		ballast = tuneGC(os.Args[1:])
 	}
 
 	// The first signal ends the context and the handling of signals, so that a second one kills the program.
@@ -36,5 +38,8 @@ func main() {
 		Version: version,
 	}
 
-	os.Exit(cli.Run(ctx, os.Args[1:], env))
+	code := cli.Run(ctx, os.Args[1:], env)
+
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }

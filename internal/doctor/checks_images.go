@@ -29,7 +29,7 @@ func imagesCheck() Check {
 
 func checkImages(v *view, r *recorder) {
 	for _, w := range v.workloads(r) {
-		if w.Running != nil && r.sees(w.Running.Pods.Gap()) && len(podsOf(w, hasPulled)) > 0 {
+		if w.Running != nil && r.sees(w.Running.Pods.Gap()) && slices.ContainsFunc(w.Running.Pods.Value, hasPulled) {
 			r.judged()
 		}
 
@@ -66,7 +66,7 @@ func checkImage(r *recorder, w *evidence.Workload, image string) {
 }
 
 // hasPulled reports whether one of a pod's containers has ever started. One that is being created proves nothing.
-func hasPulled(pod *corev1.Pod) bool {
+func hasPulled(pod corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
 		return status.State.Waiting == nil || status.RestartCount > 0
 	})

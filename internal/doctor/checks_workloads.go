@@ -225,7 +225,15 @@ func podsOf(w *evidence.Workload, matches func(*corev1.Pod) bool) []corev1.Pod {
 		return nil
 	}
 
-	return slices.DeleteFunc(slices.Clone(w.Running.Pods.Value), func(pod corev1.Pod) bool { return !matches(&pod) })
+	var matching []corev1.Pod
+
+	for i := range w.Running.Pods.Value {
+		if pod := &w.Running.Pods.Value[i]; matches(pod) {
+			matching = append(matching, *pod)
+		}
+	}
+
+	return matching
 }
 
 func authenticationReaderCheck() Check {

@@ -120,6 +120,10 @@ func slimStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
 func slimPV(pv *corev1.PersistentVolume) {
 	slimMeta(&pv.ObjectMeta)
 	pv.ManagedFields = nil
+
+	if pv.Spec.CSI != nil {
+		pv.Spec.CSI.VolumeAttributes = nil
+	}
 }
 
 // slimPVC keeps the times of the writes, which show since when it has waited for its provisioner.
