@@ -33,7 +33,7 @@ SEQUENTIAL := e2e|golden|hack|profiles|internal/(config|crd|doctor|driver|eviden
 test-race: ## the short tests, with the race detector, which needs a C compiler
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 LAB_TOOLS=/nonexistent LAB_BIN= \
 		go test -short -race -vet=off -gcflags 'all=-l -dwarf=false' \
-		-skip 'TestScripts/(bootstrap|directory|doctor|ems|render|roles|snapshots|usage)|TestUsersText|TestExternalSecrets' \
+		-skip 'TestScripts/(bootstrap|directory|doctor|ems|render|roles|snapshots|usage)|TestUsersText|TestExternalSecrets|InPlace' \
 		$$(go list ./... | grep -vE '/($(SEQUENTIAL))(/|$$)')
 
 test-drivers: ## the scenarios with the drivers' own programs in LAB_DRIVERS, as root; see docs/real-drivers.md

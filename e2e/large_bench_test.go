@@ -60,7 +60,7 @@ func newLargeEnv(b *testing.B, workers int) *env {
 	return e
 }
 
-// addBusyNode adds an initialized worker that has registered the CSI driver, and lists as many images as a kubelet does.
+// addBusyNode adds an initialized worker that has registered the CSI driver. Like a kubelet, it lists 50 images.
 func (e *env) addBusyNode(name string) error {
 	const images = 50
 

@@ -55,8 +55,10 @@ func (j *job) Finish() string {
 func startEngineLoop(c *chart.Chart) *engineLoop {
 	loop := &engineLoop{jobs: make(chan *job), ended: make(chan struct{})}
 
+	added := &chart.File{Name: "templates/loop", Data: []byte(loopTemplate)}
+
 	looping := *c
-	looping.Templates = append(slices.Clone(c.Templates), &chart.File{Name: "templates/loop", Data: []byte(loopTemplate)})
+	looping.Templates = append(slices.Clone(c.Templates), added)
 
 	off := map[string]any{"enabled": false}
 	values := chartutil.Values{"jobs": loop.jobs, "templates": printingTemplates(c), "cpi": off, "csi": off}

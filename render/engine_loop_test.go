@@ -22,8 +22,9 @@ func TestAnEngineLoopRunsOurCharts(t *testing.T) {
 
 		for range 2 {
 			values, _ := (&Release{Name: name, Chart: c}).values(in, driver)
+			release := map[string]any{"Namespace": driver.Namespace}
 
-			files, succeeded := loop.execute(scope{Values: values, Release: map[string]any{"Namespace": driver.Namespace}})
+			files, succeeded := loop.execute(scope{Values: values, Release: release})
 			if !succeeded || files[name+"/templates/secret.yaml"] == "" {
 				t.Errorf("%s gave %v and %v", name, files, succeeded)
 			}

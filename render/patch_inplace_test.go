@@ -47,7 +47,7 @@ func examplePatches() map[string]examplePatch {
 		"annotations":     inPlace(controller, metadata(`annotations: {a: 1, b: true, c: "x\ny: ü", d: ""}`)),
 		"an anchor":       inPlace(controller, metadata("labels: &l {a: b}, annotations: *l")),
 		"a named object":  inPlace(nil, service),
-		"a new container": inPlace(controller, pod("containers: [{name: extra, image: x, ports: [{containerPort: 1}]}]")),
+		"a new container": inPlace(controller, pod("containers: [{name: a, image: b, ports: [{containerPort: 1}]}]")),
 		"a removed one":   inPlace(controller, pod("containers: [{name: csi-resizer, $patch: delete}]")),
 		"a replaced map":  inPlace(plugin, pod("nodeSelector: {$patch: replace, a: b}")),
 		"a removed field": inPlace(plugin, pod("tolerations: null")),
@@ -59,7 +59,7 @@ func examplePatches() map[string]examplePatch {
 			 {"op": "copy", "from": "/spec/selector", "path": "/spec/d"}]`),
 		"operations in YAML": inPlace(everything, "- {op: add, path: /metadata/annotations/a, value: yes}"),
 
-		"a boolean for a text": built(featureStates, "{kind: any, metadata: {name: any}, data: {csi-migration: false}}"),
+		"a boolean for a text": built(featureStates, "{kind: a, metadata: {name: a}, data: {csi-migration: false}}"),
 		"a number for a text":  built(plugin, variable("X_CSI_MODE", "30")),
 		"a deletion":           built(&Target{Kind: "Service"}, "{$patch: delete, kind: any, metadata: {name: any}}"),
 		"a new name": built(&Target{Kind: "ServiceAccount", Name: "vsphere-csi-node"},
