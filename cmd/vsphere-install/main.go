@@ -22,7 +22,7 @@ func main() {
 	klog.SetLogger(logr.Discard())
 
 	var ballast []byte
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		ballast = tuneGC(os.Args[1:])
 	}
 
