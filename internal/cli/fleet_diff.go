@@ -66,7 +66,7 @@ func (a *app) fleetToInstall(options ops.Options) (fleet.Fleet, ops.Options, err
 
 // previewText counts each cluster's changes, and then names each change once.
 func previewText(report fleet.Report[fleet.Preview]) string {
-	var changes, handOvers shared
+	changes, handOvers := sharedIn(report), sharedIn(report)
 
 	for _, o := range report.Clusters {
 		if o.Value == nil {

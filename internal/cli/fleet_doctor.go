@@ -101,7 +101,7 @@ func upgradeCells(d *fleet.Diagnosis) []string {
 
 // plansText has each plan once. It leaves out the commands, which differ for each cluster.
 func plansText(report fleet.Report[fleet.Diagnosis]) string {
-	var plans shared
+	plans := sharedIn(report)
 
 	for _, o := range report.Clusters {
 		if o.Value != nil && len(o.Value.Upgrade.Steps) > 0 {

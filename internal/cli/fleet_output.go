@@ -35,7 +35,7 @@ func fleetTable[T any](report fleet.Report[T], header []string, cellsOf func(*T)
 
 // warnOf prints the members' warnings.
 func warnOf[T any](a *app, report fleet.Report[T]) {
-	var warnings shared
+	warnings := sharedIn(report)
 	for _, o := range report.Clusters {
 		warnings.add(o.Name, o.Warnings...)
 	}
@@ -58,10 +58,9 @@ func failuresBesideTable[T any](a *app, report fleet.Report[T]) error {
 }
 
 func failures[T any](report fleet.Report[T], isToExplain func(error) bool) error {
-	var (
-		names  []string
-		causes shared
-	)
+	var names []string
+
+	causes := sharedIn(report)
 
 	for _, m := range report.Failed() {
 		names = append(names, m.Name)

@@ -85,7 +85,7 @@ func (r *renderer) summarizeFleet(report fleet.Report[gitops.Result], changed []
 	if !r.options.Check {
 		state = "written"
 
-		r.explainWritten(changed)
+		r.explainWritten(changed, sharedIn(report))
 		r.explainOmittedInFleet(changed)
 	}
 
@@ -101,9 +101,7 @@ func (r *renderer) summarizeFleet(report fleet.Report[gitops.Result], changed []
 }
 
 // explainWritten says each thing once, however many of the clusters it holds for.
-func (r *renderer) explainWritten(written []fleet.Outcome[gitops.Result]) {
-	var notes shared
-
+func (r *renderer) explainWritten(written []fleet.Outcome[gitops.Result], notes *shared) {
 	for _, o := range written {
 		for _, assumption := range o.Assumptions {
 			notes.add(o.Name, fmt.Sprintf(assumptionFormat, assumption))

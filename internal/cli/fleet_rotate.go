@@ -33,10 +33,9 @@ func (a *app) rotateFleet(ctx context.Context, f fleet.Fleet, options ops.Option
 		return err
 	}
 
-	var (
-		missed, unchanged []string
-		partly, reverted  shared
-	)
+	var missed, unchanged []string
+
+	partly, reverted := sharedIn(report), sharedIn(report)
 
 	for _, o := range report.Clusters {
 		result := ptr.Deref(o.Value, ops.Result{})

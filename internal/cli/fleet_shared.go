@@ -1,23 +1,32 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/vsphere-install/vsphere-install/internal/fleet"
 	"github.com/vsphere-install/vsphere-install/internal/redact"
 )
 
 // shared puts together the clusters that have the same thing to say.
 type shared struct {
+	// everyone names all clusters of the report.
+	everyone []string
 	texts    []string
 	clusters map[string][]string
 }
 
-func (s *shared) add(cluster string, texts ...string) {
-	if s.clusters == nil {
-		s.clusters = map[string][]string{}
+func sharedIn[T any](report fleet.Report[T]) *shared {
+	s := &shared{clusters: map[string][]string{}}
+	for _, o := range report.Clusters {
+		s.everyone = append(s.everyone, o.Name)
 	}
 
+	return s
+}
+
+func (s *shared) add(cluster string, texts ...string) {
 	for _, text := range texts {
 		if s.clusters[text] == nil {
 			s.texts = append(s.texts, text)
@@ -29,11 +38,23 @@ func (s *shared) add(cluster string, texts ...string) {
 	}
 }
 
+// who names the clusters that have a text. Only if all of a large fleet have it do the names tell nothing.
+func (s *shared) who(text string) string {
+	const mostNames = 5
+
+	names := s.clusters[text]
+	if len(names) > mostNames && slices.Equal(names, s.everyone) {
+		return fmt.Sprintf("all %d clusters", len(names))
+	}
+
+	return strings.Join(names, ", ")
+}
+
 // lines has each text once, after the names of its clusters.
 func (s *shared) lines() []string {
 	var lines []string
 	for _, text := range s.texts {
-		lines = append(lines, strings.Join(s.clusters[text], ", ")+": "+text)
+		lines = append(lines, s.who(text)+": "+text)
 	}
 
 	return lines
@@ -60,7 +81,7 @@ func (s *shared) byClusters() string {
 	texts := map[string]string{}
 
 	for _, text := range s.texts {
-		set := strings.Join(s.clusters[text], ", ")
+		set := s.who(text)
 		if texts[set] == "" {
 			sets = append(sets, set)
 		}

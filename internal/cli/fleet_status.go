@@ -67,7 +67,7 @@ func upgradeCell(s *ops.Status) string {
 }
 
 func statusDetailsText(report fleet.Report[ops.Status]) string {
-	var notReady, due, doubts shared
+	notReady, due, doubts := sharedIn(report), sharedIn(report), sharedIn(report)
 
 	for _, o := range report.Clusters {
 		if o.Value == nil {

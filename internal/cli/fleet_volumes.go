@@ -58,11 +58,11 @@ type fleetVolumes struct {
 
 	// clusters has the name of each volume's cluster. That is empty for a disk that is registered under none.
 	clusters []string
-	gaps     shared
+	gaps     *shared
 }
 
 func mergeVolumes(result fleet.Volumes) *fleetVolumes {
-	all := &fleetVolumes{}
+	all := &fleetVolumes{gaps: sharedIn(result.Report)}
 
 	for _, o := range result.Clusters {
 		all.add(o.Name, o.Value)
