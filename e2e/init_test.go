@@ -33,7 +33,11 @@ func TestInitWithoutATerminal(t *testing.T) {
 	}
 
 	addingNode("far", 2, "")(e)
-	e.ok(trusted + " --username " + lab.Username + " --storage-policy Gold --cluster-id 007").writesNothing()
+
+	next := " -f " + e.path("vsphere.yaml") + " --kubeconfig " + e.proxy.Kubeconfig
+	e.ok(trusted+" --username "+lab.Username+" --storage-policy Gold --cluster-id 007").
+		has("vsphere-install install"+next, "vsphere-install roles"+next).
+		writesNothing()
 
 	e.vc.Renew(nextYear())
 	e.ok("install")

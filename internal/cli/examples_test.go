@@ -70,7 +70,7 @@ func TestInitPrintsALineThatRunsAsPasted(t *testing.T) {
 		in := &initializer{app: appIn(c.variables), path: c.path}
 		in.flags = c.flags
 
-		if got := in.installCommandLine(); got != c.want {
+		if got := in.nextInvocation().Tool("install"); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -98,8 +98,11 @@ func (in *initializer) run(ctx context.Context) error {
 		return nil
 	}
 
-	in.ui.Say("Wrote %s. Next, with the password in %s:\n  %s",
-		strings.Join(written, ", "), in.answers.PasswordEnv, in.installCommandLine())
+	next := in.nextInvocation()
+
+	in.ui.Say("Wrote %s. Next, with the password in %s:\n  %s\n"+
+		"A new account needs its roles first. This prints a script for your vCenter admin:\n  %s",
+		strings.Join(written, ", "), in.answers.PasswordEnv, next.Tool("install"), next.Tool("roles"))
 
 	return nil
 }
@@ -127,12 +130,12 @@ func (in *initializer) printConfig(cfg *config.Config) error {
 	return in.print(string(text))
 }
 
-// installCommandLine returns the line that installs the new file on the cluster that it was written for.
-func (in *initializer) installCommandLine() string {
+// nextInvocation names the new file, and the cluster that it was written for.
+func (in *initializer) nextInvocation() invocation.Flags {
 	next := in.invocation().OnlyCluster()
 	next.Files = []string{in.path}
 
-	return next.Tool("install")
+	return next
 }
 
 // renderCommandLine is the next step for a cluster that does not exist yet.
