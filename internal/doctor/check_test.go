@@ -16,3 +16,22 @@ func TestAnUnknownCheckIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// The texts are joined from several literals and constants, where a part is easily left in twice.
+func TestNoFixRepeatsItself(t *testing.T) {
+	const phraseLength = 5
+
+	for _, check := range Checks() {
+		advice := check.Fix.Advice
+		words := strings.Fields(advice)
+
+		for i := range len(words) - phraseLength + 1 {
+			phrase := strings.Join(words[i:i+phraseLength], " ")
+			if strings.Count(advice, phrase) > 1 {
+				t.Errorf("%s says %q twice: %s", check.ID, phrase, advice)
+
+				break
+			}
+		}
+	}
+}

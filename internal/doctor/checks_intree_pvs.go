@@ -28,8 +28,7 @@ func inTreePVsCheck() Check {
 		},
 		Cause: "The syncer registers an in-tree disk by the path and the policy in its PV. If the path has no " +
 			"[datastore], a name has changed or the disk has moved, that fails, and ends the sync of all volumes.",
-		Fix: remedy("Undo the rename, or move the disk back. Or set the PV's reclaim policy to Retain, and create " +
-			"the PV again with the current path and policy." + recreatePV + "the present ones."),
+		Fix:   remedy("Undo the rename, or move the disk back. Or " + recreatePV + "the current path and policy."),
 		Stage: Advises,
 		needs: driver.CSI,
 		run:   checkInTreePVs,
