@@ -3,12 +3,14 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
+	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/vcenter"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -26,7 +28,24 @@ type Found struct {
 func (s *Systems) Discover(ctx context.Context, cfg *config.Config, given facts.Facts) (Found, error) {
 	needsVersion := cmp.Or(cfg.KubeVersion, given.KubeVersion) == ""
 
-	return s.discover(ctx, cfg, given, questions{cluster: needsVersion})
+	found, err := s.discover(ctx, cfg, given, questions{cluster: needsVersion})
+	if err != nil && needsVersion {
+		return found, cmp.Or(s.explainNoCluster(), err)
+	}
+
+	return found, err
+}
+
+// explainNoCluster is for a command that can do with a version in place of a cluster. It is nil if there is a cluster.
+func (s *Systems) explainNoCluster() error {
+	_, err := s.connect()
+	if !errors.Is(err, kube.ErrNoCluster) {
+		return nil
+	}
+
+	missing := problem.Of(err)
+
+	return missing.WithFix("%s; or, to do without a cluster, pass --kube-version", missing.Fix)
 }
 
 // DiscoverLive is Discover for a command that writes, which must see the cluster and vCenter's TLS as they are.

@@ -16,7 +16,6 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/driver"
 	"github.com/vsphere-install/vsphere-install/internal/evidence"
 	"github.com/vsphere-install/vsphere-install/internal/facts"
-	"github.com/vsphere-install/vsphere-install/internal/kube"
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 	"github.com/vsphere-install/vsphere-install/internal/release"
 	"github.com/vsphere-install/vsphere-install/profiles"
@@ -47,26 +46,7 @@ type Installer struct {
 func (in *Installer) Discover(ctx context.Context, cfg *config.Config, given facts.Facts) (collect.Found, error) {
 	in.UI.Working("Asking vCenter and the cluster what they are")
 
-	found, err := in.Systems.Discover(ctx, cfg, given)
-
-	needsCluster := cmp.Or(cfg.KubeVersion, given.KubeVersion) == ""
-	if err != nil && needsCluster {
-		return found, cmp.Or(in.explainNoCluster(), err)
-	}
-
-	return found, err
-}
-
-// explainNoCluster is for a command that can do with a version in place of a cluster. It is nil if there is a cluster.
-func (in *Installer) explainNoCluster() error {
-	_, err := kube.Connect(in.Systems.Access)
-	if !errors.Is(err, kube.ErrNoCluster) {
-		return nil
-	}
-
-	missing := problem.Of(err)
-
-	return missing.WithFix("%s; or, to do without a cluster, pass --kube-version", missing.Fix)
+	return in.Systems.Discover(ctx, cfg, given)
 }
 
 // LiveSettings completes settings that name no vCenter with what the live drivers have, as far as it decides the
