@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -104,6 +103,12 @@ func (r *renderer) run(ctx context.Context) error {
 func (r *renderer) validate() error {
 	options, mode := r.options, r.options.Mode
 
+	if mode != "" {
+		if err := requireOneOf("--secrets", string(mode), gitops.Modes()); err != nil {
+			return err
+		}
+	}
+
 	var (
 		toDirectory    = r.outDir != "" || r.flags.fleet != ""
 		needsDirectory = options.Check || options.RotateSecrets || options.KSOPS
@@ -113,8 +118,6 @@ func (r *renderer) validate() error {
 	)
 
 	switch {
-	case mode != "" && !slices.Contains(gitops.Modes(), string(mode)):
-		return cannotBe("--secrets", string(mode)).WithFix("use %s", anyOf(gitops.Modes()))
 	case r.flags.fleet != "" && r.outDir != "":
 		return problem.New("with --fleet, each cluster has its own manifests/").WithFix("leave out --out-dir")
 	case needsDirectory && !toDirectory:

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vsphere-install/vsphere-install/internal/config"
@@ -26,13 +24,16 @@ func bootstrapNames() []string {
 
 // validateSystem refuses a system that is not known, and the modes that cannot work with it.
 func (r *renderer) validateSystem(c *cobra.Command) error {
+	if !c.Flags().Changed("for") {
+		return nil
+	}
+
 	system := r.options.For
+	if err := requireOneOf("--for", string(system), bootstrapNames()); err != nil {
+		return err
+	}
 
 	switch {
-	case !c.Flags().Changed("for"):
-		return nil
-	case !slices.Contains(driver.Bootstraps(), system):
-		return cannotBe("--for", string(system)).WithFix("use %s", anyOf(bootstrapNames()))
 	case system.HasManagementCluster():
 		return nil
 	case r.options.Mode == gitops.External:

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -65,15 +64,16 @@ exit code is then 2.`,
 }
 
 func (r *rolesPrinter) validate(c *cobra.Command) error {
-	switch {
-	case !slices.Contains(roles.Formats(), r.format):
-		return cannotBe("--format", r.format).WithFix("use %s", anyOf(roles.Formats()))
-	case c.Flags().Changed("format") && r.flags.output != formatText:
+	if err := requireOneOf("--format", r.format, roles.Formats()); err != nil {
+		return err
+	}
+
+	if c.Flags().Changed("format") && r.flags.output != formatText {
 		return problem.New("-o %s prints the grants as data, and --format as a script", r.flags.output).
 			WithFix("pass one of them")
-	default:
-		return nil
 	}
+
+	return nil
 }
 
 func (r *rolesPrinter) run(ctx context.Context) error {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
 // commandTree returns the root, and the commands below it in the order of the help.
@@ -100,7 +98,7 @@ powershell or zsh. The help of each says how to load it for good.`
 	c.Args = cobra.ArbitraryArgs
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return problem.New("completion cannot take %q", args[0]).WithFix("use %s", anyOf(shells))
+			return cannotTake(c, args[0], shells)
 		}
 
 		return c.Help()

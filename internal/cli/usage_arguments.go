@@ -11,8 +11,9 @@ import (
 	"github.com/vsphere-install/vsphere-install/internal/problem"
 )
 
-// explainRootError rewords the error with which Cobra refuses an unknown command. That is the only one of the root
-// that does not pass through explainFlagError, and it does not give the command's name apart from its text.
+// explainRootError rewords the error with which Cobra refuses an unknown command. Every other error of the root has
+// passed through explainFlagError. Cobra has the command's name only in the error's text, so the arguments are parsed
+// again to find it.
 func explainRootError(root *cobra.Command, args []string, err error) error {
 	if _, isExplained := errors.AsType[*problem.Problem](err); isExplained {
 		return err
@@ -81,9 +82,14 @@ func oneArgument(noun, fix string) cobra.PositionalArgs {
 func validArgument(c *cobra.Command, args []string) error {
 	for _, arg := range args {
 		if !slices.Contains(c.ValidArgs, arg) {
-			return problem.New("%s cannot take %q", c.Name(), arg).WithFix("use %s", anyOf(c.ValidArgs))
+			return cannotTake(c, arg, c.ValidArgs)
 		}
 	}
 
 	return nil
+}
+
+// cannotTake refuses an argument that is not among a command's choices.
+func cannotTake(c *cobra.Command, arg string, choices []string) error {
+	return problem.New("%s cannot take %q", c.Name(), arg).WithFix("use %s", anyOf(choices))
 }
