@@ -19,7 +19,12 @@ func inParallel[T, R any](items []T, convert func(T) (R, error)) ([]R, error) {
 
 	// A goroutine for each item would have to grow its stack anew, which costs more than a small item.
 	work := func() {
-		for i := taken.Add(1) - 1; i < int64(len(items)); i = taken.Add(1) - 1 {
+		for {
+			i := int(taken.Add(1)) - 1
+			if i >= len(items) {
+				return
+			}
+
 			results[i], errs[i] = convert(items[i])
 		}
 	}

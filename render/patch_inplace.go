@@ -47,6 +47,8 @@ func (p Patch) applyInPlace(objects resmap.ResMap) error {
 
 func (p Patch) edits(objects resmap.ResMap) ([]edit, error) {
 	text := strings.TrimSpace(p.Patch)
+
+	// A strategic merge patch has the form of an object. Any other text is tried as a JSON patch.
 	merges, err := resourceFactory().SliceFromBytes([]byte(text))
 	isJSONPatch := err != nil
 

@@ -56,15 +56,8 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		}
 	}
 
-	if o.registry != "" && !o.allowDirty {
-		err = refuseUncommitted(ctx)
-		if err != nil {
-			return err
-		}
-	}
-
 	if o.registry != "" {
-		return r.buildAndPush(ctx, o.registry)
+		return r.buildAndPush(ctx, o)
 	}
 
 	err = r.build(ctx)
@@ -77,12 +70,19 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	return nil
 }
 
-func (r *release) buildAndPush(ctx context.Context, address string) error {
+func (r *release) buildAndPush(ctx context.Context, o options) error {
+	if !o.allowDirty {
+		err := refuseUncommitted(ctx)
+		if err != nil {
+			return err
+		}
+	}
+
 	if len(r.imagePlatforms()) == 0 {
 		return errors.New("there would be no image to push; add a Linux platform to PLATFORMS")
 	}
 
-	target, err := openRegistry(ctx, address)
+	target, err := openRegistry(ctx, o.registry)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,9 @@ Rancher has added, or that the driver has generated.`,
   vsphere-install import inventory/prod/group_vars/all/*.yml > vsphere.yaml
   helm get values -n kube-system vsphere-cpi -o yaml | vsphere-install import -`,
 		RunE: func(c *cobra.Command, names []string) error {
-			switch hasFiles := len(names) > 0; {
+			hasFiles := len(names) > 0
+
+			switch {
 			case hasFiles && fromCluster:
 				return problem.New("import reads either files or the cluster").
 					WithFix("leave out the files or --from-cluster")

@@ -168,7 +168,9 @@ func checkSnapshotParts(v *view, r *recorder) {
 	case r.sees(vsphere.Gap()) && !vsphere.Value.AtLeast(since):
 		r.fail(about, "they need vSphere %s, and this is %s", since, vsphere.Value).advise("Upgrade vSphere.")
 	case isControllerPlanned:
+		// The install brings the remaining parts, so none of them is missing yet.
 	case !v.csi.Runs && !r.sees(v.csi.Workloads.Gap()):
+		// The install may bring them too. The call of sees has recorded that this is unknown.
 	case !v.Cluster.Serves(driver.SnapshotAPI):
 		r.fail(about, "the cluster has no snapshot CRDs").use(v.snapshotSupport())
 	case !snapshots.HasController && v.snapshotControllerWaitsForCPI():
